@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+#
+# What every script on the host needs: paths, messages and locks.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+SCRIPTS=$ROOT/scripts
+BUILD=$ROOT/build
+CACHE=$(realpath -m "${KCMPING_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kcmping}")
+ALL_KERNELS=(6.1 6.12 debug)
+
+# Debian leaves depmod and modprobe off an ordinary user's PATH.
+PATH=$PATH:/usr/sbin:/sbin
+
+# The builds started from here are not sub-makes of whichever make called us.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+say()
+{
+	echo "${0##*/}: $*" >&2
+}
+
+die()
+{
+	say "$@"
+	exit 1
+}
+
+usage_error()
+{
+	say "$@"
+	exit 2
+}
+
+# Print the comment at the head of the running script.
+show_help()
+{
+	sed -n '4,/^$/s/^# \?//p' "$0"
+}
+
+check_kernel_name()
+{
+	case $1 in
+	6.1 | 6.12 | debug) ;;
+	*) usage_error "unknown kernel '$1': choose from ${ALL_KERNELS[*]}" ;;
+	esac
+}
+
+# kbuild cannot quote a path, and QEMU splits its options at commas.
+check_path()
+{
+	[[ $1 != *[[:space:]:,\#\$%\\\'\"\;\&\|\(\)\<\>\*\?=]* ]] ||
+		die "kbuild cannot work in '$1': use a path without spaces or shell characters"
+}
+
+# lock FILE WHAT: hold FILE until the calling shell or subshell exits.
+lock()
+{
+	local fd
+
+	mkdir -p "${1%/*}"
+	exec {fd}>>"$1"
+	flock -n "$fd" && return
+	flock -w 5 "$fd" && return
+	say "waiting for another run to finish with $2"
+	flock "$fd"
+}
+
+# quietly COMMAND...: show COMMAND's output only if it fails.
+quietly()
+{
+	local output
+
+	output=$("$@" 2>&1) && return
+	echo "$output" >&2
+	return 1
+}
+
+as_root()
+{
+	if ((EUID == 0)); then
+		"$@"
+	elif command -v sudo >/dev/null; then
+		sudo "$@"
+	else
+		echo "there is no sudo; run this as root: $*" >&2
+		return 1
+	fi
+}
+
+apt_update()
+{
+	say "updating the package lists"
+	quietly as_root apt-get update
+}
