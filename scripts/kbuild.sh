@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Before Linux 6.13 kbuild writes a module's objects beside its sources. To keep
+# the checkout clean and the kernels apart, we build in a mirror of symlinks.
+
+# mirror FROM TO KDIR NAME...: make TO/NAME a tree of links to FROM/NAME.
+mirror()
+{
+	local names=("${@:4}") origin
+
+	check_path "$1"
+	check_path "$2"
+	# Headers keep their package's dates, so make cannot see a change of kernel.
+	origin="$1 $(realpath "$3")"
+	[[ -f $2/origin && $(<"$2/origin") == "$origin" ]] || rm -rf "$2"
+	mkdir -p "$2"
+	echo "$origin" >"$2/origin"
+	find "$2" -type l -delete
+	cp -rs "${names[@]/#/$1/}" "$2"
+}
+
+# kbuild MIRROR KDIR ARG...: diagnostics name the sources, not their links.
+kbuild()
+{
+	make -s -j"$(nproc)" -C "$2" M="$1" "${@:3}" 2>&1 |
+		sed -u -e "s|$1/||g" -e '/^Skipping BTF generation/d'
+}

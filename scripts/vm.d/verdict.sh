@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+#
+# Judge a guest that has ended. Part of scripts/vm. A run is good only if the
+# console shows no report and the guest said so itself: silence is failure.
+
+# The first line of each kind of report, after its time stamp.
+REPORT='^\[[ 0-9.]+\] ('
+REPORT+='WARNING: |BUG: |UBSAN: |Oops|kernel BUG |Kernel panic|general protection fault'
+REPORT+='|INFO: (task .* blocked|trying to register)|watchdog: |rcu: INFO: '
+REPORT+='|DMA-API: .*(driver|exceeded)|ODEBUG: |unregister_netdevice: waiting'
+REPORT+='|.* invoked oom-killer|.*: page allocation failure)'
+REPORT_LINES=150
+
+console()
+{
+	tr -d '\r' <"$log"
+}
+
+# Print the first report with its trace. Later ones are mostly its consequences.
+show_report()
+{
+	console | grep -aE -m 1 -B 2 -A $REPORT_LINES "$REPORT" || true
+}
+
+has_report()
+{
+	grep -aqE "$REPORT" "$log"
+}
+
+# From the panic's dump, the tasks that are running, blocked or ours.
+show_stuck_tasks()
+{
+	console | awk '
+		/ task:.* state:/ { show = / state:[DR]/ || /task:kcmping/ }
+		/NMI backtrace for cpu|Kernel panic/ { show = !/skipped/ }
+		show && !/ \? / { print }
+		/<\/TASK>/ { show = 0 }'
+}
+
+# fail STATUS MESSAGE
+fail()
+{
+	say "$name: $2; the console log is ${log#"$PWD"/}"
+	exit "$1"
+}
+
+verdict()
+{
+	local io=$run/io
+
+	if [[ -n $overdue ]]; then
+		# Our own panic is no news, but a report before it may be the cause.
+		console | sed '/NMI received\|Kernel panic - not syncing: NMI/,$d' |
+			{ grep -aE -m 1 -A $REPORT_LINES "$REPORT" || true; } >&2 || true
+		show_stuck_tasks >&2
+		fail 124 "$overdue"
+	elif has_report; then
+		show_report >&2
+		fail 125 "the kernel reported a fault"
+	elif [[ -s $io/fault ]]; then
+		tail -n +2 "$io/fault" >&2
+		fail 125 "$(head -n 1 "$io/fault")"
+	elif [[ ! -s $io/status ]]; then
+		console | tail -n 20 | cat - "$run/qemu.err" >&2
+		fail 125 "the guest ended without a verdict"
+	fi
+	exit "$(<"$io/status")"
+}
