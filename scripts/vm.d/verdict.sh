@@ -17,10 +17,17 @@ console()
 	tr -d '\r' <"$log"
 }
 
-# Print the first report with its trace. Later ones are mostly its consequences.
-show_report()
+# Print the first report with its trace, and the first line of each later one.
+# The panic that we force on a guest that is out of time is no news.
+show_reports()
 {
-	console | grep -aE -m 1 -B 2 -A $REPORT_LINES "$REPORT" || true
+	console | REPORT=$REPORT awk -v left=$REPORT_LINES '
+		/NMI received for unknown|not syncing: NMI/ { exit }
+		!seen && $0 ~ ENVIRON["REPORT"] { seen = tracing = 1; print before }
+		tracing && (!left-- || /end trace|Kernel Offset/) { tracing = 0 }
+		panicked && / task:.* state:/ { tracing = 0 }
+		tracing || ($0 ~ ENVIRON["REPORT"] && later++ < 20) { print }
+		{ before = $0; panicked += /Kernel panic/ }' || true
 }
 
 has_report()
@@ -50,13 +57,11 @@ verdict()
 	local io=$run/io
 
 	if [[ -n $overdue ]]; then
-		# Our own panic is no news, but a report before it may be the cause.
-		console | sed '/NMI received\|Kernel panic - not syncing: NMI/,$d' |
-			{ grep -aE -m 1 -A $REPORT_LINES "$REPORT" || true; } >&2 || true
+		show_reports >&2
 		show_stuck_tasks >&2
 		fail 124 "$overdue"
 	elif has_report; then
-		show_report >&2
+		show_reports >&2
 		fail 125 "the kernel reported a fault"
 	elif [[ -s $io/fault ]]; then
 		tail -n +2 "$io/fault" >&2
