@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Linters for the module. Part of scripts/lint.
+
+# shellcheck source=scripts/kbuild.sh
+. "$SCRIPTS/kbuild.sh"
+
+lint_checkpatch()
+{
+	local kernel checkpatch file status=0
+
+	kernel=$("$SCRIPTS/kernel" 6.12)
+	checkpatch=("$kernel/checkpatch/checkpatch.pl" --no-tree --strict --quiet --terse
+		    --no-summary --show-types --file)
+
+	sources kmod -name '*.[ch]' ! -name '*trace.h' | in_parallel -n 4 "${checkpatch[@]}" ||
+		status=1
+	# checkpatch cannot parse the layout that the kernel uses for tracepoints.
+	while read -r file; do
+		"${checkpatch[@]}" --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT,COMPLEX_MACRO \
+			--ignore MACRO_ARG_REUSE,SPACING,TRAILING_SEMICOLON "$file" || status=1
+	done < <(find kmod -name '*trace.h')
+	return $status
+}
+
+# strict_build KERNEL: a file that draws a warning leaves no object, so it is
+# checked again the next time while clean files are not.
+strict_build()
+(
+	kernel=$("$SCRIPTS/kernel" "$1")
+	lock "$BUILD/lint/$1.lock" "linting for $1"
+	mirror "$ROOT" "$BUILD/lint/$1" "$kernel/build" Kbuild kmod
+	KDOC_WERROR=1 kbuild "$BUILD/lint/$1" "$kernel/build" -k W=1 KCFLAGS=-Werror \
+		C=1 CF=-Wsparse-error modules || die "warnings on $1"
+)
+
+lint_sparse()
+{
+	strict_build 6.12
+	strict_build 6.1
+	# Only the debug kernel has KUnit, and so compiles these.
+	[[ ! -d kmod/tests ]] || strict_build debug
+}
+
+lint_layers()
+{
+	local kernel
+
+	kernel=$("$SCRIPTS/kernel" 6.12)
+	"$SCRIPTS/build" module 6.12
+	lock "$BUILD/6.12.lock" "the module for 6.12"
+	"$SCRIPTS/lint.d/layers" kmod "$BUILD/6.12/obj/kmod" "$kernel/build/Module.symvers"
+}
