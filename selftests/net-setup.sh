@@ -47,6 +47,18 @@ configure_netdevs()
 	END
 }
 
+# On a veth pair the ARP reply comes before the RDMA core has begun to wait for
+# it, and the first address resolution would sit out its whole timeout.
+pin_neighbours()
+{
+	local mac
+
+	read -r mac </sys/class/net/veth1/address
+	echo neighbour replace 192.0.2.2 dev veth0 lladdr "$mac" nud permanent
+	read -r mac </sys/class/net/veth0/address
+	echo neighbour replace 192.0.2.1 dev veth1 lladdr "$mac" nud permanent
+}
+
 make_rdma_links()
 {
 	[[ -d /sys/class/infiniband/rxe0 ]] || echo link add rxe0 type rxe netdev veth0
@@ -86,7 +98,7 @@ modprobe -a libcrc32c veth rdma_rxe siw rdma_ucm
 modprobe dummy numdummies=0
 make_netdevs | ip -batch -
 tune_netdevs
-configure_netdevs | ip -batch -
+{ configure_netdevs && pin_neighbours; } | ip -batch -
 make_rdma_links | rdma -b -
 await_gids rxe0 1
 await_gids rxe1 2
