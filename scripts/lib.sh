@@ -96,3 +96,9 @@ apt_update()
 	say "updating the package lists"
 	quietly as_root apt-get update
 }
+
+# download DIR PACKAGE[=VERSION]...
+download()
+{
+	mkdir -p "$1" && (cd "$1" && quietly apt-get download "${@:2}")
+}

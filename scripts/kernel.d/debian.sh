@@ -42,12 +42,6 @@ point_release()
 	cat "$memo"
 }
 
-# download DIR PACKAGE=VERSION...
-download()
-{
-	mkdir -p "$1" && (cd "$1" && quietly apt-get download "${@:2}")
-}
-
 # source_tarball SERIES VERSION
 source_tarball()
 {

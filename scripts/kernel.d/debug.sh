@@ -54,7 +54,7 @@ make_kernel()
 	cd "$tree" || exit
 	configure
 
-	say "debug: compiling about 2,000 files, which takes 15 minutes on two cores"
+	say "debug: compiling about 1,600 files, which takes 15 minutes on two cores"
 	nice make -j"$(nproc)" vmlinux modules | progress
 
 	cp vmlinux "$1/vmlinux"

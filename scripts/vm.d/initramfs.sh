@@ -3,6 +3,21 @@
 #
 # The initramfs: busybox, scripts/guest/init and the drivers for the host's root.
 
+# Unpacked, not installed: the package would replace the host's own busybox and
+# rebuild the initramfs in its /boot.
+fetch_busybox()
+(
+	dir=$CACHE/busybox.deb
+
+	lock "$CACHE/busybox.lock" busybox
+	[[ ! -f $CACHE/busybox ]] || exit 0
+	rm -rf "$dir"
+	download "$dir" busybox-static || { apt_update && download "$dir" busybox-static; }
+	dpkg -x "$dir"/*.deb "$dir"
+	mv "$dir/bin/busybox" "$CACHE/busybox"
+	rm -rf "$dir"
+)
+
 # make_initramfs KERNEL RUN: write RUN/initramfs.
 make_initramfs()
 {
@@ -10,7 +25,8 @@ make_initramfs()
 
 	release=$(<"$1/release")
 	mkdir -p "$tree"/{bin,modules}
-	cp /bin/busybox "$tree/bin"
+	fetch_busybox
+	cp "$CACHE/busybox" "$tree/bin"
 	cp "$SCRIPTS/guest/init" "$tree/init"
 
 	modprobe -C /dev/null -d "$1" -S "$release" --show-depends \
