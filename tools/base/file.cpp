@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <dirent.h>
+#include <memory>
+#include <unistd.h>
+
+namespace kcmping {
+
+Descriptor::~Descriptor()
+{
+    // Callers read errno after the descriptor has left its scope.
+    const int error = errno;
+    if (valid())
+        close(fd_);
+    errno = error;
+}
+
+std::optional<std::string> read_all(const Descriptor& file)
+{
+    std::string text;
+    std::array<char, 4096> buffer{};
+    for (;;) {
+        const ssize_t length = read(file.get(), buffer.data(), buffer.size());
+        if (length < 0)
+            return std::nullopt;
+        if (length == 0)
+            return text;
+        text.append(buffer.data(), length);
+    }
+}
+
+std::optional<std::string> read_file(const std::string& path, int directory)
+{
+    const Descriptor file(openat(directory, path.c_str(), O_RDONLY | O_CLOEXEC));
+    const auto text = file.valid() ? read_all(file) : std::nullopt;
+    if (!text)
+        return std::nullopt;
+    return std::string(trim(*text));
+}
+
+int write_file(const std::string& path, std::string_view text, int directory)
+{
+    const Descriptor file(openat(directory, path.c_str(), O_WRONLY | O_CLOEXEC));
+    return file.valid() && write(file.get(), text.data(), text.size()) >= 0 ? 0 : errno;
+}
+
+bool exists(const std::string& path, int directory)
+{
+    return faccessat(directory, path.c_str(), F_OK, 0) == 0;
+}
+
+std::vector<std::string> list_directory(const std::string& path)
+{
+    const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
+    std::vector<std::string> names;
+    while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
+        const std::string_view name = entry->d_name;
+        if (name != "." && name != "..")
+            names.emplace_back(name);
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+} // namespace kcmping

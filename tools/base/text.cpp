@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/text.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+/// The length of the printable character that starts the text, or 0 if there is none.
+size_t printable_length(std::string_view text)
+{
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80)
+        return lead >= ' ' && lead != 0x7f ? 1 : 0;
+    if (lead < 0xc2 || lead > 0xf4)
+        return 0;
+
+    const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    if (text.size() < length)
+        return 0;
+    unsigned code = lead & (0x7fU >> length);
+    for (const unsigned char byte : text.substr(1, length - 1)) {
+        if ((byte & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (byte & 0x3fU);
+    }
+    // Below these are the C1 controls and the overlong forms.
+    const unsigned lowest = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= lowest && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+} // namespace
+
+std::vector<std::string> split(std::string_view text, char separator)
+{
+    std::vector<std::string> pieces;
+    while (!text.empty()) {
+        const size_t length = std::min(text.find(separator), text.size());
+        if (length > 0)
+            pieces.emplace_back(text.substr(0, length));
+        text.remove_prefix(std::min(length + 1, text.size()));
+    }
+    return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator)
+{
+    std::string text;
+    for (const auto& piece : pieces) {
+        if (&piece != &pieces.front())
+            text += separator;
+        text += piece;
+    }
+    return text;
+}
+
+std::string_view trim(std::string_view text)
+{
+    constexpr std::string_view space = " \t\r\n";
+    const size_t first = text.find_first_not_of(space);
+    if (first == std::string_view::npos)
+        return {};
+    return text.substr(first, text.find_last_not_of(space) + 1 - first);
+}
+
+std::string lower(std::string_view text)
+{
+    std::string result(text);
+    for (char& letter : result)
+        if (letter >= 'A' && letter <= 'Z')
+            letter = static_cast<char>(letter - 'A' + 'a');
+    return result;
+}
+
+std::string canonical(std::string_view word)
+{
+    std::string result = lower(trim(word));
+    std::ranges::replace(result, '-', '_');
+    return result;
+}
+
+std::string printable(std::string_view text)
+{
+    std::string result;
+    while (!text.empty()) {
+        const size_t length = printable_length(text);
+        if (length > 0)
+            result += text.substr(0, length);
+        else
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        text.remove_prefix(std::max<size_t>(length, 1));
+    }
+    return result;
+}
+
+} // namespace kcmping

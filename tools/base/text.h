@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kcmping {
+
+/// The pieces between separators, without the empty ones.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+
+/// A word as the module compares it: in lower case, with "_" for "-".
+std::string canonical(std::string_view word);
+
+/// Spells control characters and invalid UTF-8 as \xNN, so that a terminal cannot act on them.
+std::string printable(std::string_view text);
+
+} // namespace kcmping

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "result/merge.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kcmping {
+namespace {
+
+using Part = Record Run::*;
+
+bool is_total(std::string_view key)
+{
+    return key.ends_with("ops") || key.ends_with("bytes") || key == "elapsed_ns" ||
+           key.starts_with("failures.") || (key.starts_with("cpu.") && key.ends_with("_ns"));
+}
+
+uint64_t sum(const std::vector<Run>& rounds, Part part, std::string_view key)
+{
+    uint64_t total = 0;
+    for (const Run& round : rounds)
+        total += (round.*part).number(key).value_or(0);
+    return total;
+}
+
+std::pair<uint64_t, uint64_t> extremes(const std::vector<Run>& rounds, Part part,
+                                       std::string_view key)
+{
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+    for (const Run& round : rounds) {
+        least = std::min(least, (round.*part).number(key).value_or(least));
+        most = std::max(most, (round.*part).number(key).value_or(most));
+    }
+    return {least, most};
+}
+
+/// The mean of the rounds' means. Those of the connect workload, like all round trips, have one
+/// value for each operation; other workloads make one connection in a round.
+uint64_t overall_mean(const std::vector<Run>& rounds, Part part, std::string_view key)
+{
+    double total = 0;
+    double weights = 0;
+    for (const Run& round : rounds) {
+        const bool per_op = key.starts_with("rtt") || round.snapshot.text("workload") == "connect";
+        const double weight = per_op ? std::max(1.0, round.snapshot.real("ops")) : 1;
+        total += (round.*part).real(key) * weight;
+        weights += (round.*part).has(key) ? weight : 0;
+    }
+    return std::llround(total / weights);
+}
+
+Record merge_records(const std::vector<Run>& rounds, Part part)
+{
+    Record merged;
+    for (const Run& round : rounds) {
+        for (const auto& [key, value] : round.*part) {
+            const bool is_percentile =
+                key.find(".p50") != std::string::npos || key.find(".p99") != std::string::npos;
+            if (merged.has(key) || is_percentile)
+                continue;
+            if (part == &Run::counters || is_total(key))
+                merged.set(key, sum(rounds, part, key));
+            else if (key.ends_with(".min"))
+                merged.set(key, extremes(rounds, part, key).first);
+            else if (key.ends_with(".max"))
+                merged.set(key, extremes(rounds, part, key).second);
+            else if (key.ends_with(".mean") || key.starts_with("phases_ns."))
+                merged.set(key, overall_mean(rounds, part, key));
+            else
+                merged.set(key, value);
+        }
+    }
+    return merged;
+}
+
+/// Percentiles cannot be combined, only taken afresh from a histogram. The phases have none.
+void add_percentiles(Run& run)
+{
+    const auto least = run.snapshot.number("rtt_ns.min");
+    const auto most = run.snapshot.number("rtt_ns.max");
+    if (run.histogram.empty() || !least || !most)
+        return;
+    for (const auto& [key, per_mille] :
+         {std::pair{"rtt_ns.p50", 500U}, {"rtt_ns.p99", 990U}, {"rtt_ns.p999", 999U}})
+        run.snapshot.set(key, std::clamp(percentile(run.histogram, per_mille), *least, *most));
+}
+
+} // namespace
+
+Run merge(const std::vector<Run>& rounds)
+{
+    Run merged = rounds.front();
+    if (rounds.size() == 1)
+        return merged;
+
+    for (const Part part : {&Run::snapshot, &Run::phases, &Run::counters})
+        merged.*part = merge_records(rounds, part);
+    merged.histogram.clear();
+    for (const Run& round : rounds) {
+        add(merged.histogram, round.histogram);
+        if (outranks(exit_status(round), exit_status(merged))) {
+            merged.failure = round.failure;
+            merged.timeline = round.timeline;
+            merged.snapshot.set("state", round.snapshot.text("state"));
+        }
+    }
+    add_percentiles(merged);
+    return merged;
+}
+
+} // namespace kcmping

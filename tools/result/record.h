@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace kcmping {
+
+/// Named facts, in the order that the module gave them. Dots in a key make sections.
+class Record {
+public:
+    using Value = std::variant<bool, int64_t, uint64_t, std::string>;
+
+    struct Fact {
+        std::string key;
+        Value value;
+    };
+
+    /// Reads "<key> <value>" lines, and skips any whose value is of a kind yet to be invented.
+    static Record parse(std::string_view text);
+
+    bool has(std::string_view key) const { return find(key) != nullptr; }
+    std::optional<uint64_t> number(std::string_view key) const;
+    /// The number as a double, for arithmetic and display; 0 if there is none.
+    double real(std::string_view key) const;
+    /// Any kind of value as text; empty if there is none.
+    std::string text(std::string_view key) const;
+    /// The facts named "<name>.<key>", under those keys.
+    Record section(std::string_view name) const;
+
+    void set(std::string_view key, Value value);
+    /// Erases the fact of that name, and the section.
+    void erase(std::string_view name);
+
+    bool empty() const { return facts_.empty(); }
+    auto begin() const { return facts_.begin(); }
+    auto end() const { return facts_.end(); }
+
+private:
+    const Value* find(std::string_view key) const;
+
+    std::vector<Fact> facts_;
+};
+
+} // namespace kcmping

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "result/report.h"
+
+namespace kcmping {
+
+const Failure* deciding_failure(const Report& report)
+{
+    const Failure* worst = report.failure ? &*report.failure : nullptr;
+    for (const Run& run : report.runs)
+        if (run.failure && (worst == nullptr || outranks(exit_status(run), exit_status(*worst))))
+            worst = &*run.failure;
+    return worst;
+}
+
+ExitStatus exit_status(const Report& report)
+{
+    const Failure* failure = deciding_failure(report);
+    return failure != nullptr ? exit_status(*failure) : ExitStatus::passed;
+}
+
+} // namespace kcmping

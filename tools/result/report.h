@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "result/comparison.h"
+#include "result/run.h"
+
+namespace kcmping {
+
+/// All that one command came to.
+struct Report {
+    std::string command;
+    std::vector<Run> runs;
+    std::optional<Failure> failure; ///< Of the command itself, and not of one run.
+    std::vector<std::string> notes;
+    std::optional<Comparison> comparison;
+    std::optional<std::vector<Record>> jobs;
+    bool streamed = false; ///< Each run has already been printed as a document of its own.
+};
+
+/// The failure that decides the exit status, or null.
+const Failure* deciding_failure(const Report& report);
+ExitStatus exit_status(const Report& report);
+
+} // namespace kcmping

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "result/run.h"
+
+#include "base/units.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+/// A connect run that is cut short has failed all the same if any of its cycles did.
+std::optional<Failure> failed_cycles(const Record& snapshot)
+{
+    const Record failures = snapshot.section("failures");
+    for (const auto& fact : failures)
+        if (const auto count = failures.number(fact.key); count > 0 && fact.key != "cancelled")
+            return Failure{fact.key, format_count(*count, "connection") + " failed"};
+    return std::nullopt;
+}
+
+std::optional<Failure> failure_in(const Record& snapshot)
+{
+    const std::string state = snapshot.text("state");
+    Record error = snapshot.section("error");
+    Failure failure{error.text("reason"), error.text("message")};
+    if (failure.reason.empty()) {
+        if (state == "passed")
+            return std::nullopt;
+        failure.reason = state == "cancelled" ? state : "local_error";
+        failure.message = fmt::format("the job ended in the state \"{}\"", state);
+    }
+    if (auto cycles = failed_cycles(snapshot); cycles && failure.reason == "cancelled")
+        return cycles;
+    error.erase("reason");
+    error.erase("message");
+    failure.detail = std::move(error);
+    return failure;
+}
+
+uint64_t column(const Row& row, size_t index)
+{
+    return std::stoull(row.at(index));
+}
+
+} // namespace
+
+Run run_from(Record snapshot)
+{
+    Run run;
+    run.failure = failure_in(snapshot);
+    snapshot.erase("error");
+    run.snapshot = std::move(snapshot);
+    return run;
+}
+
+void excuse_interruption(Run& run)
+{
+    const bool endless =
+        run.settings.number("count") == 0U && run.settings.real("duration_ns") == 0;
+    // Without one completed operation, nothing has been shown to work.
+    if (exit_status(run) == ExitStatus::interrupted && endless && run.snapshot.real("ops") > 0)
+        run.failure.reset();
+}
+
+ExitStatus exit_status(const Run& run)
+{
+    return run.failure ? exit_status(*run.failure) : ExitStatus::passed;
+}
+
+double per_second(const Run& run, std::string_view total)
+{
+    const double elapsed = run.snapshot.real("elapsed_ns");
+    return elapsed > 0 ? run.snapshot.real(total) * ns_per_second / elapsed : 0;
+}
+
+bool connected(const Run& run)
+{
+    return run.snapshot.has("peer_cm") || run.snapshot.real("ops") > 0;
+}
+
+Histogram parse_histogram(const std::vector<Row>& rows)
+{
+    Histogram histogram;
+    for (const Row& row : rows)
+        histogram.push_back({column(row, 1), column(row, 2), column(row, 3)});
+    return histogram;
+}
+
+std::vector<Sample> parse_samples(const std::vector<Row>& rows)
+{
+    std::vector<Sample> samples;
+    samples.reserve(rows.size());
+    for (const Row& row : rows)
+        samples.push_back(
+            {column(row, 0), column(row, 1), column(row, 2), column(row, 3), column(row, 4)});
+    return samples;
+}
+
+std::vector<Event> parse_timeline(const std::vector<Row>& rows)
+{
+    std::vector<Event> events;
+    events.reserve(rows.size());
+    for (const Row& row : rows)
+        events.push_back(
+            {std::stoll(row.at(1)), row.at(2) == "local", row.at(3), std::stoll(row.at(4))});
+    std::ranges::stable_sort(events, {}, &Event::ns);
+    return events;
+}
+
+} // namespace kcmping
