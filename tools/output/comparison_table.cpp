@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/comparison_table.h"
+
+#include "base/units.h"
+#include "output/conditions.h"
+#include "output/layout.h"
+#include "output/progress.h"
+#include "result/merge.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string quantity(const Metric& metric, std::optional<double> value)
+{
+    if (!value)
+        return "-";
+    return metric.is_rate ? format_number(*value / bytes_per_gbit) + " Gbit/s"
+                          : format_time(*value);
+}
+
+std::string verdict(const Metric& metric)
+{
+    if (!metric.difference || !metric.over_rdma_cm || *metric.over_rdma_cm == 0)
+        return {};
+    const auto [mean, margin] = *metric.difference;
+    const double percent = 100 / *metric.over_rdma_cm;
+    const std::string interval =
+        fmt::format("({:+.0f}% to {:+.0f}%)", (mean - margin) * percent, (mean + margin) * percent);
+    if (!differs_from_zero(*metric.difference))
+        return "no difference " + interval;
+    return fmt::format("{}{} {}", mean > 0 ? "+" : "", quantity(metric, mean), interval);
+}
+
+std::string metrics_table(const Comparison& comparison)
+{
+    Rows rows{{"", rdma_cm, ib_cm}};
+    if (std::ranges::any_of(comparison.metrics, [](auto& m) { return m.difference.has_value(); }))
+        rows.front().emplace_back("ib_cm - rdma_cm (95% interval)");
+    for (const Metric& metric : comparison.metrics)
+        if (metric.over_rdma_cm || metric.over_ib_cm)
+            rows.push_back({metric.label, quantity(metric, metric.over_rdma_cm),
+                            quantity(metric, metric.over_ib_cm), verdict(metric)});
+    if (rows.size() == 1)
+        return {};
+    return fmt::format("\n{}\n  Times are medians. Each figure is the mean of {}.\n",
+                       table(rows, "lrrl"), format_count(comparison.rounds, "round"));
+}
+
+std::string text_of(const std::optional<Record::Value>& value)
+{
+    if (!value)
+        return "-";
+    Record holder;
+    holder.set("value", *value);
+    return holder.text("value");
+}
+
+std::string attributes_table(const Comparison& comparison)
+{
+    if (comparison.attributes.empty())
+        return {};
+    Rows rows{{"negotiated", rdma_cm, ib_cm}};
+    for (const Attribute& attribute : comparison.attributes)
+        rows.push_back({attribute.name, text_of(attribute.over_rdma_cm),
+                        text_of(attribute.over_ib_cm), attribute.differs ? "<- differs" : ""});
+    return '\n' + table(rows, "lrrl");
+}
+
+std::vector<Run> connected_over(const std::vector<Run>& runs, std::string_view cm)
+{
+    std::vector<Run> chosen;
+    for (const Run& run : runs)
+        if (run.snapshot.text("cm") == cm && connected(run))
+            chosen.push_back(run);
+    return chosen;
+}
+
+} // namespace
+
+std::string comparison_table(const Comparison& comparison, const std::vector<Run>& runs)
+{
+    std::string headings;
+    std::vector<Run> wholes;
+    for (const char* cm : {rdma_cm, ib_cm}) {
+        if (const auto chosen = connected_over(runs, cm); !chosen.empty()) {
+            wholes.push_back(merge(chosen));
+            Record ends = wholes.back().snapshot;
+            ends.set("workload", std::string("compare"));
+            ends.erase("op");
+            ends.erase("size");
+            headings += heading(ends);
+        }
+    }
+    if (wholes.empty())
+        return {};
+    return headings + metrics_table(comparison) + attributes_table(comparison) + '\n' +
+           counters_line(merge(wholes));
+}
+
+} // namespace kcmping

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/conditions.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "output/layout.h"
+#include "output/progress.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+/// Those that shape the figures. JSON has them all.
+constexpr std::array shown_settings{
+    "depth",  "qps",     "parallel", "hold", "bidir",      "reverse", "verify", "chain", "signal",
+    "inline", "arrival", "wait",     "reg",  "invalidate", "offset",  "cpus",   "tos",   "fault"};
+
+bool goes_without_saying(const Run& run, std::string_view key, std::string_view value)
+{
+    if (key == "invalidate")
+        return run.settings.text("reg") == "once";
+    if (key == "verify" && run.snapshot.text("workload") == "ping")
+        return true;
+    return value.empty() || value == "no" || value == "none" || (value == "0" && key != "inline");
+}
+
+std::string settings_line(const Run& run)
+{
+    std::vector<std::string> items;
+    for (const char* key : shown_settings) {
+        const std::string value = run.settings.text(key);
+        if (!goes_without_saying(run, key, value))
+            items.push_back(value == "yes" ? key : fmt::format("{} {}", key, value));
+    }
+    if (const auto segment = run.settings.number("segment");
+        segment > 0U && segment < run.snapshot.number("size"))
+        items.push_back("in segments of " + format_size(*segment));
+    return labelled("settings", items);
+}
+
+std::string warmup_line(const Run& run)
+{
+    if (!run.settings.has("warmup_ns"))
+        return {};
+    const uint64_t ops = run.snapshot.number("warmup_ops").value_or(0);
+    if (ops == 0)
+        return labelled("warm-up", {"none"});
+    return labelled("warm-up", {fmt::format("{} ({} allowed), not counted",
+                                            format_count(ops, operation_noun(run.snapshot)),
+                                            format_time(run.settings.real("warmup_ns")))});
+}
+
+std::string cpu_line(const Run& run, std::string_view side)
+{
+    const Record cpu = run.snapshot.section("cpu").section(side);
+    const double capacity = cpu.real("elapsed_ns") * cpu.real("cpus");
+    if (capacity == 0)
+        return {};
+    // The host's time is counted in ticks, which can overshoot in a short run.
+    const double busy = std::min(1.0, cpu.real("system_ns") / capacity);
+    return labelled(fmt::format("{} CPU", side),
+                    {thread_load(run, side) + " of one CPU in the test's threads",
+                     fmt::format("host {:.0f}% of {}", 100 * busy, cpu.text("cpus"))});
+}
+
+std::string transport_name(const std::string& transport)
+{
+    if (transport.starts_with("roce_"))
+        return "RoCE " + transport.substr(transport.find('_') + 1);
+    return transport == "infiniband" ? "InfiniBand" : transport == "iwarp" ? "iWARP" : transport;
+}
+
+std::string establishment(std::string_view how)
+{
+    if (how == "rtu")
+        return "established by the RTU";
+    if (how == "event")
+        return "established by the COMM_EST event, with no RTU";
+    if (how == "receive")
+        return "established by the first receive, with no RTU";
+    return how == "mpa" ? "established by the MPA reply" : fmt::format("established by {}", how);
+}
+
+std::string connection_line(const Run& run)
+{
+    std::vector<std::string> items;
+    if (run.path.has("transport"))
+        items.push_back(transport_name(run.path.text("transport")));
+    if (run.path.has("path.mtu"))
+        items.push_back("MTU " + run.path.text("path.mtu"));
+    Record phases = run.snapshot.section("phases_ns");
+    phases.erase("disconnect");
+    double setup = 0;
+    for (const auto& fact : phases)
+        setup += phases.real(fact.key);
+    if (phases.has("connect") && run.snapshot.text("workload") != "connect")
+        items.push_back("set up in " + format_time(setup));
+    if (run.snapshot.has("established_by"))
+        items.push_back(establishment(run.snapshot.text("established_by")));
+    return labelled("connection", items);
+}
+
+} // namespace
+
+std::string conditions(const Run& run)
+{
+    return settings_line(run) + warmup_line(run) + cpu_line(run, "local") + cpu_line(run, "peer") +
+           counters_line(run) + connection_line(run);
+}
+
+std::string counters_line(const Run& run)
+{
+    if (run.counters.empty())
+        return {};
+    std::vector<std::string> items;
+    for (const auto& fact : run.counters)
+        if (run.counters.real(fact.key) > 0)
+            items.push_back(fmt::format("{} +{}", fact.key, run.counters.text(fact.key)));
+    if (items.empty())
+        items.emplace_back("no retries or errors");
+    items.front().insert(0, run.snapshot.text("device") + ": ");
+    return labelled("counters", items);
+}
+
+std::string thread_load(const Run& run, std::string_view side)
+{
+    const Record cpu = run.snapshot.section("cpu").section(side);
+    if (cpu.real("elapsed_ns") == 0)
+        return "-";
+    return fmt::format("{:.0f}%", 100 * cpu.real("thread_ns") / cpu.real("elapsed_ns"));
+}
+
+} // namespace kcmping

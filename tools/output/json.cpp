@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/json.h"
+
+#include <cmath>
+#include <ctime>
+#include <nlohmann/json.hpp>
+#include <sys/utsname.h>
+
+namespace kcmping {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+Json json_of(const Record::Value& value)
+{
+    return std::visit([](const auto& alternative) { return Json(alternative); }, value);
+}
+
+template <typename Keys = std::initializer_list<const char*>>
+Json nulls(const Keys& keys)
+{
+    Json object = Json::object();
+    for (const char* key : keys)
+        object[key] = nullptr;
+    return object;
+}
+
+/// Adds the facts to the object, and makes an inner object of each section.
+Json filled(Json object, const Record& record)
+{
+    for (const auto& fact : record) {
+        Json* place = &object;
+        std::string key = fact.key;
+        for (size_t dot = key.find('.'); dot != std::string::npos; dot = key.find('.')) {
+            place = &(*place)[key.substr(0, dot)];
+            if (!place->is_object())
+                *place = Json::object();
+            key.erase(0, dot + 1);
+        }
+        (*place)[key] = json_of(fact.value);
+    }
+    return object;
+}
+
+Json object_or_null(const Record& record)
+{
+    return record.empty() ? Json() : filled(Json::object(), record);
+}
+
+Json text_or_null(const std::string& text)
+{
+    return text.empty() ? Json() : Json(text);
+}
+
+Json rounded(std::optional<double> value)
+{
+    return value ? Json(std::llround(*value)) : Json();
+}
+
+Json error_json(const Failure* failure)
+{
+    if (failure == nullptr)
+        return {};
+    Json error = nulls({"reason", "message", "phase", "side", "status", "status_kind",
+                        "status_name", "opcode", "vendor_err", "corrupt", "hint"});
+    error["reason"] = failure->reason;
+    error["message"] = failure->message;
+    error["hint"] = text_or_null(failure->hint);
+    return filled(std::move(error), failure->detail);
+}
+
+Json start_time(const Record& snapshot)
+{
+    const auto ns = snapshot.number("start_time_ns");
+    if (!ns)
+        return {};
+    const auto seconds = static_cast<std::time_t>(*ns / 1'000'000'000);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts));
+    return text.data();
+}
+
+Json entry_json(const Bucket& bucket)
+{
+    return {{"lowest_ns", bucket.lowest}, {"highest_ns", bucket.highest}, {"count", bucket.count}};
+}
+
+Json entry_json(const Sample& sample)
+{
+    return {{"number", sample.number},
+            {"elapsed_ns", sample.elapsed_ns},
+            {"ops", sample.ops},
+            {"bytes", sample.bytes},
+            {"rtt_ns", sample.rtt_ns != 0 ? Json(sample.rtt_ns) : Json()}};
+}
+
+Json entry_json(const Event& event)
+{
+    return {{"ns", event.ns},
+            {"side", event.local ? "local" : "peer"},
+            {"event", event.name},
+            {"status", event.status}};
+}
+
+Json entry_json(const Metric& metric)
+{
+    Json json = {{"name", metric.name},
+                 {"unit", metric.is_rate ? "bytes_per_second" : "ns"},
+                 {rdma_cm, rounded(metric.over_rdma_cm)},
+                 {ib_cm, rounded(metric.over_ib_cm)}};
+    json.update(nulls({"difference", "ci95_low", "ci95_high", "significant"}));
+    if (const auto& difference = metric.difference) {
+        json["difference"] = rounded(difference->mean);
+        json["ci95_low"] = rounded(difference->mean - difference->margin);
+        json["ci95_high"] = rounded(difference->mean + difference->margin);
+        json["significant"] = differs_from_zero(*difference);
+    }
+    return json;
+}
+
+Json entry_json(const Attribute& attribute)
+{
+    return {{"name", attribute.name},
+            {rdma_cm, attribute.over_rdma_cm ? json_of(*attribute.over_rdma_cm) : Json()},
+            {ib_cm, attribute.over_ib_cm ? json_of(*attribute.over_ib_cm) : Json()},
+            {"differs", attribute.differs}};
+}
+
+/// A job.
+Json entry_json(const Record& record)
+{
+    return filled(nulls({"name", "role", "cm", "state", "address", "port", "workload", "ops",
+                         "bytes", "clients", "reason", "message"}),
+                  record);
+}
+
+Json entry_json(const Run& run);
+
+template <typename Entry>
+Json list_json(const std::vector<Entry>& entries)
+{
+    Json list = Json::array();
+    for (const Entry& entry : entries)
+        list.push_back(entry_json(entry));
+    return list;
+}
+
+template <typename Entry>
+void add_log(Json& json, const std::string& key, const std::optional<Log<Entry>>& log)
+{
+    json[key] = log ? list_json(log->entries) : Json();
+    json[key + "_lost"] = log ? Json(log->lost) : Json();
+}
+
+Json entry_json(const Run& run)
+{
+    Json json = nulls(
+        {"cm",       "peer_cm",    "device",   "device_port",   "local",          "peer",
+         "workload", "op",         "size",     "settings",      "start_time",     "ops",
+         "bytes",    "tx_bytes",   "rx_bytes", "elapsed_ns",    "rtt_ns",         "phases_ns",
+         "error",    "state",      "warning",  "start_time_ns", "established_by", "warmup_ops",
+         "peer_ops", "peer_bytes", "cpu",      "failures",      "transport",      "path",
+         "qp"});
+    json["local"] = nulls({"address", "port"});
+    json["peer"] = nulls({"address", "port"});
+    json["rtt_ns"] = nulls(time_statistics);
+    json["phases_ns"] = nulls(connection_phases);
+    json = filled(filled(std::move(json), run.snapshot), run.path);
+
+    json["settings"] = filled(Json::object(), run.settings);
+    json["start_time"] = start_time(run.snapshot);
+    json["error"] = error_json(run.failure ? &*run.failure : nullptr);
+    json["phase_stats_ns"] = object_or_null(run.phases);
+    json["counters"] = object_or_null(run.counters);
+    json["histogram"] = run.histogram.empty() ? Json() : list_json(run.histogram);
+    add_log(json, "samples", run.samples);
+    add_log(json, "timeline", run.timeline);
+    return json;
+}
+
+Json host_json()
+{
+    utsname host{};
+    uname(&host);
+    return {{"name", std::string(host.nodename)},
+            {"kernel", std::string(host.release)},
+            {"version", KCMPING_VERSION}};
+}
+
+} // namespace
+
+std::string to_json(const Report& report)
+{
+    const Failure* failure = deciding_failure(report);
+    Json json = {{"schema", schema},
+                 {"command", text_or_null(report.command)},
+                 {"ok", failure == nullptr},
+                 {"error", error_json(failure)},
+                 {"host", host_json()},
+                 {"notes", report.notes},
+                 {"runs", list_json(report.runs)}};
+    if (const auto& comparison = report.comparison)
+        json["comparison"] = {{"rounds", comparison->rounds},
+                              {"metrics", list_json(comparison->metrics)},
+                              {"attributes", list_json(comparison->attributes)},
+                              {"diagnosis", text_or_null(comparison->diagnosis)}};
+    if (report.jobs)
+        json["jobs"] = list_json(*report.jobs);
+    return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+} // namespace kcmping

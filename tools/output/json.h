@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "result/report.h"
+
+namespace kcmping {
+
+/// The document that Documentation/json.rst describes, on one line of ASCII with its newline.
+std::string to_json(const Report& report);
+
+} // namespace kcmping

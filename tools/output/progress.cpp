@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/progress.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <fmt/core.h>
+
+namespace kcmping {
+
+std::string endpoint(const Record& snapshot, std::string_view side)
+{
+    const Record end = snapshot.section(side);
+    const std::string address = end.text("address").empty() ? "every address" : end.text("address");
+    return end.has("port") ? fmt::format("{} port {}", address, end.text("port")) : address;
+}
+
+std::string peer_cm(const Record& snapshot)
+{
+    return snapshot.has("peer_cm") ? snapshot.text("peer_cm") : "foreign peer";
+}
+
+std::string operation_noun(const Record& snapshot)
+{
+    const std::string workload = snapshot.text("workload");
+    if (workload == "lat")
+        return "round trip";
+    if (workload == "bw")
+        return "message";
+    if (workload == "connect")
+        return "connection";
+    return workload == "reg" ? "registration" : "ping";
+}
+
+std::string test_name(const Record& snapshot)
+{
+    std::string name = snapshot.text("workload");
+    if (snapshot.has("op"))
+        name += ' ' + snapshot.text("op");
+    if (const auto size = snapshot.number("size"); size > 0U)
+        name += ' ' + format_size(*size);
+    return name;
+}
+
+std::vector<std::string> rates(const Record& snapshot, double ops, double bytes, double ns)
+{
+    if (ns <= 0)
+        return {};
+    const double seconds = ns / ns_per_second;
+    std::string operations =
+        fmt::format("{} {}s/s", format_number(ops / seconds), operation_noun(snapshot));
+    if (snapshot.text("workload") != "bw")
+        return {operations};
+    return {format_number(bytes / seconds / bytes_per_gbit) + " Gbit/s",
+            format_number(bytes / seconds / bytes_per_mib) + " MiB/s", operations};
+}
+
+std::string heading(const Record& snapshot)
+{
+    return fmt::format("{}: {} ({}, {}) -> {} ({})\n", test_name(snapshot),
+                       snapshot.text("local.address"), snapshot.text("cm"), snapshot.text("device"),
+                       endpoint(snapshot, "peer"), peer_cm(snapshot));
+}
+
+std::string sample_line(const Record& snapshot, const Sample& previous, const Sample& sample,
+                        bool name_cm)
+{
+    if (snapshot.text("workload") == "ping")
+        return fmt::format("{} bytes from {}{}: seq={} time={} ms\n", snapshot.text("size"),
+                           snapshot.text("peer.address"),
+                           name_cm ? " over " + snapshot.text("cm") : "", sample.number,
+                           format_number(static_cast<double>(sample.rtt_ns) / 1e6));
+
+    const auto since = [&](uint64_t Sample::*total) {
+        return static_cast<double>(sample.*total) - static_cast<double>(previous.*total);
+    };
+    std::string line = fmt::format("  {:6.2f} to {:6.2f} s",
+                                   static_cast<double>(previous.elapsed_ns) / ns_per_second,
+                                   static_cast<double>(sample.elapsed_ns) / ns_per_second);
+    for (const auto& rate :
+         rates(snapshot, since(&Sample::ops), since(&Sample::bytes), since(&Sample::elapsed_ns))) {
+        const size_t space = rate.find(' ');
+        line += fmt::format(" {:>9}{}", rate.substr(0, space), rate.substr(space));
+    }
+    if (sample.rtt_ns != 0)
+        line += ", the latest in " + format_time(static_cast<double>(sample.rtt_ns));
+    return line + '\n';
+}
+
+std::string lost_lines(uint64_t count)
+{
+    return fmt::format("... {} lost: the test ran ahead of the output, and counts them all\n",
+                       format_count(count, "line"));
+}
+
+std::string wait_notice(std::string_view phase, const Record& snapshot)
+{
+    const std::string address = snapshot.text("peer.address");
+    if (phase == "resolve_addr")
+        return "waiting for the link-layer address of " + address;
+    if (phase == "resolve_route")
+        return "waiting for a path to " + address;
+    if (phase == "create_qp")
+        return "waiting for the device to create a QP";
+    if (phase == "connect")
+        return fmt::format("waiting for {} to answer the connection request",
+                           endpoint(snapshot, "peer"));
+    if (phase == "start")
+        return fmt::format("connected; waiting for the first answer from {}", address);
+    if (phase == "finish")
+        return fmt::format("waiting for {} to confirm the data", address);
+    if (phase == "disconnect")
+        return fmt::format("waiting for {} to confirm the disconnect", address);
+    return {};
+}
+
+} // namespace kcmping

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "result/run.h"
+
+namespace kcmping {
+
+/// "192.0.2.2 port 7174", for the snapshot's "local" or "peer".
+std::string endpoint(const Record& snapshot, std::string_view side);
+/// The peer's CM, or that it is not kcmping.
+std::string peer_cm(const Record& snapshot);
+/// What one operation of the workload is called, in the singular.
+std::string operation_noun(const Record& snapshot);
+/// "lat send 64 B"
+std::string test_name(const Record& snapshot);
+/// In Gbit/s, MiB/s and operations a second, as far as the workload has them.
+std::vector<std::string> rates(const Record& snapshot, double ops, double bytes, double ns);
+
+/// The test, and who is at each end.
+std::string heading(const Record& snapshot);
+
+/// A ping, or the interval between two samples.
+std::string sample_line(const Record& snapshot, const Sample& previous, const Sample& sample,
+                        bool name_cm);
+std::string lost_lines(uint64_t count);
+
+/// What a client in that phase is waiting for; empty if it is not waiting.
+std::string wait_notice(std::string_view phase, const Record& snapshot);
+
+} // namespace kcmping

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/summary.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "output/conditions.h"
+#include "output/layout.h"
+#include "output/progress.h"
+#include "result/merge.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+std::string cells(const std::vector<std::string>& texts)
+{
+    std::string line;
+    for (const auto& text : texts)
+        line += fmt::format(" {:>8}", text);
+    return line;
+}
+
+std::string times_header()
+{
+    return cells({"min", "p50", "p99", "p99.9", "max", "mean"});
+}
+
+std::string times(const Record& statistics, double scale = 1)
+{
+    std::vector<std::string> texts;
+    texts.reserve(time_statistics.size());
+    for (const char* key : time_statistics)
+        texts.push_back(statistics.has(key) ? format_time(statistics.real(key) * scale) : "-");
+    return cells(texts);
+}
+
+/// perftest halves a ping-pong, but not a READ or an atomic.
+bool is_ping_pong(const Run& run)
+{
+    return run.snapshot.text("op") == "send" || run.snapshot.text("op") == "write";
+}
+
+std::string totals(const Run& run)
+{
+    const Record& facts = run.snapshot;
+    std::string text = format_count(facts.number("ops").value_or(0), operation_noun(facts));
+    if (facts.text("workload") == "ping")
+        text += " verified";
+    if (facts.text("workload") == "bw")
+        text += fmt::format(" ({} MiB)", format_number(facts.real("bytes") / bytes_per_mib));
+    return text + " in " + format_time(facts.real("elapsed_ns"));
+}
+
+std::vector<std::string> rates_of(const Run& run, std::string_view bytes = "bytes")
+{
+    const Record& facts = run.snapshot;
+    return rates(facts, facts.real("ops"), facts.real(bytes), facts.real("elapsed_ns"));
+}
+
+std::string ping_figures(const Run& run)
+{
+    std::string text =
+        fmt::format("\n--- {} ping statistics, {} to {} ---\n{}", run.snapshot.text("peer.address"),
+                    run.snapshot.text("cm"), peer_cm(run.snapshot), totals(run));
+    if (run.settings.real("interval_ns") == 0 && !rates_of(run).empty())
+        text += ", " + rates_of(run).front();
+    const Record rtt = run.snapshot.section("rtt_ns");
+    if (rtt.empty())
+        return text + '\n';
+    std::vector<std::string> values;
+    values.reserve(time_statistics.size());
+    for (const char* key : time_statistics)
+        values.push_back(format_number(rtt.real(key) / 1e6));
+    return text + fmt::format("\nrtt min/p50/p99/p99.9/max/mean = {} ms\n", join(values, "/"));
+}
+
+std::string latency_figures(const Run& run)
+{
+    const Record rtt = run.snapshot.section("rtt_ns");
+    if (rtt.empty())
+        return {};
+    std::string text = fmt::format("\n{}\n{:13}{}\n  round trip {}\n",
+                                   histogram_chart(run.histogram), "", times_header(), times(rtt));
+    if (is_ping_pong(run))
+        text += fmt::format("  half       {}  (what perftest prints)\n", times(rtt, 0.5));
+    return text + '\n';
+}
+
+std::string connect_figures(const Run& run)
+{
+    if (run.phases.empty())
+        return {};
+    std::string text = fmt::format("\n{:15}{}\n", "", times_header());
+    for (const char* phase : connection_phases)
+        text += fmt::format("  {:13}{}\n", phase, times(run.phases.section(phase)));
+    return text +
+           fmt::format("  {:13}{}\n\n", "whole cycle", times(run.snapshot.section("rtt_ns")));
+}
+
+std::string directions(const Run& run)
+{
+    if (run.snapshot.text("workload") != "bw" || run.snapshot.real("tx_bytes") == 0 ||
+        run.snapshot.real("rx_bytes") == 0)
+        return {};
+    const auto gbits = [&](const char* total) {
+        return format_number(per_second(run, total) / bytes_per_gbit);
+    };
+    return labelled("of which",
+                    {gbits("tx_bytes") + " Gbit/s out", gbits("rx_bytes") + " Gbit/s in"});
+}
+
+std::string failed_cycles(const Run& run)
+{
+    const Record failures = run.snapshot.section("failures");
+    std::vector<std::string> items;
+    for (const auto& fact : failures)
+        items.push_back(failures.text(fact.key) + ' ' + fact.key);
+    return labelled("failed", items);
+}
+
+} // namespace
+
+std::string summary(const Run& run)
+{
+    const std::string workload = run.snapshot.text("workload");
+    if (workload == "ping")
+        return ping_figures(run) + conditions(run);
+
+    std::string text = workload == "lat"       ? latency_figures(run)
+                       : workload == "connect" ? connect_figures(run)
+                                               : "\n";
+    return text + labelled("rate", rates_of(run)) + directions(run) +
+           labelled("total", {totals(run)}) + failed_cycles(run) + conditions(run);
+}
+
+std::string sweep_header(const Run& run)
+{
+    Record snapshot = run.snapshot;
+    snapshot.erase("size");
+    if (snapshot.text("workload") == "bw")
+        return heading(snapshot) + fmt::format("\n{:>9}{:>11}{:>11}{:>12}{:>7}{:>11}{:>10}\n",
+                                               "size", "Gbit/s", "MiB/s", "messages/s", "depth",
+                                               "local CPU", "peer CPU");
+    return heading(snapshot) + fmt::format("\n{:16}round trip\n{:>9}{}{}\n", "", "size",
+                                           times_header(), is_ping_pong(run) ? "  half p50" : "");
+}
+
+std::string sweep_row(const Run& run)
+{
+    const std::string size = format_size(run.snapshot.number("size").value_or(0));
+    if (run.snapshot.text("workload") == "bw")
+        return fmt::format("{:>9}{:>11}{:>11}{:>12}{:>7}{:>11}{:>10}\n", size,
+                           format_number(per_second(run, "bytes") / bytes_per_gbit),
+                           format_number(per_second(run, "bytes") / bytes_per_mib),
+                           format_number(per_second(run, "ops")), run.settings.text("depth"),
+                           thread_load(run, "local"), thread_load(run, "peer"));
+    const std::string half = format_time(run.snapshot.real("rtt_ns.p50") / 2);
+    return fmt::format("{:>9}{}{}\n", size, times(run.snapshot.section("rtt_ns")),
+                       is_ping_pong(run) ? fmt::format("{:>10}", half) : "");
+}
+
+std::string sweep_footer(const std::vector<Run>& runs)
+{
+    Run last = runs.back();
+    last.counters = merge(runs).counters;
+    std::string text = "\n";
+    if (last.snapshot.text("workload") == "lat" && is_ping_pong(last))
+        text += "  Half the round trip is what perftest prints.\n";
+    return text +
+           fmt::format("  At {}, with the counters of the whole sweep:\n",
+                       format_size(last.snapshot.number("size").value_or(0))) +
+           conditions(last);
+}
+
+std::string histogram_chart(const Histogram& histogram)
+{
+    constexpr size_t most_rows = 12;
+    constexpr uint64_t longest_bar = 40;
+
+    const Histogram buckets = coarsen(histogram, most_rows);
+    uint64_t tallest = 1;
+    for (const Bucket& bucket : buckets)
+        tallest = std::max(tallest, bucket.count);
+
+    std::vector<std::vector<std::string>> rows;
+    for (const Bucket& bucket : buckets) {
+        // Rounded up, so that a lone outlier shows.
+        const uint64_t length = (bucket.count * longest_bar + tallest - 1) / tallest;
+        rows.push_back({format_time(static_cast<double>(bucket.lowest)), "to",
+                        format_time(static_cast<double>(bucket.highest)),
+                        std::to_string(bucket.count), std::string(length, '#')});
+    }
+    return table(rows, "rlrrl");
+}
+
+} // namespace kcmping
