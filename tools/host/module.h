@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace kcmping {
+
+/// The loaded module's release, if it is loaded.
+std::optional<std::string> module_version();
+
+/// Makes the jobs of the loaded module reachable: checks its interface, and mounts configfs.
+void attach_module();
+
+/// Also loads it if need be, and checks that this user may start jobs.
+void require_module();
+
+} // namespace kcmping
