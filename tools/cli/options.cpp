@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/options.h"
+
+#include <algorithm>
+#include <array>
+
+namespace kcmping {
+namespace {
+
+constexpr auto commands = std::to_array<CommandSpec>({
+    {serve_command, "serve", "Listen for clients, which choose the tests",
+     "  kcmping serve                      both CMs, every address, until Ctrl-C\n"
+     "  kcmping serve --detach             the same in the background, until \"stop server\"\n"
+     "  kcmping serve --cm ib_cm -p 9000 --once --allow 192.0.2.0/24"},
+    {ping_command, "ping", "Exchange verified data, once a second; also with \"rping -s\"",
+     "  kcmping ping node2\n"
+     "  kcmping ping node2 --cm ib_cm -c 1 --timeline\n"
+     "  kcmping ping node2 -c 100000 -i 0 -q -s 4k"},
+    {lat_command, "lat", "Measure latency",
+     "  kcmping lat node2\n"
+     "  kcmping lat node2 --op read -s 8:64k\n"
+     "  kcmping lat node2 -t 10 --max-p99 50us"},
+    {bw_command, "bw", "Measure bandwidth and message rate",
+     "  kcmping bw node2\n"
+     "  kcmping bw node2 --op read -s 64:1M -t 1\n"
+     "  kcmping bw node2 --qps 4 --bidir --verify --min-rate 10Gbit"},
+    {connect_command, "connect", "Time the making and closing of connections",
+     "  kcmping connect node2 --cm both\n"
+     "  kcmping connect node2 -c 2000 --parallel 16 --hold"},
+    {reg_command, "reg", "Measure the rate of fast memory registrations",
+     "  kcmping reg node2\n"
+     "  kcmping reg node2 -s 1M --offset 512 -t 2"},
+    {compare_command, "compare", "Measure rdma_cm and ib_cm side by side",
+     "  kcmping compare node2\n"
+     "  kcmping compare node2 -t 60 --json"},
+    {list_command, "list", "Show this host's jobs", "  kcmping list"},
+    {stop_command, "stop", "Cancel and remove jobs",
+     "  kcmping stop server                server-rdma_cm and server-ib_cm\n"
+     "  kcmping stop --all && rmmod kcmping"},
+});
+
+constexpr unsigned serve = serve_command;
+constexpr unsigned ping = ping_command;
+constexpr unsigned lat = lat_command;
+constexpr unsigned bw = bw_command;
+constexpr unsigned connect = connect_command;
+constexpr unsigned reg = reg_command;
+constexpr unsigned compare = compare_command;
+constexpr unsigned workloads = ping | lat | bw | connect | reg;
+constexpr unsigned clients = workloads | compare;
+
+constexpr const char* test = "Test";
+constexpr const char* server = "Server";
+constexpr const char* connection = "Connection";
+constexpr const char* output = "Output";
+constexpr const char* tuning = "Tuning";
+constexpr const char* raw = "ib_cm only";
+constexpr const char* faults = "Faults on purpose";
+
+constexpr Target tool = Target::tool;
+constexpr Target job = Target::job;
+constexpr Target ib_job = Target::ib_cm_job;
+using enum Syntax;
+
+// clang-format off
+constexpr auto options = std::to_array<OptionSpec>({
+    {"--op", "op", job, word, "send|write|read|atomic", lat | bw, test,
+     "The operation; by default send for lat and write for bw"},
+    {"-s,--size", "size", job, size, "SIZE", ping | reg, test,
+     "Bytes in each buffer, such as 64, 4k or 1M"},
+    {"-s,--size", "size", tool, sizes, "SIZE|MIN:MAX", lat | bw, test,
+     "Bytes in a message, such as 4k; a range doubles"},
+    {"-c,--count", "count", job, count, "N", workloads, test,
+     "End after N operations, per size and over all QPs"},
+    {"-t,--time", "duration", job, seconds, "SECS", workloads, test,
+     "End after this long, per size"},
+    {"-t,--time", "duration", tool, seconds, "SECS", compare, test,
+     "Time to measure for, over all rounds (default 6)"},
+    {"-i,--interval", "interval", job, seconds, "SECS", ping, test,
+     "Time between pings (default 1); 0 runs flat out"},
+    {"--depth", "depth", job, count, "N", bw | reg, test, "Operations in flight on each QP"},
+    {"--qps", "qps", job, count, "N", lat | bw, test, "Connections, each with its own thread"},
+    {"--bidir", "bidir", job, flag, "", bw, test, "Both ends post the operations"},
+    {"--reverse", "reverse", job, flag, "", bw, test, "The server posts the operations"},
+    {"--verify", "verify", job, flag, "", lat | bw, test, "Check every byte"},
+    {"--reg", "reg", job, word, "once|per-io", ping | lat | bw, test, "When to register memory"},
+    {"--parallel", "parallel", job, count, "N", connect, test, "Connections to set up at once"},
+    {"--hold", "hold", job, flag, "", connect, test, "Keep all open until the last is up, then for -t"},
+    {"--min-rate", "min_rate", tool, text, "RATE", ping | lat | bw, test,
+     "Fail below this: 10Gbit, 500MiB/s, 1Mmsg/s"},
+    {"--min-rate", "min_rate", tool, text, "RATE", connect | reg, test,
+     "Fail below this many a second: 500, 20k/s"},
+    {"--max-p99", "max_p99", tool, text, "TIME", ping | lat | connect, test,
+     "Fail if the p99 is above this: 50us, 2ms"},
+
+    {"--bind", "address", tool, host, "ADDR", serve, server, "Listen on this address, and not on all"},
+    {"--detach", "detach", tool, flag, "", serve, server, "Return once listening, and leave it running"},
+    {"--name", "name", tool, text, "NAME", serve, server,
+     "Call the jobs NAME-rdma_cm and NAME-ib_cm (default server)"},
+    {"--once", "once", job, flag, "", serve, server, "End after one client, with its verdict"},
+    {"--max-clients", "max_clients", job, count, "N", serve, server, "Clients served at once"},
+    {"--max-memory", "max_memory", job, size, "SIZE", serve, server, "Memory for all clients together"},
+    {"--idle-timeout", "idle_timeout", job, seconds, "SECS", serve, server,
+     "Drop a client that has not started by then"},
+    {"--allow", "allow", job, texts, "CIDR", serve, server, "Refuse all others; may be repeated"},
+    {"--notify", "notify", job, word, "both|event|receive|off", serve, server,
+     "What may stand in for a lost RTU"},
+
+    {"--cm", "cm", tool, word, "rdma_cm|ib_cm|both", workloads, connection,
+     "The local connection manager (default rdma_cm)"},
+    {"--cm", "cm", tool, word, "rdma_cm|ib_cm|both", serve | compare, connection,
+     "The local connection managers (default both)"},
+    {"-p,--port", "port", tool, count, "PORT", serve | clients, connection,
+     "Default 7174, or 7175 for ib_cm; with both, ib_cm takes PORT+1"},
+    {"-I,--source", "source", tool, host, "SOURCE", clients, connection,
+     "The local address, which also picks the device"},
+    {"--timeout", "timeout", job, seconds, "SECS", serve | clients, connection,
+     "The longest single wait on the peer"},
+
+    {"-i,--interval", "interval", job, seconds, "SECS", lat | bw | connect | reg, output,
+     "Report this often, 0 for never; bw's default is 1"},
+    {"-q,--quiet", "quiet", tool, flag, "", ping, output, "Print only the summary"},
+    {"--timeline", "timeline", tool, flag, "", clients, output, "Show both ends' CM and QP events"},
+    {"--json", "json", tool, flag, "", clients | list_command, output, "Print one JSON document"},
+    {"--json", "json", tool, flag, "", serve, output, "Print a line of JSON for each client"},
+    {"--all", "all", tool, flag, "", stop_command, "Options", "Every job, whoever started it"},
+
+    {"--wait", "wait", job, word, "auto|poll|event|softirq|workqueue", clients, tuning,
+     "How both ends learn of completions"},
+    {"--warmup", "warmup", job, seconds, "SECS", lat | bw | compare, tuning,
+     "Time to run before measuring"},
+    {"--cpus", "cpus", job, text, "LIST", serve | clients, tuning, "Pin threads to these, as in 2,4-7"},
+    {"--invalidate", "invalidate", job, word, "local|send|read|both", ping | lat | bw, tuning,
+     "How --reg per-io invalidates"},
+    {"--offset", "offset", job, size, "BYTES", ping | lat | bw | reg, tuning,
+     "Where each buffer starts in its page"},
+    {"--inline", "inline", job, size, "BYTES", lat | bw, tuning, "The largest message sent inline"},
+    {"--chain", "chain", job, count, "N", lat | bw, tuning, "Work requests posted in one call"},
+    {"--signal", "signal", job, count, "N", lat | bw, tuning, "Operations per signalled completion"},
+    {"--tos", "tos", job, count, "N", clients, tuning, "The type of service"},
+    {"--mtu", "mtu", job, size, "BYTES", clients, tuning, "A path MTU below the path's own"},
+    {"--retry-count", "retry_count", job, count, "N", clients, tuning, "Retries after an ACK timeout"},
+    {"--rnr-retry", "rnr_retry", job, count, "N", clients, tuning,
+     "Retries after an RNR NAK; 7 is for ever"},
+    {"--rnr-timer", "rnr_timer", job, count, "CODE", clients, tuning,
+     "The RNR NAK delay, in InfiniBand's encoding"},
+    {"--ack-timeout", "ack_timeout", job, count, "N", clients, tuning, "4.096 us * 2^N"},
+
+    {"--cm-timeout", "cm_timeout", ib_job, count, "N", clients, raw,
+     "The CM response timeout, 4.096 us * 2^N"},
+    {"--cm-retries", "cm_retries", ib_job, count, "N", clients, raw, "Repeats of a CM message"},
+    {"--device", "device", ib_job, text, "NAME", serve | clients, raw, "Use only this RDMA device"},
+    {"--ib-port", "device_port", ib_job, count, "N", clients, raw, "Use only this port of the device"},
+    {"--gid-index", "gid_index", ib_job, count, "N", clients, raw, "The source GID"},
+    {"--service-id", "service_id", ib_job, text, "ID", serve | clients, raw,
+     "In place of 0x1060000 + PORT"},
+
+    {"--fault", "fault", job, word,
+     "none|corrupt|stale|shift|swap|no-rtu|delay-rtu|no-drep|delay-accept|reject", clients, faults,
+     "Damage a message, or upset the CM's exchange"},
+    {"--fault-at", "fault_at", job, count, "N", clients, faults, "The message to damage, from 0"},
+    {"--fault-delay", "fault_delay", job, seconds, "SECS", clients, faults, "The length of a delay"},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const CommandSpec> command_specs()
+{
+    return commands;
+}
+
+std::span<const OptionSpec> option_specs()
+{
+    return options;
+}
+
+const CommandSpec* find_command(std::string_view name)
+{
+    const auto* found = std::ranges::find(commands, name, &CommandSpec::name);
+    return found == commands.end() ? nullptr : found;
+}
+
+std::string Options::get(const std::string& key, const std::string& otherwise) const
+{
+    return has(key) ? values.at(key) : otherwise;
+}
+
+const OptionSpec* Options::option(std::string_view key) const
+{
+    const auto* found = std::ranges::find_if(options, [&](const OptionSpec& entry) {
+        return entry.key == key && (entry.commands & command()) != 0;
+    });
+    return found == options.end() ? nullptr : found;
+}
+
+} // namespace kcmping

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// CLI11 is slow to compile, so no other file includes it.
+#include "cli/parser.h"
+
+#include "base/text.h"
+#include "result/failure.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace kcmping {
+namespace {
+
+constexpr const char* description =
+    "Test and measure RDMA from inside the Linux kernel, over rdma_cm or raw ib_cm.";
+
+constexpr const char* overview =
+    "Examples:\n"
+    "  node2# kcmping serve\n"
+    "  node1# kcmping ping node2\n"
+    "  node1# kcmping compare node2\n"
+    "  node1# kcmping bw --help\n"
+    "\n"
+    "Exit status: 0 passed, 1 failed, 2 usage, 3 data corrupted, 4 cannot run here,\n"
+    "130 interrupted.";
+
+/// Without this, each line of help would also give CLI11's view of the option's arity.
+class Formatter : public CLI::Formatter {
+public:
+    std::string make_option_opts(const CLI::Option* option) const override
+    {
+        return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+    }
+};
+
+void add_option(CLI::App& app, const OptionSpec& spec, Options& options)
+{
+    const auto store = [&options, &spec](const CLI::results_t& values) {
+        options.values[spec.key] = spec.syntax == Syntax::texts ? join(values, ",") : values.back();
+        return true;
+    };
+    const auto raise = [&options, &spec] { options.values[spec.key] = "1"; };
+
+    CLI::Option* option = nullptr;
+    if (spec.syntax == Syntax::flag)
+        option = app.add_flag_callback(spec.names, raise, spec.help)->disable_flag_override();
+    else
+        option = app.add_option(spec.names, store, spec.help)->type_name(spec.value)->take_all();
+    option->group(spec.group);
+}
+
+void add_operands(CLI::App& app, Options& options)
+{
+    const auto store = [&options](const CLI::results_t& values) {
+        options.operands = values;
+        return true;
+    };
+    if (options.command() == stop_command)
+        app.add_option("NAME", store, "A job, or the --name of a server")
+            ->expected(1, -1)
+            ->allow_extra_args();
+    else if (options.command() != serve_command && options.command() != list_command)
+        app.add_option("HOST", store, "The server: a name, an address, or fe80::1%eth0")
+            ->required();
+}
+
+void add_commands(CLI::App& app, Options& options)
+{
+    for (const CommandSpec& command : command_specs()) {
+        CLI::App& sub = *app.add_subcommand(command.name, command.summary)->group("Commands");
+        // Building every command's options would take most of the start-up time.
+        if (&command != options.spec)
+            continue;
+        sub.footer(std::string("Examples:\n") + command.examples);
+        add_operands(sub, options);
+        for (const OptionSpec& spec : option_specs())
+            if ((spec.commands & command.command) != 0)
+                add_option(sub, spec, options);
+    }
+}
+
+Fatal misuse(const std::string& message, const Options& options)
+{
+    const std::string command =
+        options.spec != nullptr ? options.spec->name + std::string(" ") : "";
+    return {"usage", printable(message), "kcmping " + command + "--help"};
+}
+
+} // namespace
+
+CommandLine parse_command_line(const std::vector<std::string>& arguments)
+{
+    CommandLine line;
+    if (arguments.empty())
+        throw misuse("a command is required", line.options);
+    line.options.spec = find_command(arguments.front());
+    const std::string& first = arguments.front();
+    if (line.options.spec == nullptr && first != "-h" && first != "--help" && first != "--version")
+        throw misuse("the first argument must be a command, and \"" + first + "\" is none",
+                     line.options);
+
+    CLI::App app(description, "kcmping");
+    app.formatter(std::make_shared<Formatter>());
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.get_formatter()->label("Positionals", "Arguments");
+    app.set_help_flag("-h,--help", "Print this help");
+    app.add_flag_callback(
+        "--version", [&line] { line.version = true; }, "Print the tool's and module's releases");
+    app.footer(overview);
+    app.require_subcommand(0, 1);
+    add_commands(app, line.options);
+    try {
+        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::CallForHelp&) {
+        line.help = app.help();
+    } catch (const CLI::ParseError& error) {
+        throw misuse(error.what(), line.options);
+    }
+    return line;
+}
+
+} // namespace kcmping

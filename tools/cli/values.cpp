@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/values.h"
+
+#include "base/text.h"
+#include "host/address.h"
+#include "host/job.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+/// "-s/--size"
+std::string both_names(const OptionSpec& option)
+{
+    return join(split(option.names, ','), "/");
+}
+
+/// Rewrites a word of the module's if it names a setting: "reg=per-io" becomes "--reg per-io".
+std::string translate_word(const Options& options, const std::string& word)
+{
+    const size_t length = std::min(word.find_first_of("=,;"), word.size());
+    const std::string key = word.substr(0, length);
+    const OptionSpec* option = options.option(key);
+    if (option == nullptr)
+        return word;
+    const std::string name = split(option->names, ',').back();
+    if (word.substr(length).starts_with('='))
+        return name + ' ' + word.substr(length + 1);
+    // On their own, words such as "size" and "count" are plain English.
+    const bool is_name = option->syntax == Syntax::flag || key.find('_') != std::string::npos;
+    return is_name ? name + word.substr(length) : word;
+}
+
+bool is_choice(const OptionSpec& option, std::string_view value)
+{
+    const auto choices = split(canonical(option.value), '|');
+    return std::ranges::find(choices, canonical(value)) != choices.end();
+}
+
+/// What the value should have been, or nothing if it looks right.
+std::optional<std::string> expectation(const Options& options, const OptionSpec& option)
+{
+    const std::string value = options.get(option.key);
+    const auto is_size = [](const std::string& text) { return parse_size(text).has_value(); };
+    if (canonical(value) == "auto")
+        return std::nullopt;
+    if (option.syntax == Syntax::count && !parse_count(value))
+        return "a whole number";
+    if ((option.syntax == Syntax::size && !is_size(value)) ||
+        (option.syntax == Syntax::sizes && !std::ranges::all_of(size_bounds(options), is_size)))
+        return "a size such as 64, 4k or 1M";
+    if (option.syntax == Syntax::seconds && !parse_seconds(value))
+        return "a number of seconds";
+    if (option.syntax == Syntax::word && !is_choice(option, value))
+        return "one of " + join(split(option.value, '|'), ", ");
+    return std::nullopt;
+}
+
+void check_hosts(const Options& options)
+{
+    constexpr const char* why = "must be a host's name, or an IPv4 or IPv6 address";
+    for (const char* key : {"source", "address"})
+        if (options.has(key) && !is_host(options.get(key)))
+            throw bad_value(options, key, why);
+    if (options.command() != stop_command && !options.operands.empty() &&
+        !is_host(options.operands.front()))
+        throw bad_value(options, "address", why);
+}
+
+void check_cms(const Options& options)
+{
+    if (chosen_cms(options).back() == ib_cm)
+        return;
+    for (const auto& [key, value] : options.values)
+        if (options.option(key)->target == Target::ib_cm_job)
+            throw bad_value(options, key, "needs --cm ib_cm or --cm both");
+}
+
+void check_sweep(const Options& options)
+{
+    const auto bounds = size_bounds(options);
+    if (bounds.size() < 2)
+        return;
+    if (options.option("size")->syntax != Syntax::sizes)
+        throw bad_value(options, "size", "only lat and bw take a range");
+    if (canonical(options.get("op")) == "atomic")
+        throw bad_value(options, "size", "an atomic is always 8 bytes");
+    if (const auto most = parse_size(bounds[1]); most && parse_size(bounds[0]) > most)
+        throw bad_value(options, "size", "MIN must not be more than MAX");
+}
+
+} // namespace
+
+Fatal bad_value(const Options& options, const std::string& key, std::string_view why)
+{
+    constexpr size_t longest_quote = 60;
+    const OptionSpec* option = options.option(key);
+    const bool is_operand = option == nullptr && key == "address";
+    std::string subject = option != nullptr ? both_names(*option) : is_operand ? "HOST" : key;
+    if (is_operand || (options.has(key) && option->syntax != Syntax::flag)) {
+        const std::string value = is_operand ? options.operands.at(0) : options.get(key);
+        subject += fmt::format(" \"{}{}\"", printable(value.substr(0, longest_quote)),
+                               value.size() > longest_quote ? "..." : "");
+    }
+    return usage_error(fmt::format("{}: {}", subject, why));
+}
+
+Fatal translate_refusal(const Options& options, std::string_view last_error)
+{
+    const size_t colon = last_error.find(": ");
+    if (colon == std::string_view::npos)
+        return usage_error(std::string(last_error));
+    auto words = split(last_error.substr(colon + 2), ' ');
+    for (auto& word : words)
+        word = translate_word(options, word);
+    return bad_value(options, std::string(last_error.substr(0, colon)), join(words, " "));
+}
+
+void check_usage(const Options& options)
+{
+    const bool one_limit = (options.command() & (lat_command | bw_command | reg_command)) != 0;
+    if (one_limit && options.has("count") && options.has("duration"))
+        throw usage_error("-c/--count and -t/--time exclude each other");
+    if (options.has("bidir") && options.has("reverse"))
+        throw usage_error("--bidir and --reverse exclude each other");
+    if (options.command() == stop_command && options.has("all") != options.operands.empty())
+        throw usage_error("stop takes either the names of jobs or --all");
+    if (options.has("name"))
+        check_job_name(options.get("name"));
+    check_hosts(options);
+    check_cms(options);
+    check_sweep(options);
+    chosen_gates(options);
+}
+
+void check_syntax(const Options& options)
+{
+    for (const auto& [key, value] : options.values)
+        if (const auto expected = expectation(options, *options.option(key)))
+            throw bad_value(options, key, "must be " + *expected);
+}
+
+std::vector<std::string> chosen_cms(const Options& options)
+{
+    const bool both_by_default = (options.command() & (serve_command | compare_command)) != 0;
+    const std::string choice = canonical(options.get("cm", both_by_default ? "both" : rdma_cm));
+    if (choice == "both")
+        return {rdma_cm, ib_cm};
+    if (choice != rdma_cm && choice != ib_cm)
+        throw bad_value(options, "cm", "must be rdma_cm, ib_cm or both");
+    return {choice};
+}
+
+std::vector<std::string> size_bounds(const Options& options)
+{
+    if (!options.has("size"))
+        return {};
+    const std::string text = options.get("size");
+    const size_t colon = text.find(':');
+    if (colon == std::string::npos)
+        return {text};
+    return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+std::vector<std::string> chosen_sizes(const Options& options)
+{
+    auto bounds = size_bounds(options);
+    if (bounds.size() < 2)
+        return bounds;
+    const uint64_t least = parse_size(bounds[0]).value_or(0);
+    const uint64_t most = parse_size(bounds[1]).value_or(0);
+    if (least == 0 || most == 0)
+        throw bad_value(options, "size", "must be two sizes, as in 64:1M");
+    std::vector<std::string> sizes;
+    for (uint64_t size = least; size <= most && size != 0; size *= 2)
+        sizes.push_back(std::to_string(size));
+    return sizes;
+}
+
+Gates chosen_gates(const Options& options)
+{
+    Gates gates;
+    if (options.has("max_p99")) {
+        gates.max_p99_ns = parse_time(options.get("max_p99"));
+        if (!gates.max_p99_ns)
+            throw bad_value(options, "max_p99",
+                            "must be a time with its unit, such as 50us or 2ms");
+    }
+    if (options.has("min_rate")) {
+        gates.min_rate = parse_rate(options.get("min_rate"));
+        const bool moves_data = (options.command() & (connect_command | reg_command)) == 0;
+        if (!gates.min_rate ||
+            gates.min_rate->unit == (moves_data ? Rate::Unit::unstated : Rate::Unit::bytes))
+            throw bad_value(
+                options, "min_rate",
+                moves_data ? "must be a rate with its unit, such as 10Gbit, 500MiB/s or 1Mmsg/s"
+                           : "must be a number per second, such as 500 or 20k/s");
+    }
+    return gates;
+}
+
+} // namespace kcmping

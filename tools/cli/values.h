@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "cli/options.h"
+#include "result/gates.h"
+
+namespace kcmping {
+
+/// A usage error that names the option as the user knows it, with the value that they gave.
+Fatal bad_value(const Options& options, const std::string& key, std::string_view why);
+
+/// The same from the module's last_error, which speaks of attributes.
+Fatal translate_refusal(const Options& options, std::string_view last_error);
+
+/// Throws for what is wrong whatever the module would say, such as -c with -t.
+void check_usage(const Options& options);
+
+/// Throws for a value that is plainly malformed. It stands in for the module's own checks, which
+/// know the ranges too, when the module cannot be asked.
+void check_syntax(const Options& options);
+
+/// The CMs that --cm chooses, rdma_cm first.
+std::vector<std::string> chosen_cms(const Options& options);
+
+/// The one or two sizes that -s spells, as typed.
+std::vector<std::string> size_bounds(const Options& options);
+/// The size of each run, as the module is to get it. None if there is no -s.
+std::vector<std::string> chosen_sizes(const Options& options);
+
+Gates chosen_gates(const Options& options);
+
+} // namespace kcmping

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "cli/options.h"
+#include "result/report.h"
+
+/// Each command prints its text as it goes, unless --json was given, and fills in the report.
+/// What it has filled in still counts if it then throws.
+namespace kcmping {
+
+/// ping, lat, bw, connect and reg.
+void run_workload(const Options& options, Report& report);
+void run_compare(const Options& options, Report& report);
+void run_serve(const Options& options, Report& report);
+void run_list(const Options& options, Report& report);
+void run_stop(const Options& options, Report& report);
+
+} // namespace kcmping

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/console.h"
+#include "cli/values.h"
+#include "commands/commands.h"
+#include "output/comparison_table.h"
+#include "output/explanation.h"
+#include "output/ladder.h"
+#include "result/merge.h"
+#include "run/client.h"
+
+#include <algorithm>
+#include <deque>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+constexpr std::array workloads{"connect", "ping", "bw"};
+
+struct Turn {
+    int round;
+    const char* workload;
+    std::string cm;
+};
+
+double total_seconds(const Options& options)
+{
+    const auto ns = parse_seconds(options.get("duration", "6"));
+    if (!ns || *ns == 0)
+        throw bad_value(options, "duration", "must be a number of seconds, more than 0");
+    return *ns / ns_per_second;
+}
+
+/// About one a second. An even number, so that each CM goes first equally often.
+int rounds_for(double seconds)
+{
+    return 2 * static_cast<int>(std::clamp(seconds / 2, 3.0, 25.0));
+}
+
+std::deque<Turn> schedule(int rounds, std::vector<std::string> cms)
+{
+    std::deque<Turn> turns;
+    for (int round = 1; round <= rounds; ++round) {
+        for (const char* workload : workloads)
+            for (const auto& cm : cms)
+                turns.push_back({round, workload, cm});
+        std::ranges::reverse(cms);
+    }
+    return turns;
+}
+
+/// Adds each run to the report as it ends. A CM that fails gets no more turns.
+void take_turns(const Options& options, Report& report)
+{
+    const double seconds = total_seconds(options);
+    Client client(options);
+    client.note_iwarp(report);
+    const int rounds = rounds_for(seconds);
+    auto turns = schedule(rounds, client.cms());
+    constexpr double shortest_turn = 0.001;
+    const std::string duration =
+        fmt::format("{:.6f}", std::max(shortest_turn, seconds / static_cast<double>(turns.size())));
+
+    while (!turns.empty()) {
+        const Turn turn = turns.front();
+        turns.pop_front();
+        console::status(
+            fmt::format("round {} of {}: {} over {}", turn.round, rounds, turn.workload, turn.cm));
+        client.start(turn.cm, {{"workload", turn.workload}, {"duration", duration}}, !turns.empty(),
+                     {.timeline = options.has("timeline")});
+        Run run = client.wait();
+        if (exit_status(run) == ExitStatus::interrupted)
+            turns.clear();
+        if (run.failure)
+            std::erase_if(turns, [&](const Turn& later) { return later.cm == turn.cm; });
+        if (client.lacks_ib_cm(run)) {
+            client.drop_ib_cm();
+            client.note_iwarp(report);
+        } else {
+            report.runs.push_back(std::move(run));
+        }
+    }
+}
+
+std::vector<Run> merge_rounds(const std::vector<Run>& runs)
+{
+    std::vector<Run> merged;
+    for (const char* cm : {rdma_cm, ib_cm})
+        for (const char* workload : workloads)
+            if (const auto rounds = select(runs, cm, workload); !rounds.empty())
+                merged.push_back(merge(rounds));
+    return merged;
+}
+
+void print(const Report& report)
+{
+    console::out(comparison_table(*report.comparison, report.runs));
+    for (const Run& run : report.runs)
+        if (run.failure || run.snapshot.text("workload") == "ping")
+            console::out(ladder(run));
+    for (const Run& run : report.runs)
+        console::err(explain(run));
+    if (!report.comparison->diagnosis.empty())
+        console::err("kcmping: " + report.comparison->diagnosis + '\n');
+}
+
+} // namespace
+
+void run_compare(const Options& options, Report& report)
+{
+    try {
+        take_turns(options, report);
+    } catch (const Fatal& fatal) {
+        // The rounds so far are still worth having.
+        if (report.runs.empty())
+            throw;
+        report.failure = fatal.failure();
+    }
+    report.comparison = compare(report.runs);
+    report.runs = merge_rounds(report.runs);
+    if (!options.has("json"))
+        print(report);
+}
+
+} // namespace kcmping

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/console.h"
+#include "base/signals.h"
+#include "cli/parser.h"
+#include "cli/values.h"
+#include "commands/commands.h"
+#include "host/module.h"
+#include "output/explanation.h"
+#include "output/json.h"
+
+#include <algorithm>
+#include <cstring>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+void dispatch(const Options& options, Report& report)
+{
+    check_usage(options);
+    switch (options.command()) {
+    case serve_command:
+        return run_serve(options, report);
+    case compare_command:
+        return run_compare(options, report);
+    case list_command:
+        return run_list(options, report);
+    case stop_command:
+        return run_stop(options, report);
+    default:
+        return run_workload(options, report);
+    }
+}
+
+std::string versions()
+{
+    return fmt::format("kcmping {}\nmodule {}\n", KCMPING_VERSION,
+                       module_version().value_or("not loaded"));
+}
+
+ExitStatus run(const std::vector<std::string>& arguments)
+{
+    // These two are needed even if the command line cannot be parsed.
+    bool json = std::ranges::find(arguments, "--json") != arguments.end();
+    Report report;
+    if (!arguments.empty() && find_command(arguments.front()) != nullptr)
+        report.command = arguments.front();
+
+    try {
+        const CommandLine line = parse_command_line(arguments);
+        json = line.options.has("json") && line.help.empty();
+        if (!line.help.empty() || line.version)
+            console::out(line.version ? versions() : line.help);
+        else
+            dispatch(line.options, report);
+    } catch (const Fatal& fatal) {
+        report.failure = fatal.failure();
+    } catch (const std::exception& error) {
+        report.failure = Failure{"local_error", error.what()};
+    }
+
+    console::status("");
+    if (json && (!report.streamed || report.failure))
+        console::out(to_json(report));
+    else if (report.failure)
+        console::err(explain(*report.failure));
+    if (const int error = console::out_error(); error != 0) {
+        report.failure = {"local_error",
+                          fmt::format("cannot write the output: {}", std::strerror(error))};
+        console::err(explain(*report.failure));
+    }
+    return exit_status(report);
+}
+
+} // namespace
+} // namespace kcmping
+
+int main(int argc, char** argv)
+{
+    kcmping::hold_signals();
+    return static_cast<int>(kcmping::run({argv + std::min(argc, 1), argv + argc}));
+}
