@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/text.h"
+#include "output/explanation.h"
+#include "output/ladder.h"
+#include "output/progress.h"
+#include "output/summary.h"
+#include "tests/runs.h"
+
+namespace kcmping {
+namespace {
+
+std::vector<std::string> ladder_of(std::vector<Event> events, const char* transport = "roce_v2")
+{
+    auto run = passed_run("cm \"ib_cm\"\npeer_cm \"rdma_cm\"");
+    run.path.set("transport", std::string(transport));
+    run.timeline = {std::move(events)};
+    return split(ladder(run), '\n');
+}
+
+TEST(Ladder, DrawsEachMessageLeavingAndArriving)
+{
+    EXPECT_THAT(ladder_of({{1000, true, "req_sent"},
+                           {20000, false, "req_received"},
+                           {30000, false, "qp_init"},
+                           {40000, false, "rep_sent"},
+                           {1500000, true, "rep_received"}}),
+                ElementsAre("     ms  local (ib_cm)                          peer (rdma_cm)",
+                            "  0.001       req_sent  |-- REQ -->          |",
+                            "  0.020                 |          -- REQ -->|  req_received",
+                            "  0.030                 |                    |  qp_init",
+                            "  0.040                 |          <-- REP --|  rep_sent",
+                            "  1.500   rep_received  |<-- REP --          |"));
+}
+
+TEST(Ladder, ShowsTheLocalEndAloneWithItsStatus)
+{
+    const auto lines = ladder_of({{0, true, "req_sent"}, {9, true, "rej_received", -111}}, "iwarp");
+    ASSERT_EQ(lines.size(), 3U);
+    EXPECT_THAT(lines[0], HasSubstr("no events"));
+    EXPECT_THAT(lines[2], HasSubstr("rej_received (status -111)  |<-- MPA REJ --"));
+}
+
+TEST(Summary, HalvesOnlyAPingPong)
+{
+    const std::string facts = "workload \"lat\"\nops 1\nrtt_ns.p50 9000\nop ";
+    EXPECT_THAT(summary(passed_run(facts + "\"write\"")), HasSubstr("4.50 us"));
+    EXPECT_THAT(summary(passed_run(facts + "\"send\"")), HasSubstr("what perftest prints"));
+    EXPECT_THAT(summary(passed_run(facts + "\"read\"")), HasSubstr("9.00 us"));
+    EXPECT_THAT(summary(passed_run(facts + "\"read\"")), Not(HasSubstr("half")));
+}
+
+TEST(Summary, GivesBandwidthInAllThreeUnits)
+{
+    auto run = passed_run("workload \"bw\"\nops 2048\nbytes 2147483648\nelapsed_ns 2000000000\n"
+                          "device \"rxe0\"\ncpu.peer.thread_ns 1\ncpu.peer.system_ns 2\n"
+                          "cpu.peer.elapsed_ns 4\ncpu.peer.cpus 8");
+    run.counters = Record::parse("quiet 0\nretries 3");
+    const std::string text = summary(run);
+    EXPECT_THAT(text, HasSubstr("8.59 Gbit/s, 1024 MiB/s, 1024 messages/s"));
+    EXPECT_THAT(text, HasSubstr("25% of one CPU in the test's threads, host 6% of 8"));
+    EXPECT_THAT(text, HasSubstr("rxe0: retries +3\n"));
+}
+
+TEST(Summary, DoesNotDivideByAnEmptyRun)
+{
+    for (const std::string workload : {"ping", "lat", "bw", "connect", "reg"}) {
+        const std::string text = summary(passed_run("workload \"" + workload + '"'));
+        EXPECT_THAT(text, HasSubstr("in 0 ns"));
+        EXPECT_THAT(text, Not(testing::ContainsRegex("nan|inf")));
+    }
+}
+
+TEST(Summary, AnOutlierShowsInTheHistogram)
+{
+    const auto lines = split(histogram_chart({{100, 100, 1000000}, {9000, 9063, 1}}), '\n');
+    EXPECT_THAT(lines.back(), testing::EndsWith(" 1  #"));
+}
+
+TEST(Progress, AnIntervalCountsOnlyItsOwnShare)
+{
+    const std::string line =
+        sample_line(Record::parse("workload \"bw\""), {0, 1'000'000'000, 10, 1000},
+                    {1, 3'000'000'000, 30, 250'001'000}, false);
+    EXPECT_THAT(line, testing::ContainsRegex("1.00 to +3.00 s +1.00 Gbit/s .* 10.0 messages/s"));
+}
+
+TEST(Explanation, GivesThePhaseTheSideTheCodeAndAHint)
+{
+    auto run =
+        failed_run("completion", "cm \"ib_cm\"\nerror.phase \"transfer\"\nerror.side \"peer\"\n"
+                                 "error.status 12\nerror.status_kind \"wc\"\n"
+                                 "error.status_name \"retries\"\nerror.vendor_err 129");
+    run.failure->hint = "this";
+    const std::string text = explain(run);
+    for (const char* part : {"over ib_cm: it broke", "transfer phase, found by the peer",
+                             "completion status 12 (retries), vendor error 0x81", "try:    this"})
+        EXPECT_THAT(text, HasSubstr(part));
+}
+
+TEST(Explanation, ShowsTheDamagedByte)
+{
+    const auto run = failed_run("corrupt", "workload \"ping\"\nerror.corrupt.op 3\n"
+                                           "error.corrupt.offset 17\nerror.corrupt.expected 65\n"
+                                           "error.corrupt.actual 1");
+    EXPECT_THAT(explain(run), HasSubstr("ping 3, offset 17: expected 0x41, actual 0x01"));
+}
+
+} // namespace
+} // namespace kcmping
