@@ -110,7 +110,7 @@ void Workload::conclude(const Run& run)
     report_.runs.push_back(run);
     if (!text_)
         return;
-    console::out((connected(run) ? summary(run) : "") + ladder(run));
+    console::out(summary(run) + ladder(run));
     console::err(explain(run));
 }
 

@@ -5,7 +5,7 @@
 
 namespace kcmping {
 
-/// The figures of a run that got as far as a connection, and then its conditions.
+/// A run's figures, and then its conditions. Empty if it failed with nothing to show.
 std::string summary(const Run& run);
 
 /// A sweep is a table with a row for each size.

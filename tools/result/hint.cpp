@@ -75,6 +75,15 @@ bool is_broken(const Run& run)
     return run.failure && exit_status(run) != ExitStatus::interrupted;
 }
 
+bool is_own_doing(const Run& run)
+{
+    const std::string fault = run.settings.text("fault");
+    const std::string& reason = run.failure->reason;
+    if (reason == "corrupt")
+        return fault == "corrupt" || fault == "stale" || fault == "shift" || fault == "swap";
+    return reason == "rejected" && fault == "reject";
+}
+
 std::string lone_failure_cause(const Run& run)
 {
     const std::string& reason = run.failure->reason;
@@ -108,10 +117,12 @@ std::string hint_for(const Run& run)
         return {};
     const Failure& failure = *run.failure;
     const std::string phase = failure.detail.text("phase");
-    const std::string fault = run.settings.text("fault");
-    if (is_broken(run) && !fault.empty() && fault != "none" && !phase.starts_with("resolve") &&
-        (connected(run) || failure.reason == "rejected"))
-        return fmt::format("leave out --fault {}, which causes trouble on purpose", fault);
+    if (is_own_doing(run))
+        return fmt::format("leave out --fault {}, which causes this on purpose",
+                           run.settings.text("fault"));
+    if (failure.reason == "peer_gone" && failure.detail.text("status_kind") == "wc")
+        return "if the other end is still running, look for packet loss and for unequal MTUs along "
+               "the path (--mtu 256 rules them out)";
     if (failure.reason == "unsupported" && run.snapshot.text("cm") == ib_cm &&
         (phase == "resolve_addr" || phase == "listen"))
         return "use --cm rdma_cm, which works on every kind of device";

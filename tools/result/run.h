@@ -64,7 +64,7 @@ void excuse_interruption(Run& run);
 ExitStatus exit_status(const Run& run);
 /// A total of the snapshot, such as "ops" or "bytes", per second of the run.
 double per_second(const Run& run, std::string_view total);
-/// Whether it got as far as a connection.
+/// Whether it got far enough to know what the peer is.
 bool connected(const Run& run);
 
 /// A line of one of the module's lists, split into its columns.
