@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_BASE_SETTINGS_H
+#define KCMPING_BASE_SETTINGS_H
+
+#include <linux/cpumask.h>
+
+#include "base/addr.h"
+#include "base/test.h"
+
+#define KCMPING_AUTO		U32_MAX
+#define KCMPING_AUTO64		U64_MAX
+#define KCMPING_MAX_ALLOW	16
+#define KCMPING_DEVICE_NAME_LEN	64
+
+enum kcmping_role {
+	KCMPING_CLIENT,
+	KCMPING_SERVER,
+	KCMPING_NR_ROLES
+};
+
+/* How to reach a peer, or be reached. */
+struct kcmping_cm_params {
+	u32 kind;
+	union kcmping_addr address;
+	union kcmping_addr source;
+	u32 port;
+	u32 tos;
+	u32 mtu;
+	u32 retry_count;
+	u32 rnr_retry;
+	u32 rnr_timer;
+	u32 ack_timeout;
+
+	/* rdma_cm does not let its users choose these. */
+	u32 cm_timeout;
+	u32 cm_retries;
+	char device[KCMPING_DEVICE_NAME_LEN];
+	u32 device_port;
+	u32 gid_index;
+	u64 service_id;
+};
+
+struct kcmping_allow_list {
+	struct kcmping_prefix prefixes[KCMPING_MAX_ALLOW];
+	u32 count;
+};
+
+/* Everything that a user chooses for a job. Times are in nanoseconds. */
+struct kcmping_settings {
+	u32 role;
+	struct kcmping_cm_params cm;
+	u64 timeout;
+	struct cpumask cpus;
+
+	/* Client */
+	struct kcmping_test test;
+	u64 interval;
+	u32 depth;
+	u32 qps;
+	u32 parallel;
+	u32 hold;
+
+	/* Server */
+	u32 max_clients;
+	u64 max_memory;
+	u64 idle_timeout;
+	struct kcmping_allow_list allow;
+	u32 once;
+	u32 notify;
+};
+
+extern const char *const kcmping_role_names[KCMPING_NR_ROLES];
+
+void kcmping_settings_init(struct kcmping_settings *settings);
+const char *kcmping_settings_resolve(struct kcmping_settings *settings);
+u32 kcmping_settings_port(const struct kcmping_settings *settings);
+u32 kcmping_settings_threads(const struct kcmping_settings *settings);
+
+#endif

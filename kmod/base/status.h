@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_BASE_STATUS_H
+#define KCMPING_BASE_STATUS_H
+
+/* Things that "rdma resource" cannot show, counted so that a leak is seen. */
+enum kcmping_live {
+	KCMPING_LIVE_IDS,
+	KCMPING_LIVE_QUERIES,
+	KCMPING_LIVE_GIDS,
+	KCMPING_LIVE_THREADS,
+	KCMPING_LIVE_CONNECTIONS,
+	KCMPING_LIVE_BUFFERS,
+	KCMPING_NR_LIVE
+};
+
+void kcmping_live_inc(enum kcmping_live what);
+void kcmping_live_dec(enum kcmping_live what);
+
+void kcmping_status_changed(void);
+
+int kcmping_status_init(void);
+void kcmping_status_exit(void);
+
+#endif

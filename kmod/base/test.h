@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_BASE_TEST_H
+#define KCMPING_BASE_TEST_H
+
+#include <linux/limits.h>
+#include <linux/sizes.h>
+#include <linux/time64.h>
+#include <linux/types.h>
+
+/* All these go on the wire as numbers: only append. */
+enum kcmping_cm_kind {
+	KCMPING_RDMA_CM,
+	KCMPING_IB_CM,
+	KCMPING_NR_CMS
+};
+
+enum kcmping_workload_kind {
+	KCMPING_PING,
+	KCMPING_LAT,
+	KCMPING_BW,
+	KCMPING_CONNECT,
+	KCMPING_REG,
+	KCMPING_NR_WORKLOADS
+};
+
+enum kcmping_op {
+	KCMPING_SEND,
+	KCMPING_WRITE,
+	KCMPING_READ,
+	KCMPING_ATOMIC,
+	KCMPING_NR_OPS
+};
+
+enum kcmping_wait_mode {
+	KCMPING_WAIT_AUTO,
+	KCMPING_WAIT_POLL,
+	KCMPING_WAIT_EVENT,
+	KCMPING_WAIT_SOFTIRQ,
+	KCMPING_WAIT_WORKQUEUE,
+	KCMPING_NR_WAIT_MODES
+};
+
+/* A bit for each work request that can invalidate in passing. */
+enum kcmping_invalidate {
+	KCMPING_INV_LOCAL,
+	KCMPING_INV_SEND,
+	KCMPING_INV_READ,
+	KCMPING_INV_BOTH,
+	KCMPING_NR_INVALIDATES
+};
+
+enum kcmping_fault {
+	KCMPING_FAULT_NONE,
+	KCMPING_FAULT_CORRUPT,
+	KCMPING_FAULT_STALE,
+	KCMPING_FAULT_SHIFT,
+	KCMPING_FAULT_SWAP,
+	KCMPING_FAULT_NO_RTU,
+	KCMPING_FAULT_DELAY_RTU,
+	KCMPING_FAULT_NO_DREP,
+	KCMPING_FAULT_DELAY_ACCEPT,
+	KCMPING_FAULT_REJECT,
+	KCMPING_NR_FAULTS
+};
+
+/* A bit for each thing that can stand in for the RTU. */
+enum kcmping_notify {
+	KCMPING_NOTIFY_OFF,
+	KCMPING_NOTIFY_EVENT,
+	KCMPING_NOTIFY_RECEIVE,
+	KCMPING_NOTIFY_BOTH,
+	KCMPING_NR_NOTIFIES
+};
+
+enum kcmping_established_by {
+	KCMPING_BY_NOTHING,
+	KCMPING_BY_RTU,
+	KCMPING_BY_EVENT,
+	KCMPING_BY_RECEIVE,
+	KCMPING_BY_MPA,
+	KCMPING_NR_ESTABLISHERS
+};
+
+#define KCMPING_MAX_SIZE	SZ_8M
+#define KCMPING_MAX_PING_SIZE	SZ_1M
+#define KCMPING_MAX_SEGMENTS	32
+#define KCMPING_MAX_DEPTH	4096
+#define KCMPING_MAX_CHAIN	64
+#define KCMPING_MAX_INLINE	1024
+#define KCMPING_MAX_OFFSET	4095
+#define KCMPING_MAX_THREADS	256
+#define KCMPING_MAX_HELD	16384
+#define KCMPING_MAX_COUNT	1000000000000000ULL
+#define KCMPING_MAX_DURATION	(365ULL * 24 * 3600 * NSEC_PER_SEC)
+#define KCMPING_MAX_WARMUP	(3600ULL * NSEC_PER_SEC)
+#define KCMPING_MAX_FAULT_DELAY	(120ULL * NSEC_PER_SEC)
+#define KCMPING_ATOMIC_SIZE	8
+
+/*
+ * What a client asks for. A message is cut into segments of one work request
+ * each, and window, chain and signal count those. The booleans are u32 so
+ * that every setting is parsed in the same way.
+ */
+struct kcmping_test {
+	u32 workload;
+	u32 op;
+	u32 size;
+	u32 segment;
+	u32 window;
+	u32 chain;
+	u32 signal;
+	u32 max_inline;
+	u32 offset;
+	u32 wait;
+	u32 per_io;
+	u32 invalidate;
+	u32 verify;
+	u32 bidir;
+	u32 reverse;
+	u32 more;
+	u32 fault;
+	u32 fault_at;
+	u64 fault_delay;
+	u64 count;
+	u64 duration;
+	u64 warmup;
+	u64 client_id;		/* random; the same on all connections of a run */
+	u32 connections;	/* that the run will make, or 0 if not known */
+	u32 index;		/* of the client's thread */
+	bool endless;
+};
+
+extern const char *const kcmping_cm_names[KCMPING_NR_CMS];
+extern const char *const kcmping_workload_names[KCMPING_NR_WORKLOADS];
+extern const char *const kcmping_op_names[KCMPING_NR_OPS];
+extern const char *const kcmping_wait_names[KCMPING_NR_WAIT_MODES];
+extern const char *const kcmping_reg_names[2];
+extern const char *const kcmping_invalidate_names[KCMPING_NR_INVALIDATES];
+extern const char *const kcmping_fault_names[KCMPING_NR_FAULTS];
+extern const char *const kcmping_notify_names[KCMPING_NR_NOTIFIES];
+extern const char *const kcmping_established_by_names[KCMPING_NR_ESTABLISHERS];
+
+static inline bool kcmping_test_is_stream(const struct kcmping_test *test)
+{
+	return test->workload == KCMPING_LAT || test->workload == KCMPING_BW;
+}
+
+/* Does the data travel from the side that posts the operation? */
+static inline bool kcmping_test_pushes(const struct kcmping_test *test)
+{
+	return test->op == KCMPING_SEND || test->op == KCMPING_WRITE;
+}
+
+static inline bool kcmping_test_is_ping_pong(const struct kcmping_test *test)
+{
+	return test->workload == KCMPING_LAT && kcmping_test_pushes(test);
+}
+
+/* A WRITE raises no completion at its target, so a thread that polls watches memory. */
+static inline bool kcmping_test_polls_memory(const struct kcmping_test *test)
+{
+	return test->workload == KCMPING_LAT && test->op == KCMPING_WRITE &&
+	       test->wait <= KCMPING_WAIT_POLL && !test->verify && !test->per_io;
+}
+
+static inline bool kcmping_test_damages_data(const struct kcmping_test *test)
+{
+	return test->fault >= KCMPING_FAULT_CORRUPT && test->fault <= KCMPING_FAULT_SWAP;
+}
+
+static inline u32 kcmping_test_segments(const struct kcmping_test *test)
+{
+	return (test->size + test->segment - 1) / test->segment;
+}
+
+const char *kcmping_test_conflict(const struct kcmping_test *test);
+
+#endif

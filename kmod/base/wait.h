@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_BASE_WAIT_H
+#define KCMPING_BASE_WAIT_H
+
+#include <linux/kref.h>
+#include <linux/ktime.h>
+#include <linux/wait.h>
+
+#define KCMPING_FOREVER KTIME_MAX
+
+/*
+ * The one place where a thread sleeps. Whatever may concern the thread (a CM
+ * event, a completion, device removal, a child's exit) changes its own state
+ * and then wakes the waiter, so every wait is:
+ *
+ *	while (!condition) {
+ *		ret = kcmping_wait(waiter, deadline);
+ *		if (ret)
+ *			return ret;
+ *	}
+ *
+ * It is counted because a connection's callbacks can outlive its thread.
+ */
+struct kcmping_waiter {
+	struct kref ref;
+	wait_queue_head_t queue;
+	atomic_t woken;
+	bool stop;
+	struct rcu_head rcu;
+};
+
+struct kcmping_waiter *kcmping_waiter_create(void);
+struct kcmping_waiter *kcmping_waiter_get(struct kcmping_waiter *waiter);
+void kcmping_waiter_put(struct kcmping_waiter *waiter);
+
+void kcmping_waiter_wake(struct kcmping_waiter *waiter);
+void kcmping_waiter_stop(struct kcmping_waiter *waiter);
+
+static inline bool kcmping_waiter_stopped(const struct kcmping_waiter *waiter)
+{
+	return READ_ONCE(waiter->stop);
+}
+
+int kcmping_wait(struct kcmping_waiter *waiter, ktime_t deadline);
+int kcmping_wait_in_teardown(struct kcmping_waiter *waiter, ktime_t deadline);
+
+static inline ktime_t kcmping_deadline(u64 ns)
+{
+	return ktime_add_ns(ktime_get(), ns);
+}
+
+#endif

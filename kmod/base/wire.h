@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_BASE_WIRE_H
+#define KCMPING_BASE_WIRE_H
+
+/*
+ * Every byte that one kcmping sends another, apart from test data. See
+ * Documentation/protocol.rst. Reserved fields are sent as zero and ignored.
+ */
+
+#include "base/cpu.h"
+#include "base/error.h"
+#include "base/test.h"
+#include "base/timeline.h"
+
+#define KCMPING_WIRE_MAGIC	0x6b636d70	/* "kcmp" */
+#define KCMPING_WIRE_VERSION	1
+
+/* The most private data that every transport carries. */
+#define KCMPING_WIRE_REQUEST_MAX	56
+#define KCMPING_WIRE_REJECT_MAX		148
+
+/* The longest control message, with room for padding. */
+#define KCMPING_WIRE_CELL	512
+
+/**
+ * struct kcmping_wire_header - starts all private data, in every version
+ * @magic: KCMPING_WIRE_MAGIC
+ * @version: KCMPING_WIRE_VERSION
+ * @cm: the sender's enum kcmping_cm_kind
+ */
+struct kcmping_wire_header {
+	__be32 magic;
+	u8 version;
+	u8 cm;
+} __packed;
+
+enum kcmping_wire_flag {
+	KCMPING_WIRE_PER_IO	= 1 << 0,
+	KCMPING_WIRE_VERIFY	= 1 << 1,
+	KCMPING_WIRE_BIDIR	= 1 << 2,
+	KCMPING_WIRE_REVERSE	= 1 << 3,
+	KCMPING_WIRE_MORE	= 1 << 4,
+	KCMPING_WIRE_ENDLESS	= 1 << 5,
+	KCMPING_WIRE_FLAGS	= (1 << 6) - 1
+};
+
+/* In the REQ. The fields are those of struct kcmping_test. */
+struct kcmping_wire_request {
+	struct kcmping_wire_header header;
+	u8 workload;
+	u8 op;
+	u8 wait;
+	u8 invalidate;
+	u8 fault;
+	u8 chain;
+	__be16 flags;
+	__be16 offset;
+	__be64 client_id;
+	__be32 size;
+	__be32 segment;
+	__be16 window;
+	__be16 signal;
+	__be16 max_inline;
+	__be16 index;
+	__be32 connections;
+	__be32 fault_arg;	/* fault_at, or fault_delay in microseconds */
+	u8 reserved[8];
+} __packed;
+
+/**
+ * struct kcmping_wire_reply - in the REP
+ * @header: the server's
+ * @notify: the server's enum kcmping_notify, to explain a lost RTU
+ * @reserved: zero
+ * @segment: granted; no more than was asked for
+ * @window: likewise
+ * @reserved2: zero
+ */
+struct kcmping_wire_reply {
+	struct kcmping_wire_header header;
+	u8 notify;
+	u8 reserved;
+	__be32 segment;
+	__be16 window;
+	u8 reserved2[10];
+} __packed;
+
+/**
+ * struct kcmping_wire_reject - in the REJ; the same in every version
+ * @header: the server's
+ * @reason: enum kcmping_reason
+ * @reserved: zero
+ * @message: the server's own words, padded with NULs
+ */
+struct kcmping_wire_reject {
+	struct kcmping_wire_header header;
+	u8 reason;
+	u8 reserved;
+	char message[140];
+} __packed;
+
+/**
+ * struct kcmping_wire_ping - rping's only message
+ * @addr: of the client's buffer
+ * @rkey: for it
+ * @len: of it; the server's answers are all zero
+ */
+struct kcmping_wire_ping {
+	__be64 addr;
+	__be32 rkey;
+	__be32 len;
+} __packed;
+
+enum kcmping_wire_type {
+	KCMPING_MSG_SETUP = 1,
+	KCMPING_MSG_START,
+	KCMPING_MSG_CREDIT,
+	KCMPING_MSG_GRANT,
+	KCMPING_MSG_DONE,
+	KCMPING_MSG_MARK,
+	KCMPING_MSG_MARK_ACK,
+	KCMPING_MSG_FINISH,
+	KCMPING_MSG_REPORT,
+};
+
+enum kcmping_stage {
+	KCMPING_STAGE_NONE,
+	KCMPING_STAGE_WARM,
+	KCMPING_STAGE_OVER,
+};
+
+/**
+ * struct kcmping_wire_msg - a control message, or the start of a longer one
+ * @type: enum kcmping_wire_type
+ * @stage: MARK and MARK_ACK: the enum kcmping_stage that the sender has reached
+ * @reserved: zero
+ * @rkey: GRANT: for @value
+ * @value: GRANT: an address. CREDIT: a segment count. MARK: an operation count.
+ * @reserved2: zero; keeps the length apart from a ping's
+ */
+struct kcmping_wire_msg {
+	u8 type;
+	u8 stage;
+	u8 reserved[2];
+	__be32 rkey;
+	__be64 value;
+	u8 reserved2[8];
+} __packed;
+
+/**
+ * struct kcmping_wire_setup - each side's first message in lat and bw
+ * @msg: of type SETUP
+ * @count: this connection's share of the operations, or 0 for no limit
+ * @duration: in nanoseconds, or 0 for no limit
+ * @warmup: in nanoseconds
+ * @regions: where the peer may aim each segment, unless there are GRANTs
+ */
+struct kcmping_wire_setup {
+	struct kcmping_wire_msg msg;
+	__be64 count;
+	__be64 duration;
+	__be64 warmup;
+	struct {
+		__be64 addr;
+		__be32 rkey;
+	} __packed regions[KCMPING_MAX_SEGMENTS];
+} __packed;
+
+#define KCMPING_REPORT_MOMENTS 14
+
+/* The server's last message: its answer to FINISH, or why it gave up. */
+struct kcmping_wire_report {
+	struct kcmping_wire_msg msg;
+	__be64 ops;
+	__be64 bytes;
+	__be64 thread_ns;
+	__be64 system_ns;
+	__be64 elapsed_ns;
+	__be32 cpus;
+	u8 established_by;
+	u8 reason;
+	u8 phase;
+	u8 nr_moments;
+	__be64 corrupt_op;
+	__be32 corrupt_offset;
+	u8 corrupt_expected;
+	u8 corrupt_actual;
+	u8 reserved[2];
+	char message[160];
+	struct {
+		__be64 time;	/* nanoseconds since the first */
+		__be32 status;
+		u8 event;
+		u8 reserved[3];
+	} __packed moments[KCMPING_REPORT_MOMENTS];
+} __packed;
+
+/* A report, decoded. Its error is passed apart. */
+struct kcmping_report {
+	u64 ops;
+	u64 bytes;
+	struct kcmping_cpu_use cpu;
+	enum kcmping_established_by established_by;
+	u32 nr_moments;
+	struct kcmping_moment moments[KCMPING_REPORT_MOMENTS];
+};
+
+/* What the other end said of itself while connecting. */
+struct kcmping_peer {
+	bool foreign;
+	enum kcmping_cm_kind cm;
+	enum kcmping_notify notify;
+};
+
+void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping_cm_kind cm,
+				 const struct kcmping_test *test);
+int kcmping_wire_decode_request(const void *data, size_t len, struct kcmping_peer *peer,
+				struct kcmping_test *test, struct kcmping_error *err);
+
+void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_kind cm,
+			       enum kcmping_notify notify, const struct kcmping_test *test);
+int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer *peer,
+			      struct kcmping_test *test, struct kcmping_error *err);
+
+void kcmping_wire_encode_reject(struct kcmping_wire_reject *wire, enum kcmping_cm_kind cm,
+				enum kcmping_reason reason, const char *message);
+int kcmping_wire_decode_reject(const void *data, size_t len, struct kcmping_peer *peer,
+			       struct kcmping_error *err);
+
+void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
+				const struct kcmping_report *report,
+				const struct kcmping_error *err);
+int kcmping_wire_decode_report(const void *data, size_t len, struct kcmping_report *report,
+			       struct kcmping_error *err);
+
+#endif

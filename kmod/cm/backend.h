@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_CM_BACKEND_H
+#define KCMPING_CM_BACKEND_H
+
+/* What the two back ends share. Nothing outside this folder includes it. */
+
+#include "cm/cm.h"
+
+extern const struct kcmping_cm_ops kcmping_rdma_cm_ops;
+extern const struct kcmping_cm_ops kcmping_ib_cm_ops;
+
+const struct kcmping_cm_ops *kcmping_cm_ops_for(enum kcmping_cm_kind kind);
+struct kcmping_cm_id *kcmping_cm_alloc(const struct kcmping_cm_ops *ops);
+bool kcmping_cm_hold(struct kcmping_cm_id *id, struct ib_device *ibdev, u32 port);
+int kcmping_cm_modify_qp(struct kcmping_cm_id *id, struct ib_qp_attr *attr, int mask);
+enum ib_mtu kcmping_cm_roce_mtu(const struct ib_gid_attr *gid);
+
+bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmping_cm_id *id);
+int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno,
+			   struct kcmping_error *err);
+
+static inline void kcmping_cm_log(struct kcmping_cm_id *id, enum kcmping_event event)
+{
+	if (id->owner.timeline)
+		kcmping_timeline_add(id->owner.timeline, event);
+}
+
+#endif

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Ids and their event channel, whichever CM is behind them. */
+
+#include <net/ipv6.h>
+#include <rdma/ib_addr.h>
+#include <rdma/ib_cache.h>
+
+#include "base/wire.h"
+#include "cm/backend.h"
+
+const struct kcmping_cm_ops *kcmping_cm_ops_for(enum kcmping_cm_kind kind)
+{
+	return kind == KCMPING_IB_CM ? &kcmping_ib_cm_ops : &kcmping_rdma_cm_ops;
+}
+
+struct kcmping_cm_id *kcmping_cm_alloc(const struct kcmping_cm_ops *ops)
+{
+	struct kcmping_cm_id *id = kzalloc(ops->id_size, GFP_KERNEL);
+
+	if (id) {
+		id->ops = ops;
+		spin_lock_init(&id->lock);
+	}
+	return id;
+}
+
+/* Events that came before this are kept. The owner outlives the id. */
+void kcmping_cm_adopt(struct kcmping_cm_id *id, const struct kcmping_cm_owner *owner)
+{
+	spin_lock_irq(&id->lock);
+	id->owner = *owner;
+	spin_unlock_irq(&id->lock);
+}
+
+/* An active id. Passive ones come from kcmping_cm_next_request(). */
+struct kcmping_cm_id *kcmping_cm_create(const struct kcmping_cm_owner *owner)
+{
+	struct kcmping_cm_id *id = kcmping_cm_alloc(kcmping_cm_ops_for(owner->params->kind));
+
+	if (id) {
+		id->peer = owner->params->address;
+		id->local = owner->params->source;
+		kcmping_cm_adopt(id, owner);
+	}
+	return id;
+}
+
+/* After ops->close(), and after all else on the device is gone: this lets it go. */
+void kcmping_cm_free(struct kcmping_cm_id *id)
+{
+	kcmping_hold_release(&id->hold);
+	kfree(id);
+}
+
+static void device_changed(struct kcmping_hold *hold, enum kcmping_event event)
+{
+	kcmping_cm_post(container_of(hold, struct kcmping_cm_id, hold), event, 0, NULL);
+}
+
+bool kcmping_cm_hold(struct kcmping_cm_id *id, struct ib_device *ibdev, u32 port)
+{
+	id->hold.notify = device_changed;
+	return kcmping_hold_take(&id->hold, ibdev, port);
+}
+
+static void keep_offer(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+{
+	id->offer = *offer;
+	id->offer.data = id->data;
+	id->offer.len = offer->data ? min_t(u8, offer->len, sizeof(id->data)) : 0;
+	if (id->offer.len)
+		memcpy(id->data, offer->data, id->offer.len);
+}
+
+/* From any context: stamp the event, copy what dies with the callback, wake the owner. */
+void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int status,
+		     const struct kcmping_cm_offer *offer)
+{
+	struct kcmping_cm_event event = { .type = type, .status = status, .time = ktime_get() };
+	unsigned long flags;
+
+	BUILD_BUG_ON(KCMPING_NR_EVENTS > BITS_PER_TYPE(id->posted));
+
+	spin_lock_irqsave(&id->lock, flags);
+	if (!(id->posted & BIT_ULL(type)) &&
+	    !WARN_ON_ONCE(id->nr_events == ARRAY_SIZE(id->events))) {
+		id->posted |= BIT_ULL(type);
+		id->events[id->nr_events] = event;
+		WRITE_ONCE(id->nr_events, id->nr_events + 1);
+		if (offer && !id->offer.data)
+			keep_offer(id, offer);
+		if (id->owner.waiter)
+			kcmping_waiter_wake(id->owner.waiter);
+	}
+	spin_unlock_irqrestore(&id->lock, flags);
+}
+
+/* The CMs name outcomes; the timeline names the messages behind them. */
+static void log_event(struct kcmping_cm_id *id, const struct kcmping_cm_event *event)
+{
+	struct kcmping_timeline *timeline = id->owner.timeline;
+	enum kcmping_event type = event->type;
+
+	if (!kcmping_cm_is_iwarp(id)) {
+		if (type == KCMPING_EV_ESTABLISHED && !id->notified)
+			kcmping_timeline_add_at(timeline, KCMPING_EV_RTU_RECEIVED, 0, event->time);
+		if (type == KCMPING_EV_DISCONNECTED && !event->status)
+			type = id->disconnecting ? KCMPING_EV_DREP_RECEIVED :
+			       KCMPING_EV_DREQ_RECEIVED;
+	}
+
+	/* Address resolution is tried again and again; its caller logs the last failure. */
+	if (type != KCMPING_EV_ADDR_ERROR)
+		kcmping_timeline_add_at(timeline, type, event->status, event->time);
+}
+
+static void track(struct kcmping_cm_id *id, const struct kcmping_cm_event *event)
+{
+	switch (event->type) {
+	case KCMPING_EV_ESTABLISHED:
+		id->established = true;
+		break;
+	case KCMPING_EV_DISCONNECTED:
+		id->disconnected = true;
+		break;
+	case KCMPING_EV_REP_RECEIVED:
+		id->replied_at = event->time;
+		fallthrough;
+	case KCMPING_EV_REJ_RECEIVED:
+	case KCMPING_EV_UNREACHABLE:
+	case KCMPING_EV_CONNECT_ERROR:
+		id->awaits_reply = false;
+		break;
+	default:
+		break;
+	}
+}
+
+bool kcmping_cm_poll_event(struct kcmping_cm_id *id, struct kcmping_cm_event *event)
+{
+	if (!kcmping_cm_has_event(id))
+		return false;
+
+	spin_lock_irq(&id->lock);
+	*event = id->events[id->next_event++];
+	if (id->next_event == id->nr_events) {
+		id->next_event = 0;
+		id->nr_events = 0;
+	}
+	if (event->type == KCMPING_EV_ADDR_ERROR)
+		id->posted &= ~BIT_ULL(event->type);
+	spin_unlock_irq(&id->lock);
+
+	log_event(id, event);
+	track(id, event);
+	return true;
+}
+
+/**
+ * kcmping_cm_get_event() - rdma_get_cm_event() for where nobody can press Ctrl-C
+ * @id: the calling thread's
+ * @event: filled in on success
+ * @deadline: on the monotonic clock
+ *
+ * Return: 0, -ETIMEDOUT or -ECANCELED.
+ */
+int kcmping_cm_get_event(struct kcmping_cm_id *id, struct kcmping_cm_event *event,
+			 ktime_t deadline)
+{
+	int ret = kcmping_waiter_stopped(id->owner.waiter) ? -ECANCELED : 0;
+
+	while (!ret && !kcmping_cm_poll_event(id, event))
+		ret = kcmping_wait(id->owner.waiter, deadline);
+	return ret;
+}
+
+int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+{
+	int ret;
+
+	kcmping_cm_log(id, KCMPING_EV_REQ_SENT);
+	ret = id->ops->connect(id, offer);
+	id->awaits_reply = !ret;
+	return ret;
+}
+
+void kcmping_cm_reject(struct kcmping_cm_id *id, enum kcmping_reason reason, const char *message)
+{
+	struct kcmping_wire_reject wire;
+
+	kcmping_wire_encode_reject(&wire, id->ops->kind, reason, message);
+	if (!id->ops->reject(id, &wire, sizeof(wire)))
+		kcmping_cm_log(id, KCMPING_EV_REJ_SENT);
+}
+
+int kcmping_cm_send_rtu(struct kcmping_cm_id *id)
+{
+	bool sent = id->ops->sends_rtu && !id->manual_rtu;
+
+	if (!kcmping_cm_is_iwarp(id))
+		kcmping_timeline_add_at(id->owner.timeline, KCMPING_EV_RTU_SENT, 0,
+					sent ? id->replied_at : ktime_get());
+	return sent ? 0 : id->ops->send_rtu(id);
+}
+
+/* -EISCONN only means that the RTU won the race. */
+int kcmping_cm_notify(struct kcmping_cm_id *id)
+{
+	ktime_t now = ktime_get();
+	int ret = id->ops->notify(id);
+
+	kcmping_timeline_add_at(id->owner.timeline, KCMPING_EV_NOTIFY, ret, now);
+	id->notified = !ret;
+	return ret;
+}
+
+int kcmping_cm_disconnect(struct kcmping_cm_id *id)
+{
+	if (!kcmping_cm_is_iwarp(id))
+		kcmping_cm_log(id, id->disconnected ? KCMPING_EV_DREP_SENT : KCMPING_EV_DREQ_SENT);
+	id->disconnecting = true;
+	return id->ops->disconnect(id);
+}
+
+/*
+ * Would ops->close() wait for the peer? iw_cm does until the MPA reply comes or
+ * times out. ib_cm does if a DREQ overtook a notify, for then nothing cancels
+ * the REP's retries.
+ */
+bool kcmping_cm_lingers(const struct kcmping_cm_id *id)
+{
+	return kcmping_cm_is_iwarp(id) ? id->awaits_reply : id->notified && !id->established;
+}
+
+int kcmping_cm_modify_qp(struct kcmping_cm_id *id, struct ib_qp_attr *attr, int mask)
+{
+	int ret = ib_modify_qp(id->qp, attr, mask);
+
+	if (!ret && attr->qp_state == IB_QPS_RTR)
+		kcmping_cm_log(id, KCMPING_EV_QP_RTR);
+	if (!ret && attr->qp_state == IB_QPS_RTS)
+		kcmping_cm_log(id, KCMPING_EV_QP_RTS);
+	return ret;
+}
+
+/* The largest path MTU that fits the interface of @gid; 0 if none does, or on InfiniBand. */
+enum ib_mtu kcmping_cm_roce_mtu(const struct ib_gid_attr *gid)
+{
+	struct net_device *ndev;
+	enum ib_mtu mtu = 0;
+
+	if (!gid || !rdma_protocol_roce(gid->device, gid->port_num))
+		return 0;
+
+	rcu_read_lock();
+	ndev = rdma_read_gid_attr_ndev_rcu(gid);
+	if (!IS_ERR(ndev))
+		mtu = iboe_get_mtu(READ_ONCE(ndev->mtu));
+	rcu_read_unlock();
+	return mtu;
+}
+
+int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err)
+{
+	if (!kcmping_addr_is_link_local(addr) || addr->v6.sin6_scope_id)
+		return 0;
+	return kcmping_fail(err, KCMPING_NO_SCOPE,
+			    "%pISc is link-local, so it needs an interface, as in %pISc%%eth0",
+			    addr, addr);
+}

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_CM_CM_H
+#define KCMPING_CM_CM_H
+
+/*
+ * The seam between the two connection managers: one table of operations, and
+ * one channel of events. Nothing above this folder asks which it has.
+ */
+
+#include <rdma/ib_sa.h>
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "verbs/device.h"
+
+/* A REP's; more than any other message has. */
+#define KCMPING_CM_DATA_MAX	196
+
+/* Requests that a listener keeps for its thread before it answers "busy". */
+#define KCMPING_CM_BACKLOG	1024
+
+struct kcmping_cm_event {
+	enum kcmping_event type;
+	int status;
+	ktime_t time;
+};
+
+/* Private data, and how many READs may be in flight each way. */
+struct kcmping_cm_offer {
+	const void *data;
+	u8 len;
+	u8 initiator_depth;
+	u8 responder_resources;
+};
+
+/* The thread that uses an id, and where it keeps its records. */
+struct kcmping_cm_owner {
+	struct kcmping_waiter *waiter;
+	const struct kcmping_cm_params *params;
+	struct kcmping_timeline *timeline;
+	struct kcmping_error *err;
+};
+
+/*
+ * One end of a connection. A back end's callbacks only call kcmping_cm_post();
+ * all else belongs to the owner's thread.
+ */
+struct kcmping_cm_id {
+	const struct kcmping_cm_ops *ops;
+	struct kcmping_cm_owner owner;
+	struct kcmping_hold hold;
+	struct list_head node;		/* on its listener, until it is handed out */
+
+	union kcmping_addr local;
+	union kcmping_addr peer;
+	struct sa_path_rec path;	/* not on iWARP */
+	enum ib_mtu port_mtu;		/* passive RoCE ids; otherwise 0 */
+	struct ib_qp *qp;
+	bool manual_rtu;		/* set before create_qp: the RTU waits for send_rtu */
+
+	/* From the REQ, REP or REJ, whichever came first; fixed from that event on. */
+	struct kcmping_cm_offer offer;
+	u8 data[KCMPING_CM_DATA_MAX];
+
+	/*
+	 * The channel. No event is worth hearing twice, so it has a place for each
+	 * kind and cannot overflow. The lock covers all this and owner.waiter.
+	 */
+	spinlock_t lock;
+	u64 posted;
+	u32 nr_events;
+	u32 next_event;
+	struct kcmping_cm_event events[16];
+
+	/* How far the owner has come. */
+	bool awaits_reply;
+	ktime_t replied_at;
+	bool notified;
+	bool established;
+	bool disconnecting;
+	bool disconnected;
+};
+
+struct kcmping_cm_listener {
+	const struct kcmping_cm_ops *ops;
+	const struct kcmping_cm_params *params;
+	struct kcmping_waiter *waiter;
+	struct kcmping_device_watch watch;
+
+	spinlock_t lock;		/* covers requests and nr_requests */
+	struct list_head requests;
+	u32 nr_requests;
+};
+
+/**
+ * struct kcmping_cm_ops - a connection manager
+ * @kind: which one
+ * @id_size: of the back end's struct, which starts with a struct kcmping_cm_id
+ * @listener_size: likewise, with a struct kcmping_cm_listener
+ * @sends_rtu: it answers a REP by itself, unless id->manual_rtu
+ * @resolve_addr: start finding the next hop; ends in ADDR_RESOLVED or ADDR_ERROR,
+ *	and may be called again after a timeout
+ * @bind: take the device and port that the resolved address is on
+ * @resolve_route: start finding the path; ends in ROUTE_RESOLVED or ROUTE_ERROR
+ * @path_mtu: where the path's MTU is kept, for the caller to lower
+ * @create_qp: create id->qp and move it to INIT; the caller destroys it
+ * @connect: send the REQ; ends in REP_RECEIVED, REJ_RECEIVED, UNREACHABLE or
+ *	CONNECT_ERROR
+ * @accept: send the REP, after which data can arrive; ends in ESTABLISHED
+ * @ready: make the QP able to send, after REP_RECEIVED or ESTABLISHED
+ * @send_rtu: confirm the connection
+ * @delay: ask the peer to wait for the REP
+ * @reject: send a REJ; only ever in place of @accept
+ * @notify: stand in for the RTU; 0 ends in ESTABLISHED
+ * @disconnect: send a DREQ or answer one; the first ends in DISCONNECTED
+ * @abort: cut short a @connect that is blocked; an event says if it was
+ * @close: stop all callbacks and free the kernel's id; never waits for the peer
+ *	unless kcmping_cm_lingers()
+ * @listen: start listening; to be undone by @unlisten even if it fails
+ * @refresh: follow devices that came or went; fails if the listener cannot go on
+ * @unlisten: stop all callbacks and free the kernel's ids
+ *
+ * All may sleep. @bind, @listen and @refresh explain a failure in the error that
+ * they have; the others only return an errno.
+ */
+struct kcmping_cm_ops {
+	enum kcmping_cm_kind kind;
+	size_t id_size;
+	size_t listener_size;
+	bool sends_rtu;
+
+	int (*resolve_addr)(struct kcmping_cm_id *id, unsigned long timeout_ms);
+	int (*bind)(struct kcmping_cm_id *id);
+	int (*resolve_route)(struct kcmping_cm_id *id, unsigned long timeout_ms);
+	u8 *(*path_mtu)(struct kcmping_cm_id *id);
+	int (*create_qp)(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_qp_init_attr *attr);
+	int (*connect)(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
+	int (*accept)(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
+	int (*ready)(struct kcmping_cm_id *id);
+	int (*send_rtu)(struct kcmping_cm_id *id);
+	int (*delay)(struct kcmping_cm_id *id);
+	int (*reject)(struct kcmping_cm_id *id, const void *data, u8 len);
+	int (*notify)(struct kcmping_cm_id *id);
+	int (*disconnect)(struct kcmping_cm_id *id);
+	void (*abort)(struct kcmping_cm_id *id);
+	void (*close)(struct kcmping_cm_id *id);
+
+	int (*listen)(struct kcmping_cm_listener *listener, struct kcmping_error *err);
+	int (*refresh)(struct kcmping_cm_listener *listener, struct kcmping_error *err);
+	void (*unlisten)(struct kcmping_cm_listener *listener);
+};
+
+struct kcmping_cm_id *kcmping_cm_create(const struct kcmping_cm_owner *owner);
+void kcmping_cm_adopt(struct kcmping_cm_id *id, const struct kcmping_cm_owner *owner);
+void kcmping_cm_free(struct kcmping_cm_id *id);
+
+void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int status,
+		     const struct kcmping_cm_offer *offer);
+bool kcmping_cm_poll_event(struct kcmping_cm_id *id, struct kcmping_cm_event *event);
+int kcmping_cm_get_event(struct kcmping_cm_id *id, struct kcmping_cm_event *event,
+			 ktime_t deadline);
+
+int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
+void kcmping_cm_reject(struct kcmping_cm_id *id, enum kcmping_reason reason, const char *message);
+int kcmping_cm_send_rtu(struct kcmping_cm_id *id);
+int kcmping_cm_notify(struct kcmping_cm_id *id);
+int kcmping_cm_disconnect(struct kcmping_cm_id *id);
+bool kcmping_cm_lingers(const struct kcmping_cm_id *id);
+
+static inline bool kcmping_cm_has_event(const struct kcmping_cm_id *id)
+{
+	return READ_ONCE(id->nr_events) != id->next_event;
+}
+
+static inline bool kcmping_cm_is_iwarp(const struct kcmping_cm_id *id)
+{
+	return id->hold.ibdev && rdma_cap_iw_cm(id->hold.ibdev, id->hold.port);
+}
+
+const char *kcmping_cm_reject_name(int reason);
+int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err);
+
+struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params,
+					      struct kcmping_waiter *waiter,
+					      struct kcmping_error *err);
+struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listener);
+void kcmping_cm_unlisten(struct kcmping_cm_listener *listener);
+
+#endif

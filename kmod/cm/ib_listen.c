@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The raw back end: listening. ib_cm knows only (device, service ID), so there
+ * is an id for each device, and addresses are ours to check.
+ */
+
+#include "base/status.h"
+#include "cm/ib_cm.h"
+
+/* A listener's presence on one device. */
+struct ear {
+	struct list_head node;
+	struct kcmping_hold hold;
+	struct ib_cm_id *cm;	/* NULL if a new device had the service ID taken */
+};
+
+static struct kcmping_ib_listener *to_ib_listener(struct kcmping_cm_listener *listener)
+{
+	return container_of(listener, struct kcmping_ib_listener, listener);
+}
+
+static void header_addr(union kcmping_addr *addr, struct in6_addr ip, u8 ip_version, u16 port)
+{
+	if (ip_version == 4)
+		ipv6_addr_set_v4mapped(ip.s6_addr32[3], &ip);
+	kcmping_addr_from_ip6(addr, &ip);
+	kcmping_addr_set_port(addr, port);
+}
+
+/* On RoCE the GIDs are the addresses, and unlike the header they were used to get here. */
+static bool read_header(struct kcmping_cm_id *id, const struct kcmping_ib_header *header, u16 port)
+{
+	u8 ip_version = header->ip_version >> 4;
+	struct in6_addr client = header->client, server = header->server;
+
+	if (header->version || (ip_version != 4 && ip_version != 6))
+		return false;
+
+	if (sa_path_is_roce(&id->path)) {
+		memcpy(&client, &id->path.dgid, sizeof(client));
+		memcpy(&server, &id->path.sgid, sizeof(server));
+		ip_version = 6;
+	}
+	header_addr(&id->peer, client, ip_version, ntohs(header->port));
+	header_addr(&id->local, server, ip_version, port);
+	return true;
+}
+
+static bool is_for_us(const struct kcmping_cm_id *id, const union kcmping_addr *bound)
+{
+	if (!kcmping_addr_is_set(bound))
+		return true;
+	if (kcmping_addr_is_any(bound))
+		return bound->sa.sa_family == id->local.sa.sa_family;
+	return kcmping_addr_same_ip(bound, &id->local);
+}
+
+static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_params *params,
+		   const struct ib_cm_event *event)
+{
+	struct kcmping_ib_header header;
+	char message[128];
+
+	memcpy(&header, event->private_data, sizeof(header));
+	if (event->param.req_rcvd.qp_type != IB_QPT_RC || !read_header(id, &header, params->port)) {
+		kcmping_cm_reject(id, KCMPING_PROTOCOL, "it takes RC requests with an IP header");
+		return false;
+	}
+	if (!is_for_us(id, &params->address)) {
+		snprintf(message, sizeof(message), "it listens on %pISc, not on %pISc",
+			 &params->address, &id->local);
+		kcmping_cm_reject(id, KCMPING_WRONG_ADDRESS, message);
+		return false;
+	}
+	return true;
+}
+
+/*
+ * @cm is a new id, and an error makes ib_cm destroy it. Destroying the
+ * listening id waits for this, so its context can be trusted.
+ */
+static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
+{
+	const struct ib_cm_req_event_param *req = &event->param.req_rcvd;
+	struct kcmping_cm_listener *listener = cm->context;
+	struct kcmping_cm_offer offer;
+	struct kcmping_cm_id *id;
+
+	if (event->event != IB_CM_REQ_RECEIVED)
+		return -EINVAL;
+
+	id = kcmping_cm_alloc(&kcmping_ib_cm_ops);
+	if (!id)
+		return -ENOMEM;
+
+	offer = (struct kcmping_cm_offer) {
+		.data = event->private_data + sizeof(struct kcmping_ib_header),
+		.len = IB_CM_REQ_PRIVATE_DATA_SIZE - sizeof(struct kcmping_ib_header),
+		.initiator_depth = req->initiator_depth,
+		.responder_resources = req->responder_resources,
+	};
+	id->path = *req->primary_path;
+	id->port_mtu = kcmping_cm_roce_mtu(req->ppath_sgid_attr);
+	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &offer);
+	kcmping_ib_attach(to_kcmping_ib(id), cm);
+
+	if (screen(id, listener->params, event) && kcmping_cm_hold(id, cm->device, req->port) &&
+	    kcmping_cm_queue_request(listener, id))
+		return 0;
+
+	kcmping_ib_detach(to_kcmping_ib(id));
+	kcmping_live_dec(KCMPING_LIVE_IDS);
+	kcmping_cm_free(id);
+	return -ECONNREFUSED;
+}
+
+static int add_ear(struct kcmping_ib_listener *ib, struct ib_device *ibdev)
+{
+	struct ear *ear = kzalloc(sizeof(*ear), GFP_KERNEL);
+	struct ib_cm_id *cm;
+	int ret;
+
+	if (!ear)
+		return -ENOMEM;
+	if (!kcmping_hold_take(&ear->hold, ibdev, 0)) {
+		kfree(ear);
+		return ib->bound ? -ENODEV : 0;
+	}
+	list_add(&ear->node, &ib->ears);
+
+	cm = ib_create_cm_id(ibdev, request, &ib->listener);
+	if (IS_ERR(cm))
+		return PTR_ERR(cm);
+	ret = ib_cm_listen(cm, kcmping_ib_service_id(ib->listener.params));
+	if (ret) {
+		ib_destroy_cm_id(cm);
+		return ret;
+	}
+
+	ear->cm = cm;
+	kcmping_live_inc(KCMPING_LIVE_IDS);
+	return 0;
+}
+
+static void remove_ear(struct ear *ear)
+{
+	if (ear->cm) {
+		ib_destroy_cm_id(ear->cm);
+		kcmping_live_dec(KCMPING_LIVE_IDS);
+	}
+	kcmping_hold_release(&ear->hold);
+	list_del(&ear->node);
+	kfree(ear);
+}
+
+static bool has_ear(const struct kcmping_ib_listener *ib, const struct ib_device *ibdev)
+{
+	const struct ear *ear;
+
+	list_for_each_entry(ear, &ib->ears, node)
+		if (ear->hold.ibdev == ibdev)
+			return true;
+	return false;
+}
+
+/* ib_cm_listen() would "succeed" on iWARP too. */
+static bool has_ib_cm(struct ib_device *ibdev)
+{
+	u32 port;
+
+	rdma_for_each_port(ibdev, port)
+		if (rdma_cap_ib_cm(ibdev, port))
+			return true;
+	return false;
+}
+
+/* Listen on every chosen device that is new. @iwarp is set if one cannot. */
+static int add_ears(struct kcmping_ib_listener *ib, bool *iwarp)
+{
+	struct kcmping_hold hold = {};
+	unsigned long cursor = 0;
+	int ret = 0;
+
+	while (kcmping_hold_take_next(&hold, &cursor)) {
+		if (kcmping_ib_is_chosen(ib->listener.params, &hold) && !has_ear(ib, hold.ibdev)) {
+			if (has_ib_cm(hold.ibdev))
+				ret = add_ear(ib, hold.ibdev) ?: ret;
+			else
+				*iwarp = true;
+		}
+		kcmping_hold_release(&hold);
+	}
+	return ret;
+}
+
+static int listen_on_address(struct kcmping_ib_listener *ib, struct kcmping_error *err)
+{
+	const struct kcmping_cm_params *params = ib->listener.params;
+	struct rdma_dev_addr dev_addr;
+	const struct ib_gid_attr *gid;
+	struct kcmping_hold hold = {};
+	int ret;
+
+	ret = kcmping_ib_find_interface(&params->address, &dev_addr);
+	if (ret)
+		return kcmping_cm_fail_listen(&ib->listener, ret, err);
+	gid = kcmping_ib_find_gid(params, &params->address, &dev_addr, &hold, err);
+	if (!gid)
+		return -EIO;
+
+	ret = add_ear(ib, hold.ibdev);
+	kcmping_ib_put_gid(gid);
+	kcmping_hold_release(&hold);
+	return ret ? kcmping_cm_fail_listen(&ib->listener, ret, err) : 0;
+}
+
+int kcmping_ib_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
+{
+	struct kcmping_ib_listener *ib = to_ib_listener(listener);
+	const struct kcmping_cm_params *params = listener->params;
+	bool iwarp = false;
+	int ret;
+
+	INIT_LIST_HEAD(&ib->ears);
+	ib->bound = params->device[0] || !kcmping_addr_is_any(&params->address);
+	if (!kcmping_addr_is_any(&params->address))
+		return listen_on_address(ib, err);
+
+	ret = add_ears(ib, &iwarp);
+	if (ret)
+		return kcmping_cm_fail_listen(listener, ret, err);
+	if (list_empty(&ib->ears) && iwarp)
+		return kcmping_fail(err, KCMPING_UNSUPPORTED,
+				    "there is only iWARP here, and iWARP has no IB CM");
+	if (list_empty(&ib->ears) && ib->bound)
+		return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no RDMA device %s",
+				    params->device);
+	return 0;
+}
+
+int kcmping_ib_refresh(struct kcmping_cm_listener *listener, struct kcmping_error *err)
+{
+	struct kcmping_ib_listener *ib = to_ib_listener(listener);
+	struct ear *ear, *next;
+	bool iwarp;
+	int ret;
+
+	list_for_each_entry_safe(ear, next, &ib->ears, node) {
+		if (!kcmping_hold_is_gone(&ear->hold))
+			continue;
+		if (ib->bound)
+			return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
+					    kcmping_hold_name(&ear->hold));
+		remove_ear(ear);
+	}
+
+	ret = ib->bound ? 0 : add_ears(ib, &iwarp);
+	if (ret)
+		pr_warn_ratelimited("kcmping: cannot listen on port %u of a new device: %pe\n",
+				    listener->params->port, ERR_PTR(ret));
+	return 0;
+}
+
+void kcmping_ib_unlisten(struct kcmping_cm_listener *listener)
+{
+	struct ear *ear, *next;
+
+	list_for_each_entry_safe(ear, next, &to_ib_listener(listener)->ears, node)
+		remove_ear(ear);
+}

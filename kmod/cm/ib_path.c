@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The raw back end: from an IP address to a path record. RoCE has no SA to ask. */
+
+#include <linux/random.h>
+#include <net/route.h>
+#include <rdma/ib_cache.h>
+
+#include "base/status.h"
+#include "cm/ib_cm.h"
+
+/* Nothing checks a client's port; it only varies the flow label. */
+#define EPHEMERAL_PORTS 32768
+
+static void resolved(int status, struct sockaddr *source, struct rdma_dev_addr *dev_addr,
+		     void *context)
+{
+	struct kcmping_ib_id *ib = context;
+
+	kcmping_addr_copy(&ib->resolved, source);
+	kcmping_cm_post(&ib->id, status ? KCMPING_EV_ADDR_ERROR : KCMPING_EV_ADDR_RESOLVED, status,
+			NULL);
+}
+
+/* Also waits for a callback that has posted its event but not yet returned. */
+static void end_query(struct kcmping_ib_id *ib)
+{
+	if (ib->querying) {
+		rdma_addr_cancel(&ib->dev_addr);
+		ib->querying = false;
+		kcmping_live_dec(KCMPING_LIVE_QUERIES);
+	}
+}
+
+int kcmping_ib_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
+{
+	const struct kcmping_cm_params *params = id->owner.params;
+	struct kcmping_ib_id *ib = to_kcmping_ib(id);
+	int ret;
+
+	end_query(ib);
+	if (params->device[0] && kcmping_addr_is_any(&id->local)) {
+		ret = kcmping_ib_source_by_hand(params, &id->local, id->owner.err);
+		if (ret)
+			return ret;
+	}
+
+	/* A source pins the route to its interface, and so does the peer's scope. */
+	ret = kcmping_ib_find_interface(&id->local, &ib->dev_addr);
+	if (ret)
+		return ret;
+	if (!ib->dev_addr.bound_dev_if && kcmping_addr_is_link_local(&id->peer))
+		ib->dev_addr.bound_dev_if = id->peer.v6.sin6_scope_id;
+
+	ret = rdma_resolve_ip(kcmping_addr_is_set(&id->local) ? &id->local.sa : NULL, &id->peer.sa,
+			      &ib->dev_addr, timeout_ms, resolved, false, ib);
+	if (ret)
+		return ret;
+
+	ib->querying = true;
+	kcmping_live_inc(KCMPING_LIVE_QUERIES);
+	return 0;
+}
+
+int kcmping_ib_bind(struct kcmping_cm_id *id)
+{
+	struct kcmping_ib_id *ib = to_kcmping_ib(id);
+	const struct ib_gid_attr *gid;
+	struct kcmping_hold hold = {};
+	int ret = 0;
+
+	id->local = ib->resolved;
+	kcmping_addr_set_port(&id->local, EPHEMERAL_PORTS + get_random_u32() % EPHEMERAL_PORTS);
+	if (kcmping_addr_is_link_local(&id->local))
+		id->local.v6.sin6_scope_id = ib->dev_addr.bound_dev_if;
+
+	gid = kcmping_ib_find_gid(id->owner.params, &id->local, &ib->dev_addr, &hold,
+				  id->owner.err);
+	if (!gid)
+		return -EIO;
+
+	if (kcmping_cm_hold(id, gid->device, gid->port_num)) {
+		ib->gid = gid;
+	} else {
+		ret = kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
+				   kcmping_hold_name(&hold));
+		kcmping_ib_put_gid(gid);
+	}
+	kcmping_hold_release(&hold);
+	return ret;
+}
+
+/* The priority that the interface would give a socket with this type of service. */
+static u8 service_level(const struct ib_gid_attr *gid, u8 tos)
+{
+	int priority = rt_tos2priority(tos);
+	struct net_device *ndev;
+	u8 sl = 0;
+
+	rcu_read_lock();
+	ndev = rdma_read_gid_attr_ndev_rcu(gid);
+	if (!IS_ERR(ndev) && is_vlan_dev(ndev)) {
+		if (vlan_dev_real_dev(ndev)->num_tc)
+			sl = netdev_get_prio_tc_map(vlan_dev_real_dev(ndev), priority);
+		else
+			sl = vlan_dev_get_egress_qos_mask(ndev, priority) >> VLAN_PRIO_SHIFT;
+	} else if (!IS_ERR(ndev) && ndev->num_tc) {
+		sl = netdev_get_prio_tc_map(ndev, priority);
+	}
+	rcu_read_unlock();
+	return sl;
+}
+
+/* The same record as rdma_cm builds, so that only the CM differs between the two. */
+int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
+{
+	const struct kcmping_cm_params *params = id->owner.params;
+	u8 tos = params->tos == KCMPING_AUTO ? 0 : params->tos;
+	struct kcmping_ib_id *ib = to_kcmping_ib(id);
+	struct sa_path_rec *path = &id->path;
+
+	*path = (struct sa_path_rec) {
+		.rec_type			= sa_conv_gid_to_pathrec_type(ib->gid->gid_type),
+		.sgid				= ib->gid->gid,
+		.hop_limit			= ib->dev_addr.hoplimit,
+		.traffic_class			= tos,
+		.sl				= service_level(ib->gid, tos),
+		.reversible			= 1,
+		.pkey				= cpu_to_be16(IB_DEFAULT_PKEY_FULL),
+		.mtu_selector			= IB_SA_EQ,
+		.mtu				= kcmping_cm_roce_mtu(ib->gid),
+		.rate_selector			= IB_SA_EQ,
+		.rate				= IB_RATE_PORT_CURRENT,
+		.packet_life_time_selector	= IB_SA_EQ,
+		.packet_life_time		= params->ack_timeout - 1,
+		.roce.route_resolved		= true,
+	};
+	if (!path->mtu)
+		return -EINVAL;
+
+	rdma_ip2gid(&id->peer.sa, &path->dgid);
+	/* ib_cm never looks the MAC up for an active side. */
+	sa_path_set_dmac(path, ib->dev_addr.dst_dev_addr);
+	if (path->rec_type == SA_PATH_REC_TYPE_ROCE_V2)
+		path->flow_label = cpu_to_be32((kcmping_addr_port(&id->local) * 31 + params->port) &
+					       IB_GRH_FLOWLABEL_MASK);
+
+	kcmping_cm_post(id, KCMPING_EV_ROUTE_RESOLVED, 0, NULL);
+	return 0;
+}
+
+void kcmping_ib_release_path(struct kcmping_ib_id *ib)
+{
+	end_query(ib);
+	if (ib->gid)
+		kcmping_ib_put_gid(ib->gid);
+}

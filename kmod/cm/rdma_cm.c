@@ -1,0 +1,414 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The rdma_cm back end: InfiniBand, RoCE and iWARP, with the work done for us. */
+
+#include <rdma/rdma_cm.h>
+
+#include "base/status.h"
+#include "base/thread.h"
+#include "cm/backend.h"
+
+/* The only reason for which a peer's rdma_cm passes on a reject's private data. */
+#define REJECT_CONSUMER_DEFINED 28
+
+struct cma_id {
+	struct kcmping_cm_id id;
+	struct rdma_cm_id *cm;
+	bool passive;
+
+	/* For the thread that makes an iWARP connect; param is read until it is joined. */
+	struct kcmping_thread connector;
+	struct rdma_conn_param param;
+	u8 request[KCMPING_CM_DATA_MAX];
+};
+
+struct cma_listener {
+	struct kcmping_cm_listener listener;
+	struct rdma_cm_id *ids[2];	/* a wildcard takes one for each family */
+	struct kcmping_hold hold;	/* if bound to an address */
+	bool removed;
+};
+
+static struct cma_id *to_cma(struct kcmping_cm_id *id)
+{
+	return container_of(id, struct cma_id, id);
+}
+
+static struct cma_listener *to_cma_listener(struct kcmping_cm_listener *listener)
+{
+	return container_of(listener, struct cma_listener, listener);
+}
+
+static struct rdma_cm_id *create_id(rdma_cm_event_handler handler, void *context)
+{
+	struct rdma_cm_id *cm = rdma_create_id(&init_net, handler, context, RDMA_PS_TCP, IB_QPT_RC);
+
+	if (!IS_ERR(cm))
+		kcmping_live_inc(KCMPING_LIVE_IDS);
+	return cm;
+}
+
+static void destroy_id(struct rdma_cm_id *cm)
+{
+	if (cm) {
+		rdma_destroy_id(cm);
+		kcmping_live_dec(KCMPING_LIVE_IDS);
+	}
+}
+
+static void post_with_offer(struct kcmping_cm_id *id, enum kcmping_event type,
+			    const struct rdma_cm_event *event)
+{
+	const struct rdma_conn_param *param = &event->param.conn;
+	struct kcmping_cm_offer offer = {
+		.data = param->private_data,
+		.len = param->private_data_len,
+		.initiator_depth = param->initiator_depth,
+		.responder_resources = param->responder_resources,
+	};
+
+	kcmping_cm_post(id, type, event->status, &offer);
+}
+
+/* Always returns 0: the id is its owner's to destroy, even on device removal. */
+static int cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
+{
+	static const enum kcmping_event plain[] = {
+		[RDMA_CM_EVENT_ADDR_RESOLVED]	= KCMPING_EV_ADDR_RESOLVED,
+		[RDMA_CM_EVENT_ADDR_ERROR]	= KCMPING_EV_ADDR_ERROR,
+		[RDMA_CM_EVENT_ROUTE_RESOLVED]	= KCMPING_EV_ROUTE_RESOLVED,
+		[RDMA_CM_EVENT_ROUTE_ERROR]	= KCMPING_EV_ROUTE_ERROR,
+		[RDMA_CM_EVENT_CONNECT_ERROR]	= KCMPING_EV_CONNECT_ERROR,
+		[RDMA_CM_EVENT_UNREACHABLE]	= KCMPING_EV_UNREACHABLE,
+		[RDMA_CM_EVENT_ESTABLISHED]	= KCMPING_EV_ESTABLISHED,
+		[RDMA_CM_EVENT_DISCONNECTED]	= KCMPING_EV_DISCONNECTED,
+		[RDMA_CM_EVENT_DEVICE_REMOVAL]	= KCMPING_EV_DEVICE_REMOVED,
+	};
+	struct cma_id *cma = cm->context;
+
+	if (event->event == RDMA_CM_EVENT_CONNECT_RESPONSE ||
+	    (event->event == RDMA_CM_EVENT_ESTABLISHED && !cma->passive))
+		post_with_offer(&cma->id, KCMPING_EV_REP_RECEIVED, event);
+	else if (event->event == RDMA_CM_EVENT_REJECTED)
+		post_with_offer(&cma->id, KCMPING_EV_REJ_RECEIVED, event);
+	else if (event->event < ARRAY_SIZE(plain) && plain[event->event])
+		kcmping_cm_post(&cma->id, plain[event->event], event->status, NULL);
+	return 0;
+}
+
+static int cma_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
+{
+	struct cma_id *cma = to_cma(id);
+	struct rdma_cm_id *cm;
+
+	if (!cma->cm) {
+		cm = create_id(cma_event, cma);
+		if (IS_ERR(cm))
+			return PTR_ERR(cm);
+		cma->cm = cm;
+	}
+	return rdma_resolve_addr(cma->cm, kcmping_addr_is_set(&id->local) ? &id->local.sa : NULL,
+				 &id->peer.sa, timeout_ms);
+}
+
+static int cma_bind(struct kcmping_cm_id *id)
+{
+	struct rdma_cm_id *cm = to_cma(id)->cm;
+
+	kcmping_addr_copy(&id->local, (struct sockaddr *)&cm->route.addr.src_addr);
+	if (kcmping_cm_hold(id, cm->device, cm->port_num))
+		return 0;
+	return kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
+			    dev_name(&cm->device->dev));
+}
+
+static int cma_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
+{
+	const struct kcmping_cm_params *params = id->owner.params;
+	struct rdma_cm_id *cm = to_cma(id)->cm;
+
+	if (params->tos != KCMPING_AUTO)
+		rdma_set_service_type(cm, params->tos);
+	return rdma_set_ack_timeout(cm, params->ack_timeout) ?: rdma_resolve_route(cm, timeout_ms);
+}
+
+static u8 *cma_path_mtu(struct kcmping_cm_id *id)
+{
+	return &to_cma(id)->cm->route.path_rec->mtu;
+}
+
+static int move_qp(struct kcmping_cm_id *id, enum ib_qp_state state)
+{
+	struct ib_qp_attr attr = { .qp_state = state };
+	int mask;
+
+	return rdma_init_qp_attr(to_cma(id)->cm, &attr, &mask) ?:
+	       kcmping_cm_modify_qp(id, &attr, mask);
+}
+
+/* rdma_cm sends the RTU as it gets the REP, unless it has not been given the QP. */
+static int cma_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_qp_init_attr *attr)
+{
+	struct rdma_cm_id *cm = to_cma(id)->cm;
+	struct ib_qp *qp;
+	int ret;
+
+	ret = rdma_set_min_rnr_timer(cm, id->owner.params->rnr_timer);
+	if (ret)
+		return ret;
+	if (cm->route.path_rec)
+		id->path = *cm->route.path_rec;
+
+	if (!id->manual_rtu) {
+		ret = rdma_create_qp(cm, pd, attr);
+		id->qp = cm->qp;
+		return ret;
+	}
+
+	attr->port_num = cm->port_num;
+	qp = ib_create_qp(pd, attr);
+	if (IS_ERR(qp))
+		return PTR_ERR(qp);
+	id->qp = qp;
+	return move_qp(id, IB_QPS_INIT);
+}
+
+static struct rdma_conn_param param_for(const struct kcmping_cm_id *id,
+					const struct kcmping_cm_offer *offer)
+{
+	return (struct rdma_conn_param) {
+		.private_data		= offer->data,
+		.private_data_len	= offer->len,
+		.responder_resources	= offer->responder_resources,
+		.initiator_depth	= offer->initiator_depth,
+		.retry_count		= id->owner.params->retry_count,
+		.rnr_retry_count	= id->owner.params->rnr_retry,
+		.qp_num			= id->qp->qp_num,
+	};
+}
+
+static void connect_in_thread(struct kcmping_thread *thread)
+{
+	struct cma_id *cma = container_of(thread, struct cma_id, connector);
+	int ret = rdma_connect(cma->cm, &cma->param);
+
+	if (ret)
+		kcmping_cm_post(&cma->id, ret == -ECONNREFUSED ? KCMPING_EV_REJ_RECEIVED :
+				KCMPING_EV_CONNECT_ERROR, ret, NULL);
+}
+
+/* On iWARP this is a TCP connect, which only a signal can cut short. */
+static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+{
+	struct cma_id *cma = to_cma(id);
+	int ret;
+
+	cma->param = param_for(id, offer);
+	if (!kcmping_cm_is_iwarp(id))
+		return rdma_connect(cma->cm, &cma->param);
+
+	cma->param.private_data = memcpy(cma->request, offer->data, offer->len);
+	ret = kcmping_thread_create(&cma->connector, connect_in_thread, "connect");
+	if (!ret)
+		kcmping_thread_start(&cma->connector);
+	return ret;
+}
+
+static void cma_abort(struct kcmping_cm_id *id)
+{
+	struct cma_id *cma = to_cma(id);
+
+	if (!cma->connector.task)
+		return;
+
+	kcmping_thread_interrupt(&cma->connector);
+	if (!completion_done(&cma->connector.done))
+		kcmping_cm_post(id, KCMPING_EV_CONNECT_ERROR, -EINTR, NULL);
+}
+
+static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+{
+	struct rdma_conn_param param = param_for(id, offer);
+	struct rdma_cm_id *cm = to_cma(id)->cm;
+	int ret;
+
+	kcmping_cm_log(id, KCMPING_EV_REP_SENT);
+	rdma_lock_handler(cm);
+	ret = rdma_accept(cm, &param);
+	rdma_unlock_handler(cm);
+	return ret;
+}
+
+static int cma_ready(struct kcmping_cm_id *id)
+{
+	if (!id->manual_rtu)
+		return 0;
+	return move_qp(id, IB_QPS_INIT) ?: move_qp(id, IB_QPS_RTR) ?: move_qp(id, IB_QPS_RTS);
+}
+
+static int cma_send_rtu(struct kcmping_cm_id *id)
+{
+	struct rdma_cm_id *cm = to_cma(id)->cm;
+	int ret;
+
+	rdma_lock_handler(cm);
+	ret = rdma_accept(cm, NULL);
+	rdma_unlock_handler(cm);
+	return ret;
+}
+
+/* rdma_cm answers a repeated REQ with an MRA by itself. */
+static int cma_delay(struct kcmping_cm_id *id)
+{
+	return 0;
+}
+
+static int cma_reject(struct kcmping_cm_id *id, const void *data, u8 len)
+{
+	return rdma_reject(to_cma(id)->cm, data, len, REJECT_CONSUMER_DEFINED);
+}
+
+static int cma_notify(struct kcmping_cm_id *id)
+{
+	return rdma_notify(to_cma(id)->cm, IB_EVENT_COMM_EST);
+}
+
+static int cma_disconnect(struct kcmping_cm_id *id)
+{
+	return rdma_disconnect(to_cma(id)->cm);
+}
+
+static void cma_close(struct kcmping_cm_id *id)
+{
+	cma_abort(id);
+	destroy_id(to_cma(id)->cm);
+}
+
+/* An error makes rdma_cm destroy @cm, so it is only for one that was never handed on. */
+static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *cm,
+		       const struct rdma_cm_event *event)
+{
+	struct kcmping_cm_id *id = kcmping_cm_alloc(&kcmping_rdma_cm_ops);
+
+	if (!id)
+		return -ENOMEM;
+
+	to_cma(id)->cm = cm;
+	to_cma(id)->passive = true;
+	kcmping_addr_copy(&id->local, (struct sockaddr *)&cm->route.addr.src_addr);
+	kcmping_addr_copy(&id->peer, (struct sockaddr *)&cm->route.addr.dst_addr);
+	if (cm->route.path_rec)
+		id->path = *cm->route.path_rec;
+	id->port_mtu = kcmping_cm_roce_mtu(cm->route.addr.dev_addr.sgid_attr);
+	post_with_offer(id, KCMPING_EV_REQ_RECEIVED, event);
+
+	cm->context = to_cma(id);
+	cm->event_handler = cma_event;
+	kcmping_live_inc(KCMPING_LIVE_IDS);
+	if (kcmping_cm_hold(id, cm->device, cm->port_num) && kcmping_cm_queue_request(listener, id))
+		return 0;
+
+	kcmping_live_dec(KCMPING_LIVE_IDS);
+	kcmping_cm_free(id);
+	return -ECONNREFUSED;
+}
+
+static int cma_listener_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
+{
+	struct cma_listener *cma = cm->context;
+
+	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
+		return cma_request(&cma->listener, cm, event);
+
+	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL) {
+		WRITE_ONCE(cma->removed, true);
+		kcmping_waiter_wake(cma->listener.waiter);
+	}
+	return 0;
+}
+
+static int listen_on(struct cma_listener *cma, int slot, union kcmping_addr addr)
+{
+	struct rdma_cm_id *cm = create_id(cma_listener_event, cma);
+	int ret;
+
+	if (IS_ERR(cm))
+		return PTR_ERR(cm);
+
+	cma->ids[slot] = cm;
+	kcmping_addr_set_port(&addr, cma->listener.params->port);
+	ret = rdma_set_afonly(cm, 1) ?: rdma_bind_addr(cm, &addr.sa);
+	if (ret)
+		return ret;
+	if (cm->device && !kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
+		return -ENODEV;
+
+	/* A raw listener reserves no port, so the clash only shows here, as EINVAL. */
+	ret = rdma_listen(cm, KCMPING_CM_BACKLOG);
+	return ret == -EINVAL ? -EBUSY : ret;
+}
+
+/* siw cannot take IPv4 clients on an IPv6 socket, so the wildcard is two ids. */
+static int listen_on_all(struct cma_listener *cma)
+{
+	int ret = listen_on(cma, 0, (union kcmping_addr) { .sa.sa_family = AF_INET });
+
+	if (ret || !IS_ENABLED(CONFIG_IPV6))
+		return ret;
+
+	ret = listen_on(cma, 1, (union kcmping_addr) { .v6.sin6_family = AF_INET6 });
+	return ret == -EAFNOSUPPORT ? 0 : ret;
+}
+
+static int cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
+{
+	const union kcmping_addr *addr = &listener->params->address;
+	struct cma_listener *cma = to_cma_listener(listener);
+	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, *addr) : listen_on_all(cma);
+
+	return ret ? kcmping_cm_fail_listen(listener, ret, err) : 0;
+}
+
+/* rdma_cm moves a wildcard listener on and off devices by itself. */
+static int cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_error *err)
+{
+	struct cma_listener *cma = to_cma_listener(listener);
+
+	if (!kcmping_hold_is_gone(&cma->hold) && !READ_ONCE(cma->removed))
+		return 0;
+	return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
+			    dev_name(&cma->ids[0]->device->dev));
+}
+
+static void cma_unlisten(struct kcmping_cm_listener *listener)
+{
+	struct cma_listener *cma = to_cma_listener(listener);
+
+	destroy_id(cma->ids[1]);
+	destroy_id(cma->ids[0]);
+	kcmping_hold_release(&cma->hold);
+}
+
+const struct kcmping_cm_ops kcmping_rdma_cm_ops = {
+	.kind		= KCMPING_RDMA_CM,
+	.id_size	= sizeof(struct cma_id),
+	.listener_size	= sizeof(struct cma_listener),
+	.sends_rtu	= true,
+	.resolve_addr	= cma_resolve_addr,
+	.bind		= cma_bind,
+	.resolve_route	= cma_resolve_route,
+	.path_mtu	= cma_path_mtu,
+	.create_qp	= cma_create_qp,
+	.connect	= cma_connect,
+	.accept		= cma_accept,
+	.ready		= cma_ready,
+	.send_rtu	= cma_send_rtu,
+	.delay		= cma_delay,
+	.reject		= cma_reject,
+	.notify		= cma_notify,
+	.disconnect	= cma_disconnect,
+	.abort		= cma_abort,
+	.close		= cma_close,
+	.listen		= cma_listen,
+	.refresh	= cma_refresh,
+	.unlisten	= cma_unlisten,
+};

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From events, statuses and silence to a reason and a sentence. */
+
+#include "conn/conn.h"
+
+/* The reject reasons of the InfiniBand specification that have a story of their own. */
+enum {
+	REJ_TIMEOUT		= 4,
+	REJ_INVALID_SERVICE_ID	= 8,
+	REJ_STALE_CONN		= 10,
+	REJ_INVALID_GID		= 12,
+	REJ_INVALID_MTU		= 26,
+	REJ_CONSUMER_DEFINED	= 28,
+};
+
+static const char *device(const struct kcmping_conn *conn)
+{
+	return conn->id->hold.ibdev ? kcmping_hold_name(&conn->id->hold) : "the device";
+}
+
+static const char *other_end(const struct kcmping_conn *conn)
+{
+	return kcmping_conn_is_server(conn) ? "client" : "server";
+}
+
+/* Removal breaks things in many ways, and they may be seen before it is. */
+static bool blame_removal(struct kcmping_conn *conn)
+{
+	if (kcmping_hold_is_gone(&conn->id->hold))
+		kcmping_fail(&conn->err, KCMPING_DEVICE_REMOVED, "%s was removed", device(conn));
+	return conn->err.reason;
+}
+
+int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno)
+{
+	const union kcmping_addr *source = &conn->settings->cm.source, *peer = &conn->id->peer;
+	struct kcmping_error *err = &conn->err;
+
+	kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ADDR_ERROR, errno, ktime_get());
+	switch (errno) {
+	case -ENODEV:
+		if (!kcmping_addr_is_any(source))
+			return kcmping_fail_errno(err, KCMPING_NO_DEVICE, errno,
+						  "no RDMA device has the address %pISc", source);
+		return kcmping_fail_errno(err, KCMPING_NO_DEVICE, errno,
+					  "the route to %pISc does not leave through an RDMA device",
+					  peer);
+	case -EADDRNOTAVAIL:
+		if (!kcmping_addr_is_any(source))
+			return kcmping_fail_errno(err, KCMPING_BAD_ADDRESS, errno,
+						  "%pISc is not an address of this host", source);
+		fallthrough;
+	case -ENETUNREACH:
+	case -EHOSTUNREACH:
+	case -EACCES:
+	case -EINVAL:
+		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
+					  "there is no route to %pISc", peer);
+	default:
+		return kcmping_fail_call(err, errno, "resolve the address");
+	}
+}
+
+static void explain_foreign_reject(struct kcmping_conn *conn, int status)
+{
+	const union kcmping_addr *peer = &conn->id->peer;
+	struct kcmping_error *err = &conn->err;
+
+	switch (status) {
+	case REJ_INVALID_SERVICE_ID:
+	case -ECONNREFUSED:
+		kcmping_fail(err, KCMPING_NO_LISTENER, "nobody listens on %pISpc", peer);
+		break;
+	case REJ_CONSUMER_DEFINED:
+		/* rdma_cm turns a request for another address away just as a silent user would. */
+		if (!memchr_inv(conn->id->offer.data, 0, conn->id->offer.len))
+			kcmping_fail(err, KCMPING_WRONG_ADDRESS,
+				     "%pISpc refused without a word: the port is open, but most likely on another address",
+				     peer);
+		break;
+	case REJ_INVALID_GID:
+		kcmping_fail(err, KCMPING_BAD_GID, "%pISpc has no path back to this end's GID", peer);
+		break;
+	case REJ_INVALID_MTU:
+		kcmping_fail(err, KCMPING_MTU_MISMATCH, "%pISpc cannot take the path MTU of %d",
+			     peer, ib_mtu_enum_to_int(conn->id->path.mtu));
+		break;
+	case REJ_STALE_CONN:
+		kcmping_fail(err, KCMPING_REJECTED,
+			     "%pISpc still had an old connection to this QP, and has dropped it", peer);
+		break;
+	}
+	kcmping_fail(err, KCMPING_REJECTED, "%pISpc rejected the request", peer);
+}
+
+static void explain_reject(struct kcmping_conn *conn, int status)
+{
+	const struct kcmping_cm_offer *offer = &conn->id->offer;
+	struct kcmping_error *err = &conn->err;
+
+	if (kcmping_conn_is_server(conn)) {
+		kcmping_fail(err, KCMPING_PEER_GONE, "the client gave up while connecting");
+	} else if (conn->connected || conn->id->replied_at) {
+		/* A server can only reject an open connection if it never saw the RTU. */
+		kcmping_fail(err, KCMPING_NOT_ESTABLISHED,
+			     "the server gave up on the connection: the RTU never reached its CM");
+	} else if (kcmping_wire_decode_reject(offer->data, offer->len, &conn->info.peer, err)) {
+		conn->info.knows_peer = true;
+		err->from_peer = true;
+	} else {
+		explain_foreign_reject(conn, status);
+		err->from_peer = true;
+	}
+
+	if (status > 0)
+		kcmping_error_set_status(err, KCMPING_STATUS_REJECT, status,
+					 kcmping_cm_reject_name(status));
+	else
+		kcmping_error_set_status(err, KCMPING_STATUS_ERRNO, status, NULL);
+}
+
+static int fail_unestablished(struct kcmping_conn *conn, int errno)
+{
+	if (conn->queue.rq.total || conn->comm_est)
+		return kcmping_fail_errno(&conn->err, KCMPING_NOT_ESTABLISHED, errno,
+					  "data arrived but no RTU, and with notify=%s the CM was not told",
+					  kcmping_notify_names[conn->settings->notify]);
+	return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+				  "the client never confirmed the connection: the REP or the RTU was lost");
+}
+
+static int fail_unanswered(struct kcmping_conn *conn, int errno)
+{
+	const union kcmping_addr *peer = &conn->id->peer;
+
+	if (kcmping_conn_is_server(conn))
+		return fail_unestablished(conn, errno);
+	if (kcmping_cm_is_iwarp(conn->id))
+		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+					  "%pISpc is silent: no answer to the TCP connect or to the MPA request",
+					  peer);
+	return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+				  "%pISpc is silent: the REQ or its answer was lost, or that host has no RDMA",
+				  peer);
+}
+
+static int fail_connect(struct kcmping_conn *conn, int errno)
+{
+	const union kcmping_addr *peer = &conn->id->peer;
+
+	switch (errno) {
+	case -ETIMEDOUT:
+		return fail_unanswered(conn, errno);
+	case -ENETUNREACH:
+	case -EHOSTUNREACH:
+		return kcmping_fail_errno(&conn->err, KCMPING_NO_ROUTE, errno,
+					  "%pISc cannot be reached", peer);
+	case -EPROTO:
+	case -ECONNRESET:
+		return kcmping_fail_errno(&conn->err, KCMPING_PROTOCOL, errno,
+					  "%pISpc does not answer as an RDMA peer", peer);
+	default:
+		return kcmping_fail_call(&conn->err, errno, "connect");
+	}
+}
+
+int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_event *event)
+{
+	struct kcmping_error *err = &conn->err;
+
+	if (blame_removal(conn))
+		return -EIO;
+
+	switch (event->type) {
+	case KCMPING_EV_ADDR_ERROR:
+		return kcmping_conn_fail_addr(conn, event->status);
+	case KCMPING_EV_ROUTE_ERROR:
+		if (event->status == -ENOMEM)
+			return kcmping_fail_call(err, event->status, "resolve the route");
+		return kcmping_fail_errno(err, event->status == -ENODEV ? KCMPING_NO_DEVICE :
+					  KCMPING_NO_ROUTE, event->status,
+					  "%s has no path to %pISc", device(conn), &conn->id->peer);
+	case KCMPING_EV_REJ_RECEIVED:
+		explain_reject(conn, event->status);
+		return -EIO;
+	case KCMPING_EV_UNREACHABLE:
+	case KCMPING_EV_CONNECT_ERROR:
+		return fail_connect(conn, event->status);
+	case KCMPING_EV_DISCONNECTED:
+		return kcmping_fail(err, KCMPING_PEER_GONE, "the %s disconnected before the end",
+				    other_end(conn));
+	case KCMPING_EV_QP_ERROR:
+		return kcmping_fail(err, KCMPING_COMPLETION, "the device stopped the QP: %s",
+				    ib_event_msg(event->status));
+	case KCMPING_EV_PORT_DOWN:
+		return kcmping_fail(err, KCMPING_PORT_DOWN, "port %u of %s went down",
+				    conn->id->hold.port, device(conn));
+	case KCMPING_EV_DEVICE_REMOVED:
+		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed", device(conn));
+	default:
+		return kcmping_fail(err, KCMPING_PROTOCOL, "the CM reported %s out of turn",
+				    kcmping_event_names[event->type]);
+	}
+}
+
+/* A call fails if the peer has ended the connection first, and then that is the cause. */
+int kcmping_conn_fail_call(struct kcmping_conn *conn, int errno, const char *what)
+{
+	if (blame_removal(conn))
+		return -EIO;
+	if (kcmping_conn_take_events(conn))
+		return kcmping_conn_fail_event(conn, &conn->end);
+	return kcmping_fail_call(&conn->err, errno, what);
+}
+
+int kcmping_conn_fail_completion(struct kcmping_conn *conn)
+{
+	const struct kcmping_failed_wc *wc = &conn->queue.failed;
+	struct kcmping_error *err = &conn->err;
+
+	if (blame_removal(conn))
+		return -EIO;
+	if (!wc->status)
+		return kcmping_fail_errno(err, KCMPING_PEER_GONE, -ENOTCONN,
+					  "the connection was closed before the end");
+
+	if (wc->status == IB_WC_RETRY_EXC_ERR)
+		kcmping_fail(err, KCMPING_PEER_GONE,
+			     "the %s stopped acknowledging: it has gone, or packets of a %u-byte message are being dropped",
+			     other_end(conn), conn->test.size);
+	else if (wc->status == IB_WC_WR_FLUSH_ERR)
+		kcmping_fail(err, KCMPING_COMPLETION,
+			     "the QP stopped and flushed its work, without saying why");
+	else
+		kcmping_fail(err, KCMPING_COMPLETION, "a %s failed: %s", wc->opcode,
+			     ib_wc_status_msg(wc->status));
+
+	kcmping_error_set_status(err, KCMPING_STATUS_WC, wc->status, ib_wc_status_msg(wc->status));
+	err->opcode = wc->opcode;
+	err->vendor_err = wc->vendor_err;
+	return -EIO;
+}
+
+static int fail_silence(struct kcmping_conn *conn)
+{
+	const struct kcmping_peer *peer = &conn->info.peer;
+	struct kcmping_error *err = &conn->err;
+
+	if (kcmping_conn_is_server(conn) && !conn->queue.rq.total)
+		return kcmping_fail_errno(err, KCMPING_TIMEOUT, -ETIMEDOUT,
+					  "the client connected but never started");
+	if (kcmping_conn_is_server(conn))
+		return kcmping_fail_errno(err, KCMPING_PEER_GONE, -ETIMEDOUT,
+					  "the client went quiet and did not answer a probe");
+
+	/* A server that takes no receive as proof stays mute for as long as the RTU is lost. */
+	if (!conn->queue.rq.total && !peer->foreign && !kcmping_cm_is_iwarp(conn->id) &&
+	    !(peer->notify & KCMPING_NOTIFY_RECEIVE))
+		return kcmping_fail_errno(err, KCMPING_NOT_ESTABLISHED, -ETIMEDOUT,
+					  "the server accepted and then never answered: it has notify=%s, so its CM must still be waiting for the RTU",
+					  kcmping_notify_names[peer->notify]);
+	return kcmping_fail_errno(err, KCMPING_TIMEOUT, -ETIMEDOUT, "the server %s",
+				  conn->queue.rq.total ? "stopped answering" :
+				  "accepted and then never answered");
+}
+
+/* @errno is from kcmping_wait(). */
+int kcmping_conn_fail_wait(struct kcmping_conn *conn, int errno)
+{
+	if (blame_removal(conn))
+		return -EIO;
+	if (errno == -ECANCELED)
+		return kcmping_fail_cancelled(&conn->err);
+
+	switch (conn->phase) {
+	case KCMPING_PHASE_RESOLVE_ADDR:
+		kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ADDR_ERROR, errno, ktime_get());
+		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+					  "%pISc is silent: neither it nor a router answered %s",
+					  &conn->id->peer, conn->id->peer.sa.sa_family == AF_INET ?
+					  "ARP" : "neighbour discovery");
+	case KCMPING_PHASE_RESOLVE_ROUTE:
+		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+					  "the path query was not answered");
+	case KCMPING_PHASE_CONNECT:
+	case KCMPING_PHASE_ACCEPT:
+		return fail_unanswered(conn, errno);
+	default:
+		return fail_silence(conn);
+	}
+}

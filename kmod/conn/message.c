@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Control messages. They share the receive queue with SEND data and iWARP has
+ * no immediate data to mark them, so their length tells them apart.
+ */
+
+#include "conn/conn.h"
+
+#define PADDING 4
+
+/* Add a message to the send queue's chain. The caller has checked for room. */
+void kcmping_conn_send(struct kcmping_conn *conn, const void *data, u32 len)
+{
+	kcmping_sq_message(&conn->queue.sq, data, len, len == conn->data_len ? PADDING : 0);
+}
+
+static int send_now(struct kcmping_conn *conn, const void *data, u32 len)
+{
+	int ret = kcmping_conn_reserve(conn, 1);
+
+	if (ret)
+		return ret;
+	kcmping_conn_send(conn, data, len);
+	return kcmping_conn_post(conn);
+}
+
+int kcmping_conn_tell(struct kcmping_conn *conn, enum kcmping_wire_type type)
+{
+	struct kcmping_wire_msg msg = { .type = type };
+
+	return send_now(conn, &msg, sizeof(msg));
+}
+
+/* Its enum kcmping_wire_type, or 0 if it is not a control message. */
+int kcmping_conn_type(const struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+{
+	const struct kcmping_wire_msg *msg = arrival->head;
+
+	if (arrival->len < sizeof(*msg) || arrival->len > KCMPING_WIRE_CELL ||
+	    arrival->len == conn->data_len || conn->info.peer.foreign)
+		return 0;
+	return msg->type;
+}
+
+int kcmping_conn_out_of_turn(struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+{
+	return kcmping_fail(&conn->err, KCMPING_PROTOCOL,
+			    "the peer sent a message out of turn (%u bytes, type %d)",
+			    arrival->len, kcmping_conn_type(conn, arrival));
+}
+
+static int take_report(struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+{
+	struct kcmping_report *report = &conn->report;
+	int ret;
+
+	kcmping_timeline_add(&conn->timeline, KCMPING_EV_REPORT_RECEIVED);
+	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, &conn->err);
+	conn->has_report = true;
+	conn->info.established_by = report->established_by;
+	if (!ret && conn->phase != KCMPING_PHASE_FINISH)
+		return kcmping_conn_out_of_turn(conn, arrival);
+	return ret;
+}
+
+/*
+ * Set *@arrival to the next message, or to NULL if there is none. A server's
+ * report can come at any time, and is dealt with here.
+ */
+int kcmping_conn_peek(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
+{
+	*arrival = kcmping_rq_peek(&conn->queue.rq);
+	if (*arrival && unlikely(kcmping_conn_type(conn, *arrival) == KCMPING_MSG_REPORT) &&
+	    !kcmping_conn_is_server(conn))
+		return take_report(conn, *arrival);
+	return 0;
+}
+
+/* Post what is chained, and wait until there is a message. */
+int kcmping_conn_await_message(struct kcmping_conn *conn)
+{
+	int ret = kcmping_conn_post(conn);
+
+	while (!ret && !kcmping_rq_peek(&conn->queue.rq))
+		ret = kcmping_conn_wait(conn);
+	return ret;
+}
+
+/* The message stays until kcmping_conn_pop(). */
+int kcmping_conn_receive(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
+{
+	return kcmping_conn_await_message(conn) ?: kcmping_conn_peek(conn, arrival);
+}
+
+/* Client: tell a kcmping server that the test is over, and get its side of it. */
+int kcmping_conn_finish(struct kcmping_conn *conn)
+{
+	const struct kcmping_arrival *arrival;
+	u32 strays = conn->queue.rq.size;
+	int ret;
+
+	if (conn->info.peer.foreign)
+		return 0;
+
+	kcmping_conn_enter(conn, KCMPING_PHASE_FINISH);
+	kcmping_timeline_add(&conn->timeline, KCMPING_EV_FINISH_SENT);
+	ret = kcmping_conn_tell(conn, KCMPING_MSG_FINISH);
+
+	/* Credits and grants that were already on their way no longer matter. */
+	while (!ret && !conn->has_report) {
+		ret = kcmping_conn_receive(conn, &arrival);
+		if (!ret && !strays--)
+			ret = kcmping_conn_out_of_turn(conn, arrival);
+		ret = ret ?: kcmping_conn_pop(conn);
+	}
+	return ret;
+}
+
+/*
+ * Server: send conn->report with this end's events and verdict, and wait for
+ * the client to disconnect. Nothing that goes wrong now changes the verdict.
+ */
+void kcmping_conn_report(struct kcmping_conn *conn)
+{
+	ktime_t deadline = kcmping_deadline(conn->settings->timeout);
+	struct kcmping_report *report = &conn->report;
+	struct kcmping_error verdict = conn->err;
+	struct kcmping_wire_report wire;
+	int ret;
+
+	/* The client speaks first, as iWARP demands. */
+	if (conn->info.peer.foreign || !conn->connected || !conn->queue.rq.total ||
+	    conn->end.time || conn->queue.failed.status || kcmping_waiter_stopped(conn->waiter))
+		return;
+
+	if (!verdict.reason)
+		kcmping_timeline_add(&conn->timeline, KCMPING_EV_FINISH_RECEIVED);
+	kcmping_timeline_add(&conn->timeline, KCMPING_EV_REPORT_SENT);
+	report->established_by = conn->info.established_by;
+	report->nr_moments = min_t(u32, conn->timeline.count, KCMPING_REPORT_MOMENTS);
+	memcpy(report->moments, conn->timeline.moments,
+	       report->nr_moments * sizeof(report->moments[0]));
+	kcmping_wire_encode_report(&wire, report, &verdict);
+
+	ret = send_now(conn, &wire, sizeof(wire));
+	while (!ret && !kcmping_conn_take_events(conn))
+		ret = kcmping_wait(conn->waiter, deadline);
+	if (ret == -ETIMEDOUT)
+		conn->warning = "the client never disconnected: its DREQ may have been lost";
+	conn->err = verdict;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /sys/kernel/config/kcmping: a directory for each job. */
+
+#include <linux/module.h>
+
+#include "control/control.h"
+
+static int check_and_store(struct kcmping_dir *dir, const char *name, const char *page,
+			   size_t count, kcmping_store_fn *store, const void *arg,
+			   struct seq_buf *why)
+{
+	char *text;
+	int ret;
+
+	if (memchr(page, '\0', count)) {
+		seq_buf_printf(why, "%s: must be text", name);
+		return -EINVAL;
+	}
+
+	text = kmemdup_nul(page, count, GFP_KERNEL);
+	if (!text) {
+		seq_buf_printf(why, "%s: out of memory", name);
+		return -ENOMEM;
+	}
+	ret = store(dir, strim(text), arg, why);
+	kfree(text);
+	return ret;
+}
+
+/* Every write comes through here, so that last_error is always the latest one's. */
+ssize_t kcmping_dir_store(struct kcmping_dir *dir, const char *name, const char *page, size_t count,
+			  kcmping_store_fn *store, const void *arg)
+{
+	char text[KCMPING_WHY_LEN] = "";
+	struct seq_buf why;
+	int ret;
+
+	seq_buf_init(&why, text, sizeof(text) - 1);
+	ret = check_and_store(dir, name, page, count, store, arg, &why);
+
+	mutex_lock(&dir->job.lock);
+	memcpy(dir->last_error, text, sizeof(text));
+	mutex_unlock(&dir->job.lock);
+	return ret ?: count;
+}
+
+static void dir_release(struct config_item *item)
+{
+	struct kcmping_dir *dir = kcmping_dir_of(item);
+
+	kcmping_job_destroy(&dir->job);
+	kvfree(dir);
+}
+
+static struct configfs_item_operations dir_ops = {
+	.release	= dir_release,
+};
+
+/* Its attributes are gathered when the module loads. */
+static struct config_item_type dir_type = {
+	.ct_item_ops	= &dir_ops,
+	.ct_owner	= THIS_MODULE,
+};
+
+static struct config_group *make_job(struct config_group *root, const char *name)
+{
+	struct kcmping_dir *dir = kvzalloc(sizeof(*dir), GFP_KERNEL);
+
+	if (!dir)
+		return ERR_PTR(-ENOMEM);
+
+	kcmping_job_init(&dir->job, name);
+	config_group_init_type_name(&dir->group, name, &dir_type);
+	config_group_init_type_name(&dir->result_group, "result", &kcmping_result_type);
+	configfs_add_default_group(&dir->result_group, &dir->group);
+	return &dir->group;
+}
+
+/* Not left to the release: an open file can put that off for ever. */
+static void drop_job(struct config_group *root, struct config_item *item)
+{
+	kcmping_job_stop(&kcmping_dir_of(item)->job);
+	config_item_put(item);
+}
+
+static struct configfs_group_operations root_ops = {
+	.make_group	= make_job,
+	.drop_item	= drop_job,
+};
+
+static const struct config_item_type root_type = {
+	.ct_group_ops	= &root_ops,
+	.ct_owner	= THIS_MODULE,
+};
+
+static struct configfs_subsystem subsystem = {
+	.su_group.cg_item = {
+		.ci_namebuf	= KBUILD_MODNAME,
+		.ci_type	= &root_type,
+	},
+};
+
+static size_t count_attrs(struct configfs_attribute *const *attrs)
+{
+	size_t count = 0;
+
+	while (attrs[count])
+		count++;
+	return count;
+}
+
+int kcmping_control_init(void)
+{
+	size_t own = count_attrs(kcmping_job_attrs), settings = count_attrs(kcmping_settings_attrs);
+	struct configfs_attribute **attrs;
+	int ret;
+
+	attrs = kcalloc(own + settings + 1, sizeof(*attrs), GFP_KERNEL);
+	if (!attrs)
+		return -ENOMEM;
+	memcpy(attrs, kcmping_job_attrs, own * sizeof(*attrs));
+	memcpy(attrs + own, kcmping_settings_attrs, settings * sizeof(*attrs));
+	dir_type.ct_attrs = attrs;
+
+	config_group_init(&subsystem.su_group);
+	mutex_init(&subsystem.su_mutex);
+	ret = configfs_register_subsystem(&subsystem);
+	if (ret)
+		kfree(attrs);
+	return ret;
+}
+
+/* Each job pins the module, so there are none by now. */
+void kcmping_control_exit(void)
+{
+	configfs_unregister_subsystem(&subsystem);
+	kfree(dir_type.ct_attrs);
+}

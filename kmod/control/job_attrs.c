@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The files that start, stop and watch a job. */
+
+#include <linux/module.h>
+
+#include "control/control.h"
+#include "control/parse.h"
+
+#define MAX_LEASE (24ULL * 3600 * NSEC_PER_SEC)
+
+static enum kcmping_state state_of(struct config_item *item)
+{
+	struct kcmping_job *job = &kcmping_dir_of(item)->job;
+	enum kcmping_state state;
+
+	mutex_lock(&job->lock);
+	state = kcmping_job_state(job);
+	mutex_unlock(&job->lock);
+	return state;
+}
+
+static ssize_t job_state_show(struct config_item *item, char *page)
+{
+	return sprintf(page, "%s\n", kcmping_state_names[state_of(item)]);
+}
+
+static ssize_t job_run_show(struct config_item *item, char *page)
+{
+	return sprintf(page, "%d\n", kcmping_state_is_active(state_of(item)));
+}
+
+static int store_run(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+{
+	u64 run;
+	int ret;
+
+	if (!kcmping_parse_number(text, &run) || run > 1) {
+		seq_buf_printf(why, "run: must be 0 or 1");
+		return -EINVAL;
+	}
+	if (!run) {
+		kcmping_job_stop(&dir->job);
+		return 0;
+	}
+
+	ret = kcmping_job_start(&dir->job, why);
+	if (!ret) {
+		mutex_lock(&dir->job.lock);
+		memset(dir->cursors, 0, sizeof(dir->cursors));
+		mutex_unlock(&dir->job.lock);
+	}
+	return ret;
+}
+
+static ssize_t job_run_store(struct config_item *item, const char *page, size_t count)
+{
+	return kcmping_dir_store(kcmping_dir_of(item), "run", page, count, store_run, NULL);
+}
+
+static ssize_t job_phase_show(struct config_item *item, char *page)
+{
+	struct kcmping_job *job = &kcmping_dir_of(item)->job;
+	enum kcmping_phase phase;
+
+	mutex_lock(&job->lock);
+	phase = job->run ? READ_ONCE(job->run->result.phase) : KCMPING_PHASE_NONE;
+	mutex_unlock(&job->lock);
+	return sprintf(page, "%s\n", kcmping_phase_names[phase]);
+}
+
+static ssize_t job_last_error_show(struct config_item *item, char *page)
+{
+	struct kcmping_dir *dir = kcmping_dir_of(item);
+	ssize_t len;
+
+	mutex_lock(&dir->job.lock);
+	len = sprintf(page, "%s\n", dir->last_error);
+	mutex_unlock(&dir->job.lock);
+	return len;
+}
+
+static ssize_t job_lease_show(struct config_item *item, char *page)
+{
+	struct kcmping_job *job = &kcmping_dir_of(item)->job;
+	struct seq_buf out = kcmping_page(page);
+
+	mutex_lock(&job->lock);
+	kcmping_print_seconds(&out, job->lease);
+	mutex_unlock(&job->lock);
+	seq_buf_printf(&out, "\n");
+	return kcmping_page_len(&out);
+}
+
+static int store_lease(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+{
+	u64 lease;
+
+	if (!kcmping_parse_seconds(text, &lease) || lease > MAX_LEASE) {
+		seq_buf_printf(why, "lease: must be 0 to 86400 seconds");
+		return -EINVAL;
+	}
+	kcmping_job_set_lease(&dir->job, lease);
+	return 0;
+}
+
+static ssize_t job_lease_store(struct config_item *item, const char *page, size_t count)
+{
+	return kcmping_dir_store(kcmping_dir_of(item), "lease", page, count, store_lease, NULL);
+}
+
+CONFIGFS_ATTR(job_, run);
+CONFIGFS_ATTR_RO(job_, state);
+CONFIGFS_ATTR_RO(job_, phase);
+CONFIGFS_ATTR_RO(job_, last_error);
+CONFIGFS_ATTR(job_, lease);
+
+struct configfs_attribute *const kcmping_job_attrs[] = {
+	&job_attr_run,
+	&job_attr_state,
+	&job_attr_phase,
+	&job_attr_last_error,
+	&job_attr_lease,
+	NULL
+};

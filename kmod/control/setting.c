@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reading and writing any one setting, from its description. */
+
+#include <linux/log2.h>
+
+#include "control/parse.h"
+#include "control/setting.h"
+
+static u64 auto_value(const struct kcmping_setting *setting)
+{
+	return setting->size == sizeof(u64) ? KCMPING_AUTO64 : KCMPING_AUTO;
+}
+
+static void print_scalar(struct seq_buf *out, const struct kcmping_setting *setting, u64 value)
+{
+	if (setting->has_auto && value == auto_value(setting))
+		seq_buf_printf(out, "auto");
+	else if (setting->type == KCMPING_WORD)
+		seq_buf_printf(out, "%s", setting->words[value]);
+	else if (setting->type == KCMPING_SECONDS)
+		kcmping_print_seconds(out, value);
+	else
+		seq_buf_printf(out, setting->type == KCMPING_HEX ? "%#llx" : "%llu", value);
+}
+
+static void print(struct seq_buf *out, const struct kcmping_setting *setting,
+		  const struct kcmping_settings *settings)
+{
+	const void *field = (const void *)settings + setting->offset;
+
+	switch (setting->type) {
+	case KCMPING_PORT:
+		seq_buf_printf(out, "%u", kcmping_settings_port(settings));
+		break;
+	case KCMPING_ADDRESS:
+		kcmping_print_addr(out, field);
+		break;
+	case KCMPING_PREFIXES:
+		kcmping_print_allow(out, field);
+		break;
+	case KCMPING_CPUS:
+		seq_buf_printf(out, "%*pbl", cpumask_pr_args((const struct cpumask *)field));
+		break;
+	case KCMPING_DEVICE:
+		seq_buf_printf(out, "%s", (const char *)field);
+		break;
+	default:
+		print_scalar(out, setting, setting->size == sizeof(u64) ? *(const u64 *)field :
+			     *(const u32 *)field);
+	}
+}
+
+ssize_t kcmping_setting_show(struct config_item *item, const struct kcmping_setting *setting,
+			     char *page)
+{
+	struct kcmping_job *job = &kcmping_dir_of(item)->job;
+	struct seq_buf out = kcmping_page(page);
+
+	mutex_lock(&job->lock);
+	print(&out, setting, &job->settings);
+	mutex_unlock(&job->lock);
+	seq_buf_printf(&out, "\n");
+	return kcmping_page_len(&out);
+}
+
+static bool parse_in_range(const struct kcmping_setting *setting, const char *text, u64 *value)
+{
+	bool parsed;
+
+	if (setting->type == KCMPING_WORD)
+		parsed = kcmping_parse_word(text, setting->words, setting->max + 1, value);
+	else if (setting->type == KCMPING_SECONDS)
+		parsed = kcmping_parse_seconds(text, value);
+	else if (setting->type == KCMPING_SIZE || setting->type == KCMPING_POWER_OF_2)
+		parsed = kcmping_parse_size(text, value);
+	else if (setting->type == KCMPING_HEX && !strncasecmp(text, "0x", 2))
+		parsed = !kstrtou64(text, 16, value);
+	else
+		parsed = kcmping_parse_number(text, value);
+
+	return parsed && *value >= setting->min && *value <= setting->max &&
+	       (setting->type != KCMPING_POWER_OF_2 || is_power_of_2(*value));
+}
+
+static bool parse_scalar(const struct kcmping_setting *setting, const char *text, void *field)
+{
+	u64 value = auto_value(setting);
+
+	if (!(setting->has_auto && !strcasecmp(text, "auto")) &&
+	    !parse_in_range(setting, text, &value))
+		return false;
+
+	if (setting->size == sizeof(u64))
+		*(u64 *)field = value;
+	else
+		*(u32 *)field = value;
+	return true;
+}
+
+static bool parse_device(const char *text, char *name)
+{
+	kcmping_printable(name, KCMPING_DEVICE_NAME_LEN, text, strlen(text));
+	return !strcmp(name, text);
+}
+
+static bool parse(const struct kcmping_setting *setting, char *text, void *field)
+{
+	switch (setting->type) {
+	case KCMPING_ADDRESS:
+		return kcmping_parse_addr(text, field);
+	case KCMPING_PREFIXES:
+		return kcmping_parse_allow(text, field);
+	case KCMPING_CPUS:
+		return !strchr(text, '\n') && !cpulist_parse(text, field) &&
+		       cpumask_subset(field, cpu_online_mask);
+	case KCMPING_DEVICE:
+		return parse_device(text, field);
+	default:
+		return parse_scalar(setting, text, field);
+	}
+}
+
+static void print_bound(struct seq_buf *why, const struct kcmping_setting *setting, u64 value)
+{
+	if (setting->type == KCMPING_SIZE)
+		kcmping_print_size(why, value);
+	else
+		print_scalar(why, setting, value);
+}
+
+static void print_range(struct seq_buf *why, const struct kcmping_setting *setting)
+{
+	u64 i;
+
+	if (setting->type == KCMPING_WORD) {
+		for (i = 0; i <= setting->max; i++)
+			seq_buf_printf(why, "%s%s", !i ? "" : i < setting->max ? ", " : " or ",
+				       setting->words[i]);
+		return;
+	}
+
+	if (setting->type == KCMPING_POWER_OF_2)
+		seq_buf_printf(why, "a power of two from ");
+	print_bound(why, setting, setting->min);
+	seq_buf_printf(why, setting->max - setting->min == 1 ? " or " : " to ");
+	print_bound(why, setting, setting->max);
+	if (setting->type == KCMPING_SECONDS)
+		seq_buf_printf(why, " seconds");
+}
+
+/* The user's own text is never repeated here, so last_error is always safe to print. */
+static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
+{
+	seq_buf_printf(why, "%s: must be ", setting->name);
+	switch (setting->type) {
+	case KCMPING_ADDRESS:
+		seq_buf_printf(why, "an IPv4 or IPv6 address; only a link-local one takes %%interface, which must exist");
+		break;
+	case KCMPING_PREFIXES:
+		seq_buf_printf(why, "up to %d addresses or prefixes, such as 192.0.2.0/24",
+			       KCMPING_MAX_ALLOW);
+		break;
+	case KCMPING_CPUS:
+		seq_buf_printf(why, "a list of online CPUs, from %*pbl",
+			       cpumask_pr_args(cpu_online_mask));
+		break;
+	case KCMPING_DEVICE:
+		seq_buf_printf(why, "a device's name, of up to %d printable characters",
+			       KCMPING_DEVICE_NAME_LEN - 1);
+		break;
+	default:
+		print_range(why, setting);
+	}
+}
+
+static int commit(struct kcmping_job *job, const struct kcmping_setting *setting, const void *value,
+		  struct seq_buf *why)
+{
+	bool active;
+
+	mutex_lock(&job->lock);
+	active = kcmping_state_is_active(kcmping_job_state(job));
+	if (!active)
+		memcpy((void *)&job->settings + setting->offset, value, setting->size);
+	mutex_unlock(&job->lock);
+
+	if (active)
+		seq_buf_printf(why, "%s: cannot change while the job is active", setting->name);
+	return active ? -EBUSY : 0;
+}
+
+static int store(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+{
+	const struct kcmping_setting *setting = arg;
+	void *value = kzalloc(setting->size, GFP_KERNEL);
+	int ret = -EINVAL;
+
+	if (!value) {
+		seq_buf_printf(why, "%s: out of memory", setting->name);
+		return -ENOMEM;
+	}
+
+	if (parse(setting, text, value))
+		ret = commit(&dir->job, setting, value, why);
+	else
+		explain(why, setting);
+	kfree(value);
+	return ret;
+}
+
+ssize_t kcmping_setting_store(struct config_item *item, const struct kcmping_setting *setting,
+			      const char *page, size_t count)
+{
+	return kcmping_dir_store(kcmping_dir_of(item), setting->name, page, count, store, setting);
+}

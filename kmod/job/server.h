@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_JOB_SERVER_H
+#define KCMPING_JOB_SERVER_H
+
+/* Shared by the files of a server job. All of it belongs to the listener's thread. */
+
+#include <linux/llist.h>
+
+#include "job/run.h"
+
+struct kcmping_server {
+	struct kcmping_run *run;
+	struct list_head sessions;
+	u32 nr_sessions;
+	u64 memory;
+	bool done;			/* once: its client has been served */
+
+	/* The one thing that other threads write: they add themselves as they end. */
+	struct llist_head ended;
+};
+
+/* One client: a run, however many connections it makes. */
+struct kcmping_session {
+	struct kcmping_server *server;
+	struct list_head node;
+	struct kcmping_result result;
+	u64 client_id;
+	union kcmping_addr peer;
+	bool more;
+
+	struct list_head guests;
+	u32 seen;
+	u32 expected;			/* 0 if not known */
+	ktime_t expires;		/* while it has no guests */
+};
+
+/* One connection, and the thread that serves it. */
+struct kcmping_guest {
+	struct kcmping_session *session;
+	struct list_head node;
+	struct llist_node ended;
+	struct kcmping_thread thread;
+	struct kcmping_worker worker;
+	u64 memory;
+	bool leaving;			/* set by its thread: it will not wait for the peer again */
+};
+
+/* A request, while it is being considered. */
+struct kcmping_request {
+	struct kcmping_cm_id *id;
+	struct kcmping_conn_info info;
+	struct kcmping_test test;
+	struct kcmping_plan plan;
+	struct kcmping_error err;
+};
+
+/* admit.c */
+void kcmping_server_admit(struct kcmping_server *server, struct kcmping_cm_id *id);
+
+/* session.c */
+struct kcmping_session *kcmping_session_find(struct kcmping_server *server,
+					     const struct kcmping_request *request);
+struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
+					     const struct kcmping_request *request);
+int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request);
+void kcmping_session_refused(struct kcmping_session *session, const struct kcmping_error *err);
+ktime_t kcmping_sessions_reap(struct kcmping_server *server);
+void kcmping_sessions_make_room(struct kcmping_server *server,
+				const struct kcmping_session *keep);
+void kcmping_sessions_end(struct kcmping_server *server);
+
+#endif

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A server's clients, and the threads that serve their connections. */
+
+#include "job/server.h"
+
+/* How long a client may be without a connection before the next counts as a new client's. */
+#define LINGER_NS NSEC_PER_SEC
+
+struct kcmping_session *kcmping_session_find(struct kcmping_server *server,
+					     const struct kcmping_request *request)
+{
+	struct kcmping_session *session;
+
+	if (!request->test.client_id)
+		return NULL;
+
+	list_for_each_entry(session, &server->sessions, node)
+		if (session->client_id == request->test.client_id &&
+		    kcmping_addr_same_ip(&session->peer, &request->info.remote))
+			return session;
+	return NULL;
+}
+
+struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
+					     const struct kcmping_request *request)
+{
+	struct kcmping_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+
+	if (!session)
+		return NULL;
+
+	session->server = server;
+	session->client_id = request->test.client_id;
+	session->peer = request->info.remote;
+	session->more = request->test.more;
+	session->expected = request->test.connections;
+	INIT_LIST_HEAD(&session->guests);
+	kcmping_result_init(&session->result, &server->run->settings, &server->run->result);
+	kcmping_result_describe(&session->result, &request->info, &request->test);
+	kcmping_result_open_client(&session->result);
+
+	list_add(&session->node, &server->sessions);
+	server->nr_sessions++;
+	return session;
+}
+
+static void close_session(struct kcmping_session *session)
+{
+	const struct kcmping_error *verdict = &session->result.summary.err;
+	struct kcmping_server *server = session->server;
+
+	kcmping_result_close_client(&session->result);
+	if (server->run->settings.once && session->seen && (!session->more || verdict->reason)) {
+		kcmping_result_fail(&server->run->result, verdict);
+		server->done = true;
+	}
+
+	server->nr_sessions--;
+	list_del(&session->node);
+	kcmping_result_destroy(&session->result);
+	kfree(session);
+}
+
+static bool is_complete(const struct kcmping_session *session)
+{
+	return list_empty(&session->guests) &&
+	       (!session->seen || (session->expected && session->seen >= session->expected));
+}
+
+void kcmping_session_refused(struct kcmping_session *session, const struct kcmping_error *err)
+{
+	kcmping_result_fail(&session->result, err);
+	if (session->seen)
+		session->seen++;
+	if (is_complete(session))
+		close_session(session);
+}
+
+static void guest_main(struct kcmping_thread *thread)
+{
+	struct kcmping_guest *guest = container_of(thread, struct kcmping_guest, thread);
+	struct kcmping_server *server = guest->session->server;
+	struct kcmping_worker *worker = &guest->worker;
+
+	kcmping_worker_run_server(worker);
+	WRITE_ONCE(guest->leaving, true);
+	kcmping_worker_hang_up(worker, worker->conn, worker->first);
+
+	llist_add(&guest->ended, &server->ended);
+	kcmping_waiter_wake(server->run->thread.waiter);
+}
+
+/* Takes over the request's id on success. */
+int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request)
+{
+	const struct kcmping_settings *settings = &session->server->run->settings;
+	struct kcmping_guest *guest = kzalloc(sizeof(*guest), GFP_KERNEL);
+	struct kcmping_conn *conn;
+	int ret;
+
+	if (!guest)
+		return -ENOMEM;
+
+	ret = kcmping_thread_create(&guest->thread, guest_main, "s%u", request->test.index);
+	if (ret)
+		goto free_guest;
+	conn = kcmping_conn_create(settings, guest->thread.waiter, request->id);
+	if (!conn) {
+		ret = -ENOMEM;
+		goto join_thread;
+	}
+
+	conn->info = request->info;
+	conn->test = request->test;
+	conn->plan = request->plan;
+	guest->worker.settings = settings;
+	guest->worker.waiter = guest->thread.waiter;
+	guest->worker.meter.result = &session->result;
+	guest->worker.conn = conn;
+	guest->worker.index = request->test.index;
+	guest->worker.first = !session->seen++;
+	guest->session = session;
+	guest->memory = kcmping_plan_bytes(&request->plan);
+
+	session->server->memory += guest->memory;
+	list_add(&guest->node, &session->guests);
+	kcmping_thread_start(&guest->thread);
+	return 0;
+
+join_thread:
+	kcmping_thread_interrupt(&guest->thread);
+free_guest:
+	kfree(guest);
+	return ret;
+}
+
+static void reap_guests(struct kcmping_server *server)
+{
+	struct kcmping_guest *guest, *next;
+
+	llist_for_each_entry_safe(guest, next, llist_del_all(&server->ended), ended) {
+		kcmping_thread_join(&guest->thread);
+		server->memory -= guest->memory;
+		guest->session->expires = kcmping_deadline(LINGER_NS);
+		list_del(&guest->node);
+		kfree(guest);
+	}
+}
+
+/* Close the sessions that are complete or expire by @now. Return when the next expires. */
+static ktime_t close_sessions(struct kcmping_server *server, ktime_t now,
+			      const struct kcmping_session *keep)
+{
+	struct kcmping_session *session, *next;
+	ktime_t soonest = KCMPING_FOREVER;
+
+	reap_guests(server);
+	list_for_each_entry_safe_reverse(session, next, &server->sessions, node) {
+		if (session == keep || !list_empty(&session->guests))
+			continue;
+		if (is_complete(session) || session->expires <= now)
+			close_session(session);
+		else
+			soonest = min(soonest, session->expires);
+	}
+	return soonest;
+}
+
+/* Tidy up after the threads that have ended. Return when to do so again at the latest. */
+ktime_t kcmping_sessions_reap(struct kcmping_server *server)
+{
+	return close_sessions(server, ktime_get(), NULL);
+}
+
+/*
+ * A client can be back before the thread that served it has finished, and is
+ * not to find its own ghost in the way. That thread waits for nothing remote.
+ */
+void kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmping_session *keep)
+{
+	struct kcmping_session *session;
+	struct kcmping_guest *guest;
+
+	list_for_each_entry(session, &server->sessions, node)
+		list_for_each_entry(guest, &session->guests, node)
+			if (READ_ONCE(guest->leaving))
+				kcmping_thread_await(&guest->thread);
+	close_sessions(server, KCMPING_FOREVER, keep);
+}
+
+/* Stop all the threads before waiting for any, so that they tear down side by side. */
+void kcmping_sessions_end(struct kcmping_server *server)
+{
+	struct kcmping_session *session;
+	struct kcmping_guest *guest;
+
+	list_for_each_entry(session, &server->sessions, node) {
+		list_for_each_entry(guest, &session->guests, node) {
+			WRITE_ONCE(guest->leaving, true);
+			kcmping_thread_stop(&guest->thread);
+		}
+	}
+	kcmping_sessions_make_room(server, NULL);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_VERBS_BUF_H
+#define KCMPING_VERBS_BUF_H
+
+#include <linux/scatterlist.h>
+#include <rdma/ib_verbs.h>
+
+/*
+ * Test data: zeroed, scattered pages, mapped for the CPU and the device, and
+ * covered by at most one MR. A key reaches exactly @len bytes and no others.
+ */
+struct kcmping_buf {
+	u8 *data;
+	u32 len;
+
+	/* For work requests. With an MR, they change at each registration. */
+	u64 addr;
+	u32 lkey;
+	u32 rkey;
+
+	struct ib_mr *mr;
+	int access;
+	bool valid;		/* the MR is registered, or will be by a queued request */
+
+	struct ib_device *ibdev;
+	void *base;
+	struct sg_table pages;
+	struct list_head node;
+};
+
+struct kcmping_buf_attr {
+	u32 len;
+	u32 offset;		/* in the first page */
+	int access;		/* IB_ACCESS_REMOTE_* */
+	bool needs_mr;		/* even if the PD's own key would do */
+};
+
+struct kcmping_buf *kcmping_buf_create(struct ib_pd *pd, const struct kcmping_buf_attr *attr);
+void kcmping_buf_destroy(struct kcmping_buf *buf);
+int kcmping_buf_rekey(struct kcmping_buf *buf);
+size_t kcmping_buf_footprint(u32 len, u32 offset);
+
+/* Bracket every CPU access with these. */
+void kcmping_buf_for_cpu(struct kcmping_buf *buf);
+void kcmping_buf_for_device(struct kcmping_buf *buf);
+
+#endif

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The five ways of learning that work has completed. */
+
+#include "verbs/cq.h"
+
+static bool core_polls(const struct kcmping_cq *cq)
+{
+	return cq->mode == KCMPING_WAIT_SOFTIRQ || cq->mode == KCMPING_WAIT_WORKQUEUE;
+}
+
+/* rxe calls this with its CQ locked: polling or arming here would deadlock. */
+static void cq_notified(struct ib_cq *ibcq, void *context)
+{
+	struct kcmping_cq *cq = context;
+	struct kcmping_waiter *waiter = cq->waiter;
+
+	/* After this the owner may destroy the CQ; only the waiter lingers. */
+	rcu_read_lock();
+	smp_store_release(&cq->armed, false);
+	kcmping_waiter_wake(waiter);
+	rcu_read_unlock();
+}
+
+static void cq_core_polled(struct ib_cq *ibcq, struct ib_wc *wc)
+{
+	struct kcmping_cq *cq = ibcq->cq_context;
+
+	/* It has room for every work request that can be outstanding. */
+	kfifo_in_spinlocked(&cq->polled, wc, 1, &cq->lock);
+	kcmping_waiter_wake(cq->waiter);
+}
+
+void kcmping_cq_init_cqe(struct ib_cqe *cqe)
+{
+	cqe->done = cq_core_polled;
+}
+
+static struct ib_cq *alloc_core_cq(struct kcmping_cq *cq, struct ib_device *ibdev,
+				   const struct ib_cq_init_attr *attr)
+{
+	size_t bytes = roundup_pow_of_two(attr->cqe) * sizeof(struct ib_wc);
+	int ret;
+
+	/* Not kfifo_alloc(): a deep queue would need contiguous megabytes. */
+	cq->storage = kvmalloc(bytes, GFP_KERNEL);
+	if (!cq->storage)
+		return ERR_PTR(-ENOMEM);
+	ret = kfifo_init(&cq->polled, cq->storage, bytes);
+	if (ret)
+		return ERR_PTR(ret);
+	spin_lock_init(&cq->lock);
+
+	return ib_alloc_cq(ibdev, cq, attr->cqe, attr->comp_vector,
+			   cq->mode == KCMPING_WAIT_SOFTIRQ ? IB_POLL_SOFTIRQ : IB_POLL_WORKQUEUE);
+}
+
+/* @cq starts out zeroed, and is to be destroyed even if this fails. */
+int kcmping_cq_init(struct kcmping_cq *cq, struct ib_device *ibdev, u32 size, u32 vector,
+		    enum kcmping_wait_mode mode, struct kcmping_waiter *waiter)
+{
+	struct ib_cq_init_attr attr = {
+		.cqe = size,
+		.comp_vector = vector % ibdev->num_comp_vectors,
+	};
+	struct ib_cq *ibcq;
+
+	cq->mode = mode;
+	cq->waiter = waiter;
+	if (core_polls(cq))
+		ibcq = alloc_core_cq(cq, ibdev, &attr);
+	else
+		ibcq = ib_create_cq(ibdev, cq_notified, NULL, cq, &attr);
+	if (IS_ERR(ibcq))
+		return PTR_ERR(ibcq);
+
+	cq->cq = ibcq;
+	return 0;
+}
+
+void kcmping_cq_destroy(struct kcmping_cq *cq)
+{
+	if (cq->cq && core_polls(cq))
+		ib_free_cq(cq->cq);
+	else if (cq->cq)
+		ib_destroy_cq(cq->cq);
+	kvfree(cq->storage);
+}
+
+int kcmping_cq_poll(struct kcmping_cq *cq, struct ib_wc *wcs, int max)
+{
+	if (core_polls(cq))
+		return kfifo_out_spinlocked(&cq->polled, wcs, max, &cq->lock);
+	return ib_poll_cq(cq->cq, max, wcs);
+}
+
+/*
+ * Have the next completion wake the owner. Return true if it may sleep now,
+ * and false if it has to poll first: not every driver reports a completion
+ * that slipped in just before.
+ */
+bool kcmping_cq_arm(struct kcmping_cq *cq)
+{
+	if (core_polls(cq) || READ_ONCE(cq->armed))
+		return true;
+
+	WRITE_ONCE(cq->armed, true);
+	ib_req_notify_cq(cq->cq, IB_CQ_NEXT_COMP);
+	return false;
+}

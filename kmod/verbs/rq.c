@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Posting receives in batches, and handing out what arrives in order. */
+
+#include "verbs/cq.h"
+#include "verbs/rq.h"
+
+static u32 batch_for(u32 messages)
+{
+	return clamp_t(u32, messages / 4, 1, KCMPING_RQ_MAX_BATCH);
+}
+
+/*
+ * The ring that always has room for @messages which have not been popped.
+ * Up to two batches of it lie vacant, so that reposting can wait for a moment
+ * when no reply is due.
+ */
+u32 kcmping_rq_size(u32 messages)
+{
+	return messages + 2 * batch_for(messages);
+}
+
+/* @rq starts out zeroed, and is to be destroyed even if this fails. */
+int kcmping_rq_init(struct kcmping_rq *rq, struct ib_device *ibdev, u32 messages)
+{
+	rq->size = kcmping_rq_size(messages);
+	rq->batch = batch_for(messages);
+	kcmping_cq_init_cqe(&rq->cqe);
+
+	rq->arrivals = kvcalloc(rq->size, sizeof(*rq->arrivals), GFP_KERNEL);
+	if (!rq->arrivals)
+		return -ENOMEM;
+	return kcmping_cells_init(&rq->cells, ibdev, rq->size, DMA_FROM_DEVICE);
+}
+
+void kcmping_rq_destroy(struct kcmping_rq *rq)
+{
+	kcmping_cells_destroy(&rq->cells);
+	kvfree(rq->bodies);
+	kvfree(rq->arrivals);
+}
+
+static u32 advance(const struct kcmping_rq *rq, u32 *position)
+{
+	u32 old = *position;
+
+	*position = old + 1 == rq->size ? 0 : old + 1;
+	return old;
+}
+
+static void prepare(struct kcmping_rq *rq, struct ib_recv_wr *wr, struct ib_sge *sges)
+{
+	u32 slot = advance(rq, &rq->next_post);
+	struct kcmping_buf *body = rq->nr_bodies ? rq->bodies[slot % rq->nr_bodies] : NULL;
+
+	kcmping_cell_for_device(&rq->cells, slot);
+	rq->arrivals[slot].body = body;
+	sges[0] = (struct ib_sge) {
+		.addr = kcmping_cell_addr(&rq->cells, slot),
+		.length = KCMPING_CELL_SIZE,
+		.lkey = rq->qp->pd->local_dma_lkey,
+	};
+	if (body)
+		sges[1] = (struct ib_sge) {
+			.addr = body->addr + KCMPING_CELL_SIZE,
+			.length = body->len - KCMPING_CELL_SIZE,
+			.lkey = body->lkey,
+		};
+
+	*wr = (struct ib_recv_wr) {
+		.next = wr + 1,
+		.wr_cqe = &rq->cqe,
+		.sg_list = sges,
+		.num_sge = body ? 2 : 1,
+	};
+}
+
+int kcmping_rq_post(struct kcmping_rq *rq, u32 count)
+{
+	const struct ib_recv_wr *bad;
+	u32 i, chained;
+	int ret;
+
+	for (; count; count -= chained) {
+		chained = min_t(u32, count, KCMPING_RQ_MAX_BATCH);
+		for (i = 0; i < chained; i++)
+			prepare(rq, &rq->wrs[i], rq->sges[i]);
+		rq->wrs[chained - 1].next = NULL;
+
+		/* The drain waits for exactly those that were taken. */
+		bad = rq->wrs;
+		ret = ib_post_recv(rq->qp, rq->wrs, &bad);
+		rq->posted += ret ? bad - rq->wrs : chained;
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+int kcmping_rq_refill(struct kcmping_rq *rq)
+{
+	u32 vacant = kcmping_rq_vacant(rq);
+
+	return vacant >= rq->batch && !rq->held_back ? kcmping_rq_post(rq, vacant) : 0;
+}
+
+void kcmping_rq_complete(struct kcmping_rq *rq, const struct ib_wc *wc)
+{
+	u32 slot = advance(rq, &rq->next_complete);
+	struct kcmping_arrival *arrival = &rq->arrivals[slot];
+
+	kcmping_cell_for_cpu(&rq->cells, slot);
+	arrival->head = kcmping_cell_data(&rq->cells, slot);
+	/* A WRITE with immediate data uses up a receive, and puts nothing in it. */
+	arrival->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
+	arrival->invalidated = wc->wc_flags & IB_WC_WITH_INVALIDATE;
+	arrival->invalidated_key = wc->ex.invalidate_rkey;
+	rq->posted--;
+	rq->waiting++;
+	rq->total++;
+}
+
+int kcmping_rq_pop(struct kcmping_rq *rq)
+{
+	advance(rq, &rq->next_pop);
+	rq->waiting--;
+	return kcmping_rq_vacant(rq) >= 2 * rq->batch ? kcmping_rq_refill(rq) : 0;
+}

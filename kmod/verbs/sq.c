@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Building, chaining and accounting for send work requests. */
+
+#include "verbs/cq.h"
+#include "verbs/sq.h"
+
+/* @sq starts out zeroed, and is to be destroyed even if this fails. */
+int kcmping_sq_init(struct kcmping_sq *sq, struct ib_device *ibdev, u32 size, u32 nr_cells,
+		    u32 chain_size)
+{
+	u32 i;
+
+	sq->size = size;
+	sq->room = size;
+	sq->nr_cells = nr_cells;
+	sq->free_cells = nr_cells;
+	sq->chain_size = chain_size;
+	sq->chain = kvcalloc(chain_size, sizeof(*sq->chain), GFP_KERNEL);
+	sq->tickets = kvcalloc(size, sizeof(*sq->tickets), GFP_KERNEL);
+	if (!sq->chain || !sq->tickets)
+		return -ENOMEM;
+
+	kcmping_cq_init_cqe(&sq->unsignalled.cqe);
+	for (i = 0; i < size; i++) {
+		kcmping_cq_init_cqe(&sq->tickets[i].cqe);
+		sq->tickets[i].next_free = sq->free_tickets;
+		sq->free_tickets = &sq->tickets[i];
+	}
+	return kcmping_cells_init(&sq->cells, ibdev, nr_cells, DMA_TO_DEVICE);
+}
+
+void kcmping_sq_destroy(struct kcmping_sq *sq)
+{
+	kcmping_cells_destroy(&sq->cells);
+	kvfree(sq->tickets);
+	kvfree(sq->chain);
+}
+
+static struct ib_send_wr *last_wr(struct kcmping_sq *sq)
+{
+	return &sq->chain[sq->chained - 1].wr;
+}
+
+/* Have the work request just added complete, and add @units to @tally when it does. */
+void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_tally tally, u32 units)
+{
+	struct kcmping_ticket *ticket = sq->free_tickets;
+	struct ib_send_wr *wr = last_wr(sq);
+
+	sq->free_tickets = ticket->next_free;
+	ticket->opcode = wr->opcode;
+	ticket->tally = tally;
+	ticket->units = units;
+	ticket->wrs = sq->unsignalled.wrs;
+	ticket->cells = sq->unsignalled.cells;
+	sq->unsignalled.wrs = 0;
+	sq->unsignalled.cells = 0;
+
+	wr->wr_cqe = &ticket->cqe;
+	wr->send_flags |= IB_SEND_SIGNALED;
+}
+
+void kcmping_sq_complete(struct kcmping_sq *sq, struct kcmping_ticket *ticket)
+{
+	sq->done[ticket->tally] += ticket->units;
+	sq->room += ticket->wrs;
+	sq->free_cells += ticket->cells;
+	ticket->next_free = sq->free_tickets;
+	sq->free_tickets = ticket;
+}
+
+int kcmping_sq_post(struct kcmping_sq *sq)
+{
+	if (!sq->chained)
+		return sq->error;
+
+	/* Only a completion gives room back, so never let half of it go without one. */
+	if (sq->unsignalled.wrs > sq->size / 2 || sq->unsignalled.cells > sq->nr_cells / 2)
+		kcmping_sq_signal(sq, KCMPING_TALLY_NONE, 0);
+
+	last_wr(sq)->next = NULL;
+	sq->chained = 0;
+	if (likely(!sq->error))
+		sq->error = ib_post_send(sq->qp, &sq->chain[0].wr, NULL);
+	return sq->error;
+}
+
+static struct kcmping_send_wr *add(struct kcmping_sq *sq, enum ib_wr_opcode opcode)
+{
+	struct kcmping_send_wr *send;
+
+	if (sq->chained == sq->chain_size)
+		kcmping_sq_post(sq);
+
+	send = &sq->chain[sq->chained++];
+	send->wr = (struct ib_send_wr) {
+		.next = &send[1].wr,
+		.wr_cqe = &sq->unsignalled.cqe,
+		.sg_list = &send->sge,
+		.opcode = opcode,
+	};
+	sq->unsignalled.opcode = opcode;
+	sq->unsignalled.wrs++;
+	sq->room--;
+	return send;
+}
+
+static void set_data(struct kcmping_send_wr *send, u64 addr, u32 len, u32 lkey)
+{
+	send->sge = (struct ib_sge) { .addr = addr, .length = len, .lkey = lkey };
+	send->wr.num_sge = 1;
+}
+
+/* The driver copies inline data as it posts, so it wants the CPU's address. */
+static void make_inline(struct kcmping_send_wr *send, const void *data)
+{
+	send->sge.addr = (uintptr_t)data;
+	send->wr.send_flags = IB_SEND_INLINE;
+}
+
+/* Move the first @len bytes of @buf. @remote is not used by a SEND. */
+void kcmping_sq_transfer(struct kcmping_sq *sq, enum ib_wr_opcode opcode,
+			 struct kcmping_buf *buf, u32 len, const struct kcmping_remote *remote)
+{
+	struct kcmping_send_wr *send = add(sq, opcode);
+
+	set_data(send, buf->addr, len, buf->lkey);
+	if (len <= sq->max_inline && (opcode == IB_WR_SEND || opcode == IB_WR_RDMA_WRITE))
+		make_inline(send, buf->data);
+
+	switch (opcode) {
+	case IB_WR_SEND:
+		break;
+	case IB_WR_ATOMIC_FETCH_AND_ADD:
+		send->atomic = (struct ib_atomic_wr) {
+			.wr = send->wr,
+			.remote_addr = remote->addr,
+			.rkey = remote->rkey,
+			.compare_add = 1,
+		};
+		break;
+	case IB_WR_RDMA_READ_WITH_INV:
+		send->wr.ex.invalidate_rkey = buf->lkey;
+		buf->valid = false;
+		fallthrough;
+	default:
+		send->rdma.remote_addr = remote->addr;
+		send->rdma.rkey = remote->rkey;
+	}
+}
+
+/* SEND a copy of @data, followed by @padding zeroes. */
+void kcmping_sq_message(struct kcmping_sq *sq, const void *data, u32 len, u32 padding)
+{
+	struct kcmping_send_wr *send = add(sq, IB_WR_SEND);
+	u32 cell = sq->next_cell;
+	void *copy = kcmping_cell_data(&sq->cells, cell);
+
+	sq->next_cell = cell + 1 == sq->nr_cells ? 0 : cell + 1;
+	sq->free_cells--;
+	sq->unsignalled.cells++;
+
+	kcmping_cell_for_cpu(&sq->cells, cell);
+	memcpy_and_pad(copy, len + padding, data, len, 0);
+	kcmping_cell_for_device(&sq->cells, cell);
+
+	len += padding;
+	set_data(send, kcmping_cell_addr(&sq->cells, cell), len, sq->qp->pd->local_dma_lkey);
+	if (len <= sq->max_inline)
+		make_inline(send, copy);
+}
+
+/* Turn the message just added into a SEND_WITH_INV, which siw cannot send inline. */
+void kcmping_sq_with_invalidate(struct kcmping_sq *sq, u32 rkey)
+{
+	u32 cell = (sq->next_cell ?: sq->nr_cells) - 1;
+	struct ib_send_wr *wr = last_wr(sq);
+
+	wr->opcode = IB_WR_SEND_WITH_INV;
+	wr->ex.invalidate_rkey = rkey;
+	wr->send_flags &= ~IB_SEND_INLINE;
+	wr->sg_list->addr = kcmping_cell_addr(&sq->cells, cell);
+}
+
+/* Hold the work request just added until the READs before it have completed. */
+void kcmping_sq_fence(struct kcmping_sq *sq)
+{
+	last_wr(sq)->send_flags |= IB_SEND_FENCE;
+}
+
+void kcmping_sq_invalidate(struct kcmping_sq *sq, struct kcmping_buf *buf)
+{
+	add(sq, IB_WR_LOCAL_INV)->wr.ex.invalidate_rkey = buf->rkey;
+	buf->valid = false;
+}
+
+/*
+ * Register @buf under a new key, invalidating the old one first if need be: up
+ * to two work requests. Nothing may be using the old one.
+ */
+void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
+{
+	struct kcmping_send_wr *send;
+	int ret;
+
+	if (!buf->mr)
+		return;
+	if (buf->valid)
+		kcmping_sq_invalidate(sq, buf);
+
+	ret = kcmping_buf_rekey(buf);
+	if (ret && !sq->error)
+		sq->error = ret;
+
+	send = add(sq, IB_WR_REG_MR);
+	send->reg.mr = buf->mr;
+	send->reg.key = buf->rkey;
+	send->reg.access = buf->access;
+	buf->valid = true;
+}
+
+/*
+ * An empty operation, which needs no key and no receive. A READ is the better
+ * test of a peer: on iWARP a WRITE completes once TCP has taken it.
+ */
+void kcmping_sq_probe(struct kcmping_sq *sq, bool can_read)
+{
+	struct kcmping_send_wr *send = add(sq, can_read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
+
+	/* Some drivers insist on exactly one SGE for a READ, even an empty one. */
+	if (can_read && rdma_protocol_iwarp(sq->qp->device, sq->qp->port))
+		set_data(send, kcmping_cell_addr(&sq->cells, 0), 0, sq->qp->pd->local_dma_lkey);
+	send->rdma.remote_addr = 0;
+	send->rdma.rkey = 0;
+	kcmping_sq_signal(sq, KCMPING_TALLY_PROBE, 1);
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whole connections, from resolving the address to destroying the QP. */
+
+#include "workload/workload.h"
+
+static int connect_plan(struct kcmping_test *test, enum kcmping_role role,
+			const struct kcmping_caps *caps, struct kcmping_plan *plan,
+			struct kcmping_error *err)
+{
+	kcmping_plan_small(test, plan);
+	return 0;
+}
+
+struct dialler {
+	struct kcmping_worker *worker;
+	struct list_head held;
+	struct kcmping_conn *first;
+	int fatal;
+};
+
+/* Other failures are counted, and the next cycle may do better. */
+static bool ends_run(enum kcmping_reason reason)
+{
+	return reason == KCMPING_CANCELLED || reason == KCMPING_DEVICE_REMOVED ||
+	       reason == KCMPING_UNSUPPORTED;
+}
+
+/* The run's first connection also fetches the server's timeline, outside the timed phases. */
+static void hang_up(struct dialler *dialler, struct kcmping_conn *conn)
+{
+	bool first = conn == dialler->first;
+
+	if (first) {
+		dialler->first = NULL;
+		if (!conn->err.reason)
+			kcmping_conn_finish(conn);
+	}
+	if (ends_run(kcmping_worker_hang_up(dialler->worker, conn, first)))
+		dialler->fatal = -EIO;
+}
+
+/* A held connection says START, so that the server neither drops it nor lacks its RTU. */
+static void dial(struct dialler *dialler)
+{
+	struct kcmping_worker *worker = dialler->worker;
+	int ret = kcmping_worker_dial(worker);
+	struct kcmping_conn *conn = worker->conn;
+
+	if (!conn) {
+		dialler->fatal = ret;
+		return;
+	}
+	if (worker->first)
+		dialler->first = conn;
+	worker->first = false;
+
+	if (!ret && worker->settings->hold && !conn->info.peer.foreign)
+		ret = kcmping_conn_tell(conn, KCMPING_MSG_START);
+	if (!ret && worker->settings->hold)
+		list_add_tail(&conn->node, &dialler->held);
+	else
+		hang_up(dialler, conn);
+}
+
+/* Hang up the held connections that have failed, or @all. */
+static void sweep(struct dialler *dialler, bool all)
+{
+	struct kcmping_conn *conn, *next;
+
+	list_for_each_entry_safe(conn, next, &dialler->held, node) {
+		if (kcmping_conn_check(conn) || all) {
+			list_del(&conn->node);
+			hang_up(dialler, conn);
+		}
+		cond_resched();
+	}
+}
+
+/* Until every thread has its share open, and then for the test's duration. */
+static void hold(struct dialler *dialler)
+{
+	struct kcmping_worker *worker = dialler->worker;
+	ktime_t until = KCMPING_FOREVER;
+
+	kcmping_barrier_arrive(worker->barrier);
+	do {
+		sweep(dialler, false);
+		if (until == KCMPING_FOREVER && kcmping_barrier_is_open(worker->barrier))
+			until = kcmping_deadline(worker->settings->test.duration);
+	} while (!dialler->fatal && !list_empty(&dialler->held) &&
+		 !kcmping_wait(worker->waiter, until));
+}
+
+static int connect_client(struct kcmping_worker *worker)
+{
+	const struct kcmping_settings *settings = worker->settings;
+	u64 duration = settings->hold ? 0 : settings->test.duration, tries = 0;
+	struct dialler dialler = { .worker = worker };
+
+	INIT_LIST_HEAD(&dialler.held);
+	kcmping_meter_start(&worker->meter, 0);
+	do {
+		dial(&dialler);
+		cond_resched();
+	} while (!dialler.fatal && !kcmping_is_over(++tries, worker->count, worker->meter.begin,
+						    duration, ktime_get()));
+
+	if (settings->hold && !dialler.fatal)
+		hold(&dialler);
+	sweep(&dialler, true);
+	return dialler.fatal;
+}
+
+const struct kcmping_workload kcmping_connect_workload = {
+	.plan	= connect_plan,
+	.client	= connect_client,
+	.server	= kcmping_worker_await_finish,
+	.dials	= true,
+};

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The end of a flow that posts the operations. */
+
+#include "workload/stream.h"
+
+static bool take_grant(struct kcmping_stream *stream, const struct kcmping_wire_msg *msg)
+{
+	struct kcmping_initiator *out = &stream->out;
+	u64 returned = kcmping_test_pushes(stream->test) ? out->posted : out->retired;
+
+	if (!stream->shape.grants || out->allowed - returned >= stream->shape.slots)
+		return false;
+
+	out->remotes[kcmping_stream_slot(stream, out->allowed++)] = (struct kcmping_remote) {
+		.addr = be64_to_cpu(msg->value),
+		.rkey = be32_to_cpu(msg->rkey),
+	};
+	return true;
+}
+
+static bool take(struct kcmping_stream *stream, const struct kcmping_wire_msg *msg)
+{
+	struct kcmping_initiator *out = &stream->out;
+
+	switch (msg->type) {
+	case KCMPING_MSG_GRANT:
+		return take_grant(stream, msg);
+	case KCMPING_MSG_CREDIT:
+		if (!stream->shape.credits || be64_to_cpu(msg->value) <= out->allowed)
+			return false;
+		out->allowed = be64_to_cpu(msg->value);
+		return true;
+	default:
+		if (!out->unacked_marks || msg->stage < out->acked || msg->stage > out->marked)
+			return false;
+		out->unacked_marks--;
+		out->acked = msg->stage;
+		return true;
+	}
+}
+
+/* A GRANT, CREDIT or MARK_ACK. */
+int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+{
+	if (stream->shape.initiates && take(stream, arrival->head))
+		return 0;
+	return kcmping_conn_out_of_turn(stream->conn, arrival);
+}
+
+static void send_done(struct kcmping_stream *stream, u32 slot)
+{
+	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_DONE };
+
+	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	if (stream->test->invalidate & KCMPING_INV_SEND)
+		kcmping_sq_with_invalidate(stream->sq, stream->out.remotes[slot].rkey);
+}
+
+/* What was fetched is only here once it has completed, so its DONE waits for that. */
+static int retire(struct kcmping_stream *stream)
+{
+	u64 completed = stream->sq->done[KCMPING_TALLY_DATA];
+	struct kcmping_initiator *out = &stream->out;
+	u32 slot;
+	int ret;
+
+	if (!stream->shape.grants || kcmping_test_pushes(stream->test)) {
+		out->retired = stream->shape.unsignalled ? out->posted : completed;
+		return 0;
+	}
+
+	for (; out->retired < completed && kcmping_sq_has_room(stream->sq, 1); out->retired++) {
+		slot = kcmping_stream_slot(stream, out->retired);
+		ret = kcmping_payload_check_buf(stream, out->bufs[slot], out->retired, true);
+		if (ret)
+			return ret;
+		send_done(stream, slot);
+	}
+	return 0;
+}
+
+static void set_tag(struct kcmping_stream *stream, struct kcmping_buf *buf)
+{
+	kcmping_buf_for_cpu(buf);
+	buf->data[stream->shape.last_len - 1] = kcmping_payload_tag(stream, stream->out.posted);
+	kcmping_buf_for_device(buf);
+}
+
+static void post_segment(struct kcmping_stream *stream)
+{
+	const struct kcmping_stream_shape *shape = &stream->shape;
+	bool pushes = kcmping_test_pushes(stream->test);
+	struct kcmping_initiator *out = &stream->out;
+	struct kcmping_buf *buf = out->bufs[out->slot];
+
+	if (shape->rotates) {
+		if (pushes)
+			kcmping_payload_fill(stream, buf, out->posted, true);
+		if (stream->test->per_io)
+			kcmping_sq_register(stream->sq, buf);
+	} else if (shape->watches_memory && out->segment + 1 == shape->segments) {
+		set_tag(stream, buf);
+	}
+
+	kcmping_sq_transfer(stream->sq, out->opcode, buf, kcmping_stream_len(stream, out->segment),
+			    &out->remotes[out->slot]);
+	if (shape->dones && pushes)
+		send_done(stream, out->slot);
+
+	out->posted++;
+	if (++out->slot == shape->slots)
+		out->slot = 0;
+	if (++out->segment == shape->segments)
+		out->segment = 0;
+}
+
+static bool may_post(const struct kcmping_stream *stream, u64 limit)
+{
+	return stream->out.posted < limit && kcmping_sq_has_room(stream->sq, KCMPING_SQ_BURST);
+}
+
+/* Fill the window. The last of a batch is always signalled: nothing else may follow it. */
+static void post(struct kcmping_stream *stream)
+{
+	struct kcmping_initiator *out = &stream->out;
+	u64 limit = min(out->goal, out->allowed);
+	u32 batch = 0;
+
+	if (stream->shape.unsignalled) {
+		while (may_post(stream, limit))
+			post_segment(stream);
+		out->retired = out->posted;
+		return;
+	}
+
+	limit = min(limit, out->retired + stream->test->window);
+	while (may_post(stream, limit)) {
+		post_segment(stream);
+		if (++batch == stream->test->signal || !may_post(stream, limit)) {
+			kcmping_sq_signal(stream->sq, KCMPING_TALLY_DATA, batch);
+			batch = 0;
+		}
+	}
+}
+
+int kcmping_initiator_advance(struct kcmping_stream *stream)
+{
+	int ret = retire(stream);
+
+	if (stream->echoes)
+		stream->out.goal = kcmping_stream_ops_in(stream) * stream->shape.segments;
+	if (!ret)
+		post(stream);
+	return ret;
+}

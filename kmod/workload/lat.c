@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Latency, one operation at a time: a ping-pong for SEND and WRITE, and from
+ * post to completion for READ and atomics.
+ */
+
+#include "workload/stream.h"
+
+static bool is_back(const struct kcmping_stream *stream)
+{
+	if (kcmping_test_is_ping_pong(stream->test))
+		return stream->in.checked >= stream->out.goal &&
+		       stream->out.posted == stream->out.goal;
+	return stream->out.retired == stream->out.goal;
+}
+
+static int round_trip(struct kcmping_stream *stream, ktime_t *start, ktime_t *end)
+{
+	struct kcmping_initiator *out = &stream->out;
+	int ret = 0;
+
+	/* Waiting for the previous operation's slot to come back is not part of this one. */
+	while (!ret && (out->allowed == out->posted || out->retired < out->posted))
+		ret = kcmping_stream_step(stream);
+
+	*start = ktime_get();
+	out->goal += stream->shape.segments;
+	ret = ret ?: kcmping_stream_pump(stream);
+	while (!ret && !is_back(stream))
+		ret = kcmping_stream_step(stream);
+	*end = ktime_get();
+	return ret;
+}
+
+static int end_stage(struct kcmping_stream *stream, enum kcmping_stage stage)
+{
+	int ret = kcmping_stream_mark(stream, stage);
+
+	while (!ret && stream->out.acked < stage)
+		ret = kcmping_stream_step(stream);
+	return ret;
+}
+
+static int warm_up(struct kcmping_stream *stream, u64 *ops)
+{
+	const struct kcmping_test *test = stream->test;
+	ktime_t begin = ktime_get(), start, end = begin;
+	int ret = kcmping_stream_pump(stream);
+
+	for (*ops = 0; !ret && test->warmup &&
+	     !kcmping_is_over(*ops, test->count, begin, test->warmup, end); ++*ops)
+		ret = round_trip(stream, &start, &end);
+	return ret ?: end_stage(stream, KCMPING_STAGE_WARM);
+}
+
+static int measure(struct kcmping_stream *stream)
+{
+	struct kcmping_meter *meter = &stream->worker->meter;
+	const struct kcmping_test *test = stream->test;
+	u32 tx_bytes = kcmping_test_pushes(test) ? test->size : 0;
+	ktime_t start, end;
+	u64 warmup_ops;
+	int ret;
+
+	ret = warm_up(stream, &warmup_ops) ?: kcmping_stream_start(stream) ?:
+	      kcmping_conn_tell(stream->conn, KCMPING_MSG_START) ?: kcmping_stream_pump(stream);
+	if (ret)
+		return ret;
+
+	kcmping_meter_start(meter, warmup_ops);
+	do {
+		ret = round_trip(stream, &start, &end);
+		if (ret)
+			return ret;
+		kcmping_meter_add_timed(meter, tx_bytes, test->size, end - start, end);
+	} while (!kcmping_is_over(meter->total.ops, test->count, meter->begin, test->duration, end));
+	kcmping_meter_stop(meter);
+
+	return end_stage(stream, KCMPING_STAGE_OVER);
+}
+
+/* The stream echoes by itself; this only counts. */
+static int serve(struct kcmping_stream *stream)
+{
+	struct kcmping_meter *meter = &stream->worker->meter;
+	const struct kcmping_test *test = stream->test;
+	int ret = kcmping_stream_pump(stream) ?: kcmping_stream_start(stream);
+
+	if (ret)
+		return ret;
+
+	kcmping_meter_start(meter, stream->in.warmup_ops);
+	for (;;) {
+		meter->total.ops = kcmping_stream_measured_in(stream);
+		meter->total.tx_bytes = meter->total.ops * test->size;
+		meter->total.rx_bytes = kcmping_test_pushes(test) ? meter->total.tx_bytes : 0;
+		kcmping_meter_tick(meter, ktime_get());
+		if (stream->in.acked == KCMPING_STAGE_OVER)
+			break;
+		ret = kcmping_stream_step(stream);
+		if (ret)
+			return ret;
+	}
+	kcmping_meter_stop(meter);
+
+	return kcmping_stream_await_finish(stream);
+}
+
+static int lat_client(struct kcmping_worker *worker)
+{
+	return kcmping_stream_run(worker, measure);
+}
+
+static int lat_server(struct kcmping_worker *worker)
+{
+	return kcmping_stream_run(worker, serve);
+}
+
+const struct kcmping_workload kcmping_lat_workload = {
+	.plan	= kcmping_stream_plan,
+	.client	= lat_client,
+	.server	= lat_server,
+};

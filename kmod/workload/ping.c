@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * rping's protocol. The client advertises a source, which the server READs, and
+ * then a sink, to which the server WRITEs it back; each gets an empty answer.
+ */
+
+#include "base/pattern.h"
+#include "workload/workload.h"
+
+#define PING_INLINE	64
+#define POISON		0xff
+
+static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
+		     const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		     struct kcmping_error *err)
+{
+	kcmping_plan_small(test, plan);
+	test->max_inline = PING_INLINE;
+	plan->max_inline = PING_INLINE;
+	plan->send_wrs = 64;
+	plan->send_cells = 32;
+	plan->messages = 4;
+	plan->buffer_bytes = kcmping_buf_footprint(test->size, test->offset);
+
+	return kcmping_plan_segment(test, caps, 1, err) ?:
+	       kcmping_plan_require(role == KCMPING_CLIENT || caps->read_with_inv ||
+				    !(test->invalidate & KCMPING_INV_READ),
+				    "READ_WITH_INV", caps, err);
+}
+
+static int add_buf(struct kcmping_conn *conn, int access, struct kcmping_buf **buf)
+{
+	struct kcmping_buf_attr attr = {
+		.len = conn->test.size,
+		.offset = conn->test.offset,
+		.access = access,
+		.needs_mr = conn->test.per_io,
+	};
+
+	return kcmping_conn_add_buf(conn, &attr, !conn->test.per_io, buf);
+}
+
+static int await_tally(struct kcmping_conn *conn, enum kcmping_tally tally, u64 count)
+{
+	int ret = kcmping_conn_post(conn);
+
+	while (!ret && conn->queue.sq.done[tally] < count)
+		ret = kcmping_conn_wait(conn);
+	return ret;
+}
+
+struct pinger {
+	struct kcmping_conn *conn;
+	struct kcmping_buf *source;
+	struct kcmping_buf *sink;
+	u64 invalidations;
+};
+
+/* Lend @buf to the server until it answers. */
+static int advertise(struct pinger *pinger, struct kcmping_buf *buf)
+{
+	struct kcmping_conn *conn = pinger->conn;
+	struct kcmping_sq *sq = &conn->queue.sq;
+	const struct kcmping_arrival *answer;
+	struct kcmping_wire_ping wire;
+	int ret;
+
+	ret = kcmping_conn_reserve(conn, 3);
+	if (ret)
+		return ret;
+	if (!buf->valid)
+		kcmping_sq_register(sq, buf);
+	wire.addr = cpu_to_be64(buf->addr);
+	wire.rkey = cpu_to_be32(buf->rkey);
+	wire.len = cpu_to_be32(buf->len);
+	kcmping_conn_send(conn, &wire, sizeof(wire));
+
+	ret = kcmping_conn_receive(conn, &answer);
+	if (ret)
+		return ret;
+	if (answer->len != sizeof(wire))
+		return kcmping_conn_out_of_turn(conn, answer);
+
+	if (answer->invalidated && answer->invalidated_key == buf->rkey) {
+		buf->valid = false;
+	} else if (conn->test.per_io) {
+		kcmping_sq_invalidate(sq, buf);
+		kcmping_sq_signal(sq, KCMPING_TALLY_INVALIDATE, 1);
+		pinger->invalidations++;
+	}
+	return kcmping_conn_pop(conn);
+}
+
+static void prepare(struct pinger *pinger, u64 number)
+{
+	kcmping_buf_for_cpu(pinger->source);
+	kcmping_pattern_fill_text(pinger->source->data, pinger->source->len, number);
+	kcmping_buf_for_device(pinger->source);
+
+	/* Nothing of the previous echo may pass for this one. */
+	kcmping_buf_for_cpu(pinger->sink);
+	memset(pinger->sink->data, POISON, pinger->sink->len);
+	kcmping_buf_for_device(pinger->sink);
+}
+
+static int verify(struct pinger *pinger, u64 number)
+{
+	struct kcmping_corruption found = { .op = number };
+
+	kcmping_buf_for_cpu(pinger->source);
+	kcmping_buf_for_cpu(pinger->sink);
+	if (kcmping_pattern_compare(pinger->source->data, pinger->sink->data, pinger->sink->len,
+				    &found))
+		return 0;
+	return kcmping_fail_corrupt(&pinger->conn->err, "ping", &found);
+}
+
+static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t *start)
+{
+	struct kcmping_conn *conn = pinger->conn;
+	u64 number = meter->total.ops;
+	ktime_t end;
+	int ret;
+
+	prepare(pinger, number);
+	*start = ktime_get();
+	ret = advertise(pinger, pinger->source) ?: advertise(pinger, pinger->sink);
+	if (!ret && conn->test.per_io)
+		ret = await_tally(conn, KCMPING_TALLY_INVALIDATE, pinger->invalidations);
+	end = ktime_get();
+
+	ret = ret ?: verify(pinger, number);
+	if (!ret)
+		kcmping_meter_add_timed(meter, conn->test.size, conn->test.size, end - *start, end);
+	return ret;
+}
+
+static int ping_client(struct kcmping_worker *worker)
+{
+	struct pinger pinger = { .conn = worker->conn };
+	struct kcmping_meter *meter = &worker->meter;
+	u64 interval = worker->settings->interval;
+	struct kcmping_conn *conn = worker->conn;
+	ktime_t start, next;
+	int ret;
+
+	ret = add_buf(conn, IB_ACCESS_REMOTE_READ, &pinger.source) ?:
+	      add_buf(conn, IB_ACCESS_REMOTE_WRITE, &pinger.sink);
+	if (ret)
+		return ret;
+
+	kcmping_meter_start(meter, 0);
+	for (;;) {
+		ret = ping_once(&pinger, meter, &start);
+		if (ret)
+			return ret;
+		if (meter->total.ops == 1)
+			kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+
+		next = max_t(ktime_t, start + interval, ktime_get());
+		if (kcmping_is_over(meter->total.ops, conn->test.count, meter->begin,
+				    conn->test.duration, next))
+			return 0;
+		ret = interval ? kcmping_conn_sleep(conn, next) : 0;
+		if (ret)
+			return ret;
+	}
+}
+
+struct echoer {
+	struct kcmping_conn *conn;
+	struct kcmping_buf *buf;
+	u64 signalled;
+	bool faulty;		/* this is the ping to damage */
+
+	/* The latest advertisement. */
+	struct kcmping_remote remote;
+	u32 len;
+};
+
+/* Return 1 for a FINISH in place of an advertisement. */
+static int take_advertisement(struct echoer *echoer, bool may_finish)
+{
+	struct kcmping_conn *conn = echoer->conn;
+	const struct kcmping_arrival *arrival;
+	const struct kcmping_wire_ping *wire;
+	int ret;
+
+	ret = kcmping_conn_receive(conn, &arrival);
+	if (ret)
+		return ret;
+	if (may_finish && kcmping_conn_type(conn, arrival) == KCMPING_MSG_FINISH)
+		return kcmping_conn_pop(conn) ?: 1;
+	if (arrival->len != sizeof(*wire))
+		return kcmping_conn_out_of_turn(conn, arrival);
+
+	wire = arrival->head;
+	echoer->remote.addr = be64_to_cpu(wire->addr);
+	echoer->remote.rkey = be32_to_cpu(wire->rkey);
+	echoer->len = be32_to_cpu(wire->len);
+	if (!echoer->len || echoer->len > echoer->buf->len)
+		return kcmping_fail(&conn->err, KCMPING_LIMIT,
+				    "a ping of %u bytes is outside the 1 to %u that were agreed",
+				    echoer->len, echoer->buf->len);
+
+	/* The buffer's last use has to be over before it is looked at or registered anew. */
+	return kcmping_conn_pop(conn) ?: await_tally(conn, KCMPING_TALLY_DATA, echoer->signalled) ?:
+	       kcmping_conn_reserve(conn, KCMPING_SQ_BURST);
+}
+
+/* The operation and its answer go in one chain, so no completion stands between them. */
+static void transfer_and_answer(struct echoer *echoer, enum ib_wr_opcode opcode, u32 len)
+{
+	struct kcmping_conn *conn = echoer->conn;
+	struct kcmping_sq *sq = &conn->queue.sq;
+	bool reads = opcode != IB_WR_RDMA_WRITE;
+	struct kcmping_wire_ping answer = {};
+
+	if (conn->test.per_io)
+		kcmping_sq_register(sq, echoer->buf);
+	if (len) {
+		kcmping_sq_transfer(sq, opcode, echoer->buf, len, &echoer->remote);
+		if (reads || conn->test.per_io) {
+			kcmping_sq_signal(sq, KCMPING_TALLY_DATA, 1);
+			echoer->signalled++;
+		}
+	}
+
+	kcmping_conn_send(conn, &answer, sizeof(answer));
+	if (conn->test.invalidate & KCMPING_INV_SEND)
+		kcmping_sq_with_invalidate(sq, echoer->remote.rkey);
+	if (reads)
+		kcmping_sq_fence(sq);
+}
+
+/* Up to and including the first NUL, as rping does, and never more than was read. */
+static u32 echo_length(struct echoer *echoer, u32 read)
+{
+	struct kcmping_buf *buf = echoer->buf;
+	u32 len;
+
+	kcmping_buf_for_cpu(buf);
+	len = min_t(u32, strnlen((char *)buf->data, read) + 1, read);
+	if (echoer->faulty)
+		kcmping_pattern_damage(buf->data, len, echoer->conn->test.fault);
+	kcmping_buf_for_device(buf);
+	return min(len, echoer->len);
+}
+
+static int echo_once(struct echoer *echoer, struct kcmping_meter *meter)
+{
+	const struct kcmping_test *test = &echoer->conn->test;
+	u32 read = echoer->len, written;
+	bool stale;
+	int ret;
+
+	echoer->faulty = kcmping_test_damages_data(test) && meter->total.ops == test->fault_at;
+	stale = echoer->faulty && test->fault == KCMPING_FAULT_STALE;
+	transfer_and_answer(echoer, test->invalidate & KCMPING_INV_READ ?
+			    IB_WR_RDMA_READ_WITH_INV : IB_WR_RDMA_READ, stale ? 0 : read);
+
+	ret = take_advertisement(echoer, false);
+	if (ret)
+		return ret;
+	written = echo_length(echoer, read);
+	transfer_and_answer(echoer, IB_WR_RDMA_WRITE, written);
+	ret = kcmping_conn_post(echoer->conn);
+	if (ret)
+		return ret;
+
+	kcmping_meter_add(meter, written, read);
+	kcmping_meter_tick(meter, ktime_get());
+	return 0;
+}
+
+static int ping_server(struct kcmping_worker *worker)
+{
+	struct echoer echoer = { .conn = worker->conn };
+	struct kcmping_conn *conn = worker->conn;
+	int ret;
+
+	/* Not even a registration is posted before the client has spoken. */
+	ret = kcmping_conn_await_message(conn) ?:
+	      add_buf(conn, kcmping_conn_sink_access(conn), &echoer.buf);
+	if (ret)
+		return ret;
+
+	kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+	kcmping_meter_start(&worker->meter, 0);
+	do {
+		/* rping has no goodbye: it just disconnects between pings. */
+		worker->may_leave = conn->test.endless || conn->info.peer.foreign;
+		ret = take_advertisement(&echoer, true);
+		if (ret)
+			break;
+		worker->may_leave = conn->test.endless;
+		ret = echo_once(&echoer, &worker->meter);
+	} while (!ret);
+	return min(ret, 0);
+}
+
+const struct kcmping_workload kcmping_ping_workload = {
+	.plan	= ping_plan,
+	.client	= ping_client,
+	.server	= ping_server,
+};

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The rate of fast registrations: pairs of REG_MR and LOCAL_INV, and no data. */
+
+#include "workload/workload.h"
+
+#define WRS_PER_PAIR	2
+#define MAX_BATCH	32
+
+static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
+		    const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		    struct kcmping_error *err)
+{
+	u32 spare;
+
+	kcmping_plan_small(test, plan);
+	if (role == KCMPING_SERVER)
+		return 0;
+
+	spare = plan->send_wrs;
+	test->window = min_t(u32, test->window, KCMPING_MAX_ROTATING_BYTES / test->size);
+	for (;; test->window /= 2) {
+		plan->send_wrs = WRS_PER_PAIR * test->window + spare;
+		if (test->window == 1 || kcmping_plan_fits(plan, caps))
+			break;
+	}
+
+	test->signal = clamp_t(u32, test->window / 4, 1, MAX_BATCH);
+	test->chain = test->signal;
+	plan->chain = WRS_PER_PAIR * test->chain;
+	return kcmping_plan_segment(test, caps, 1, err);
+}
+
+/* An MR is registered again only after its invalidation has completed. */
+static void post_pairs(struct kcmping_conn *conn, struct kcmping_buf **bufs, u64 *posted, u64 goal)
+{
+	struct kcmping_sq *sq = &conn->queue.sq;
+	u64 limit = min(goal, sq->done[KCMPING_TALLY_INVALIDATE] + conn->test.window);
+	u32 batch = 0, slot;
+
+	while (*posted < limit && kcmping_sq_has_room(sq, WRS_PER_PAIR)) {
+		div_u64_rem((*posted)++, conn->test.window, &slot);
+		kcmping_sq_register(sq, bufs[slot]);
+		kcmping_sq_invalidate(sq, bufs[slot]);
+		if (++batch == conn->test.signal || *posted == limit ||
+		    !kcmping_sq_has_room(sq, WRS_PER_PAIR)) {
+			kcmping_sq_signal(sq, KCMPING_TALLY_INVALIDATE, batch);
+			batch = 0;
+		}
+	}
+}
+
+static int measure(struct kcmping_worker *worker, struct kcmping_buf **bufs)
+{
+	struct kcmping_meter *meter = &worker->meter;
+	struct kcmping_conn *conn = worker->conn;
+	u64 posted = 0, goal = conn->test.count ?: U64_MAX;
+	ktime_t now;
+	int ret;
+
+	kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+	kcmping_meter_start(meter, 0);
+	do {
+		post_pairs(conn, bufs, &posted, goal);
+		ret = kcmping_conn_post(conn) ?: kcmping_conn_wait(conn);
+
+		now = ktime_get();
+		meter->total.ops = conn->queue.sq.done[KCMPING_TALLY_INVALIDATE];
+		kcmping_meter_tick(meter, now);
+		if (kcmping_is_over(0, 0, meter->begin, conn->test.duration, now))
+			goal = posted;
+	} while (!ret && meter->total.ops < goal);
+	return ret;
+}
+
+static int reg_client(struct kcmping_worker *worker)
+{
+	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_buf_attr attr = {
+		.len = conn->test.size,
+		.offset = conn->test.offset,
+		.access = IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE,
+	};
+	struct kcmping_buf **bufs = NULL;
+	int ret;
+
+	ret = conn->info.peer.foreign ? 0 : kcmping_conn_tell(conn, KCMPING_MSG_START);
+	ret = ret ?: kcmping_conn_add_bufs(conn, &attr, false, conn->test.window, &bufs) ?:
+	      measure(worker, bufs);
+	kvfree(bufs);
+	return ret;
+}
+
+const struct kcmping_workload kcmping_reg_workload = {
+	.plan	= reg_plan,
+	.client	= reg_client,
+	.server	= kcmping_worker_await_finish,
+};

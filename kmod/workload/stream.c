@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turning a stream's wheels, and keeping its two ends in step. */
+
+#include "workload/stream.h"
+
+static int take_message(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+{
+	struct kcmping_conn *conn = stream->conn;
+	bool server = kcmping_conn_is_server(conn);
+
+	switch (kcmping_conn_type(conn, arrival)) {
+	case 0:
+		return kcmping_target_take_data(stream, arrival);
+	case KCMPING_MSG_DONE:
+	case KCMPING_MSG_MARK:
+		return kcmping_target_take(stream, arrival);
+	case KCMPING_MSG_CREDIT:
+	case KCMPING_MSG_GRANT:
+	case KCMPING_MSG_MARK_ACK:
+		return kcmping_initiator_take(stream, arrival);
+	case KCMPING_MSG_START:
+		if (!server || stream->started)
+			break;
+		stream->started = true;
+		return 0;
+	case KCMPING_MSG_FINISH:
+		if (!server || !stream->started ||
+		    (stream->shape.is_target && stream->in.acked != KCMPING_STAGE_OVER))
+			break;
+		stream->finished = true;
+		return 0;
+	}
+	return kcmping_conn_out_of_turn(conn, arrival);
+}
+
+/* Do all that can be done without waiting. */
+int kcmping_stream_pump(struct kcmping_stream *stream)
+{
+	struct kcmping_conn *conn = stream->conn;
+	const struct kcmping_arrival *arrival;
+	int ret;
+
+	for (;;) {
+		ret = kcmping_conn_peek(conn, &arrival);
+		if (ret || !arrival)
+			break;
+		ret = take_message(stream, arrival) ?: kcmping_conn_pop(conn);
+		if (ret)
+			break;
+	}
+
+	if (!ret && stream->shape.is_target)
+		ret = kcmping_target_advance(stream);
+	if (!ret && stream->shape.initiates)
+		ret = kcmping_initiator_advance(stream);
+	return ret ?: kcmping_conn_post(conn);
+}
+
+/* Wait for anything to happen, and pump. The caller has pumped since it last changed a goal. */
+int kcmping_stream_step(struct kcmping_stream *stream)
+{
+	kcmping_ready_fn *in_memory = stream->shape.watches_memory ? kcmping_target_has_landed :
+				      NULL;
+
+	return kcmping_conn_wait_for(stream->conn, in_memory, stream) ?:
+	       kcmping_stream_pump(stream);
+}
+
+/*
+ * Tell the target how far this end has come. The MARK travels behind the data
+ * that it counts, so its acknowledgement means that the data has arrived; a
+ * completion may only mean that it was queued.
+ */
+int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
+{
+	struct kcmping_initiator *out = &stream->out;
+	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_MARK, .stage = stage };
+	u64 through;
+	int ret = 0;
+
+	while (!ret && !kcmping_sq_has_room(stream->sq, 1))
+		ret = kcmping_stream_step(stream);
+	if (ret)
+		return ret;
+
+	through = kcmping_test_pushes(stream->test) ? out->posted : out->retired;
+	msg.value = cpu_to_be64(kcmping_stream_ops(stream, through));
+	out->marked = stage;
+	out->unacked_marks++;
+	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	return kcmping_conn_post(stream->conn);
+}
+
+/* After the warm-up: the client's threads wait for each other, and the server for them. */
+int kcmping_stream_start(struct kcmping_stream *stream)
+{
+	struct kcmping_barrier *barrier = stream->worker->barrier;
+	struct kcmping_conn *conn = stream->conn;
+	int ret = 0;
+
+	if (kcmping_conn_is_server(conn)) {
+		while (!ret && !stream->started)
+			ret = kcmping_stream_step(stream);
+		return ret;
+	}
+
+	kcmping_barrier_arrive(barrier);
+	while (!ret && !kcmping_barrier_is_open(barrier))
+		ret = kcmping_conn_doze(conn, KCMPING_FOREVER);
+	return ret;
+}
+
+int kcmping_stream_await_finish(struct kcmping_stream *stream)
+{
+	int ret = 0;
+
+	kcmping_conn_enter(stream->conn, KCMPING_PHASE_FINISH);
+	while (!ret && !stream->finished)
+		ret = kcmping_stream_step(stream);
+	return ret;
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_WORKLOAD_STREAM_H
+#define KCMPING_WORKLOAD_STREAM_H
+
+/*
+ * The data path under lat and bw. A connection carries a flow of operations
+ * from either end or from both; an end is the initiator of its own flow and the
+ * target of its peer's. Positions are counted in segments, from 0.
+ *
+ * Plain WRITEs, READs and atomics need nothing of the target. SENDs need
+ * CREDITs. With verify or per-io, each segment gets a slot of its own, which
+ * the target lends with a GRANT and the initiator returns with a DONE.
+ */
+
+#include <linux/math64.h>
+
+#include "workload/workload.h"
+
+/* What follows from a test, for one end. */
+struct kcmping_stream_shape {
+	u32 segments;		/* in a message */
+	u32 last_len;		/* of its last segment */
+	u32 slots;
+	bool initiates;
+	bool is_target;
+	bool rotates;		/* each segment in flight has its own buffer */
+	bool grants;
+	bool dones;
+	bool credits;
+	bool watches_memory;
+	bool unsignalled;	/* the echo shows that a message is through */
+	bool target_counts;	/* the target sees each segment */
+};
+
+struct kcmping_initiator {
+	struct kcmping_buf **bufs;
+	struct kcmping_remote *remotes;
+	enum ib_wr_opcode opcode;
+	u32 slot;		/* for the next segment */
+	u32 segment;		/* its place in its message */
+
+	/* retired <= posted <= goal, allowed */
+	u64 retired;
+	u64 posted;
+	u64 goal;
+	u64 allowed;
+
+	u32 unacked_marks;
+	enum kcmping_stage marked;
+	enum kcmping_stage acked;
+};
+
+struct kcmping_target {
+	struct kcmping_buf **bufs;
+	u32 segment;		/* the next SEND's place in its message */
+
+	/* checked <= closing <= arrived <= offered */
+	u64 checked;
+	u64 closing;
+	u64 arrived;
+	u64 offered;
+
+	/* What the initiator's MARKs have said. */
+	u64 marked_ops;
+	u64 warmup_ops;
+	enum kcmping_stage marked;
+	enum kcmping_stage acked;
+	u32 acks_due;
+};
+
+struct kcmping_stream {
+	struct kcmping_worker *worker;
+	struct kcmping_conn *conn;
+	struct kcmping_sq *sq;
+	const struct kcmping_test *test;
+	struct kcmping_stream_shape shape;
+	struct kcmping_initiator out;
+	struct kcmping_target in;
+	bool echoes;
+	bool started;
+	bool finished;
+};
+
+static inline u64 kcmping_stream_ops(const struct kcmping_stream *stream, u64 segments)
+{
+	return stream->shape.segments == 1 ? segments : div_u64(segments, stream->shape.segments);
+}
+
+static inline u32 kcmping_stream_len(const struct kcmping_stream *stream, u32 segment)
+{
+	return segment + 1 == stream->shape.segments ? stream->shape.last_len :
+	       stream->test->segment;
+}
+
+static inline u32 kcmping_stream_slot(const struct kcmping_stream *stream, u64 position)
+{
+	return do_div(position, stream->shape.slots);
+}
+
+/* The peer's operations that this end knows to be through. */
+static inline u64 kcmping_stream_ops_in(const struct kcmping_stream *stream)
+{
+	return stream->shape.target_counts ? kcmping_stream_ops(stream, stream->in.checked) :
+	       stream->in.marked_ops;
+}
+
+static inline u64 kcmping_stream_measured_in(const struct kcmping_stream *stream)
+{
+	u64 ops = kcmping_stream_ops_in(stream);
+
+	return ops - min(ops, stream->in.warmup_ops);
+}
+
+/* stream_plan.c */
+void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmping_test *test,
+			  enum kcmping_role role);
+u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_plan *plan);
+int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
+			const struct kcmping_caps *caps, struct kcmping_plan *plan,
+			struct kcmping_error *err);
+
+/* stream_setup.c */
+int kcmping_stream_run(struct kcmping_worker *worker, int (*fn)(struct kcmping_stream *));
+
+/* stream.c */
+int kcmping_stream_pump(struct kcmping_stream *stream);
+int kcmping_stream_step(struct kcmping_stream *stream);
+int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage);
+int kcmping_stream_start(struct kcmping_stream *stream);
+int kcmping_stream_await_finish(struct kcmping_stream *stream);
+
+/* initiator.c */
+int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival);
+int kcmping_initiator_advance(struct kcmping_stream *stream);
+
+/* target.c */
+int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_arrival *arrival);
+int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival);
+int kcmping_target_advance(struct kcmping_stream *stream);
+bool kcmping_target_has_landed(void *stream);
+
+/* payload.c */
+void kcmping_payload_fill(struct kcmping_stream *stream, struct kcmping_buf *buf, u64 position,
+			  bool own);
+int kcmping_payload_check(struct kcmping_stream *stream, const u8 *data, u64 position, bool own);
+int kcmping_payload_check_buf(struct kcmping_stream *stream, struct kcmping_buf *buf, u64 position,
+			      bool own);
+u8 kcmping_payload_tag(const struct kcmping_stream *stream, u64 position);
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How a stream is shaped, tuned and sized. */
+
+#include "workload/stream.h"
+
+/* Room for what is neither data nor one-for-one with it: CREDITs, MARKs, a probe. */
+#define SPARE_WRS	32
+#define SPARE_MESSAGES	16
+#define SPARE_CELLS	8
+#define MAX_CELLS	128
+
+/* Inline data saves a card a DMA read; past a cache line it costs message rate. */
+#define LAT_INLINE	220
+#define BW_INLINE	64
+
+/* A batch is a quarter of the window, so the queue never runs dry while it is refilled. */
+#define MAX_BATCH	32
+#define MAX_BATCH_BYTES	SZ_1M
+
+/* Every receive of a verified SEND has its own body, spare ones too. */
+#define MAX_VERIFIED_SEND SZ_1M
+
+void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmping_test *test,
+			  enum kcmping_role role)
+{
+	bool ping_pong = kcmping_test_is_ping_pong(test), sends = test->op == KCMPING_SEND;
+	bool client_initiates = !test->reverse;
+	bool server_initiates = test->reverse || test->bidir || ping_pong;
+
+	shape->segments = kcmping_test_segments(test);
+	shape->last_len = test->size - (shape->segments - 1) * test->segment;
+	shape->initiates = role == KCMPING_CLIENT ? client_initiates : server_initiates;
+	shape->is_target = role == KCMPING_CLIENT ? server_initiates : client_initiates;
+	shape->rotates = test->verify || test->per_io;
+	shape->slots = shape->rotates ? test->window : shape->segments;
+	shape->watches_memory = kcmping_test_polls_memory(test);
+	shape->grants = shape->rotates && !sends;
+	shape->dones = shape->grants || (ping_pong && !sends && !shape->watches_memory);
+	shape->credits = sends && (!ping_pong || shape->segments > 1);
+	shape->unsignalled = ping_pong && !shape->rotates;
+	shape->target_counts = sends || shape->dones || shape->watches_memory;
+}
+
+u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_plan *plan)
+{
+	if (!plan->bodies)
+		return 0;
+	return test->verify ? kcmping_rq_size(plan->messages) : 1;
+}
+
+static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
+			struct kcmping_plan *plan)
+{
+	struct kcmping_stream_shape shape;
+	bool sends = test->op == KCMPING_SEND;
+	u32 out_wrs, in_wrs, bufs;
+
+	kcmping_stream_shape(&shape, test, role);
+	out_wrs = shape.initiates * (1 + 2 * test->per_io + shape.dones);
+	in_wrs = shape.is_target * shape.grants * (1 + 2 * test->per_io);
+
+	*plan = (struct kcmping_plan) {
+		.send_wrs	= test->window * (out_wrs + in_wrs) + SPARE_WRS,
+		.send_cells	= SPARE_CELLS,
+		.chain		= min(test->chain, test->window) * max(out_wrs, in_wrs) ?: 1,
+		.messages	= SPARE_MESSAGES,
+		.max_inline	= test->max_inline,
+		.reads		= kcmping_test_pushes(test) ? 1 : test->window,
+		.bodies		= shape.is_target && sends && test->segment > KCMPING_CELL_SIZE,
+	};
+
+	if (shape.grants) {
+		plan->send_cells += min(2 * test->window, MAX_CELLS);
+		plan->messages += (shape.initiates + shape.is_target) * test->window;
+	} else if (shape.dones) {
+		plan->send_cells += KCMPING_MAX_SEGMENTS;
+		plan->messages += KCMPING_MAX_SEGMENTS;
+	} else if (sends && shape.is_target) {
+		plan->messages += test->window;
+	}
+
+	bufs = shape.slots * (shape.initiates + (shape.is_target && !sends));
+	bufs += kcmping_stream_bodies(test, plan);
+	plan->buffer_bytes = (u64)bufs * kcmping_buf_footprint(test->segment, test->offset);
+}
+
+static void tune(struct kcmping_test *test)
+{
+	u32 batch = min3(test->window / 4, MAX_BATCH, MAX_BATCH_BYTES / test->segment) ?: 1;
+
+	if (test->workload == KCMPING_LAT)
+		batch = test->window;
+	if (test->chain == KCMPING_AUTO)
+		test->chain = batch;
+	if (test->signal == KCMPING_AUTO)
+		test->signal = batch;
+	if (test->max_inline == KCMPING_AUTO)
+		test->max_inline = test->workload == KCMPING_LAT ? LAT_INLINE : BW_INLINE;
+}
+
+static int check_features(const struct kcmping_test *test, enum kcmping_role role,
+			  const struct kcmping_caps *caps, struct kcmping_error *err)
+{
+	struct kcmping_stream_shape shape;
+
+	kcmping_stream_shape(&shape, test, role);
+	return kcmping_plan_require(caps->atomics || test->op != KCMPING_ATOMIC, "atomics",
+				    caps, err) ?:
+	       kcmping_plan_require(caps->read_with_inv || !shape.initiates ||
+				    !(test->invalidate & KCMPING_INV_READ), "READ_WITH_INV",
+				    caps, err);
+}
+
+int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
+			const struct kcmping_caps *caps, struct kcmping_plan *plan,
+			struct kcmping_error *err)
+{
+	int ret;
+
+	if (test->op == KCMPING_SEND && test->verify)
+		test->segment = min_t(u32, test->segment, MAX_VERIFIED_SEND);
+	ret = kcmping_plan_segment(test, caps, KCMPING_MAX_SEGMENTS, err) ?:
+	      check_features(test, role, caps, err);
+	if (ret)
+		return ret;
+
+	if (role == KCMPING_CLIENT)
+		test->window = min_t(u32, test->window * kcmping_test_segments(test),
+				     KCMPING_MAX_DEPTH);
+	if (test->verify || test->per_io)
+		test->window = min_t(u32, test->window, KCMPING_MAX_ROTATING_BYTES / test->segment);
+	tune(test);
+
+	for (;;) {
+		size_queues(test, role, plan);
+		if (kcmping_plan_fits(plan, caps))
+			break;
+		if (test->window == 1)
+			return kcmping_plan_require(false, "queues this deep", caps, err);
+		test->window -= DIV_ROUND_UP(test->window, 16);
+	}
+
+	test->chain = min(test->chain, test->window);
+	test->signal = min(test->signal, test->window);
+	return 0;
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opening a stream: its buffers, and the exchange of SETUP messages. */
+
+#include "workload/stream.h"
+
+static struct kcmping_buf_attr buf_attr(const struct kcmping_test *test, int access)
+{
+	return (struct kcmping_buf_attr) {
+		.len = test->segment,
+		.offset = test->offset,
+		.access = access,
+		.needs_mr = test->per_io,
+	};
+}
+
+static int open_initiator(struct kcmping_stream *stream)
+{
+	static const enum ib_wr_opcode opcodes[KCMPING_NR_OPS] = {
+		[KCMPING_SEND]		= IB_WR_SEND,
+		[KCMPING_WRITE]		= IB_WR_RDMA_WRITE,
+		[KCMPING_READ]		= IB_WR_RDMA_READ,
+		[KCMPING_ATOMIC]	= IB_WR_ATOMIC_FETCH_AND_ADD,
+	};
+	const struct kcmping_test *test = stream->test;
+	struct kcmping_initiator *out = &stream->out;
+	struct kcmping_buf_attr attr = buf_attr(test, 0);
+
+	out->opcode = test->invalidate & KCMPING_INV_READ ? IB_WR_RDMA_READ_WITH_INV :
+		      opcodes[test->op];
+	if (stream->shape.credits)
+		out->allowed = test->window;
+	else if (!stream->shape.grants)
+		out->allowed = U64_MAX;
+
+	if (test->op == KCMPING_READ)
+		attr.access = kcmping_conn_sink_access(stream->conn);
+	return kcmping_conn_add_bufs(stream->conn, &attr, !test->per_io, stream->shape.slots,
+				     &out->bufs);
+}
+
+/* The receive queue keeps its bodies, since it is refilled after the stream has gone. */
+static int open_send_target(struct kcmping_stream *stream)
+{
+	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_buf_attr attr = buf_attr(stream->test, 0);
+	u32 count = kcmping_stream_bodies(stream->test, &conn->plan);
+	struct kcmping_rq *rq = &conn->queue.rq;
+	int ret;
+
+	stream->in.offered = stream->test->window;
+	if (!count)
+		return 0;
+
+	attr.needs_mr = false;
+	ret = kcmping_conn_add_bufs(conn, &attr, true, count, &rq->bodies);
+	if (!ret) {
+		rq->nr_bodies = count;
+		rq->held_back = false;
+	}
+	return ret;
+}
+
+static int open_target(struct kcmping_stream *stream)
+{
+	static const int access[KCMPING_NR_OPS] = {
+		[KCMPING_WRITE]		= IB_ACCESS_REMOTE_WRITE,
+		[KCMPING_READ]		= IB_ACCESS_REMOTE_READ,
+		[KCMPING_ATOMIC]	= IB_ACCESS_REMOTE_ATOMIC,
+	};
+	struct kcmping_buf_attr attr = buf_attr(stream->test, access[stream->test->op]);
+
+	if (stream->test->op == KCMPING_SEND)
+		return open_send_target(stream);
+	return kcmping_conn_add_bufs(stream->conn, &attr, !stream->test->per_io,
+				     stream->shape.slots, &stream->in.bufs);
+}
+
+static bool has_fixed_regions(const struct kcmping_stream *stream)
+{
+	return stream->test->op != KCMPING_SEND && !stream->shape.grants;
+}
+
+/* Every buffer and every receive is in place before the peer hears of them. */
+static int send_setup(struct kcmping_stream *stream)
+{
+	const struct kcmping_test *test = stream->test;
+	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_wire_setup wire = {
+		.msg.type	= KCMPING_MSG_SETUP,
+		.count		= cpu_to_be64(test->count),
+		.duration	= cpu_to_be64(test->duration),
+		.warmup		= cpu_to_be64(test->warmup),
+	};
+	int ret = 0;
+	u32 i;
+
+	if (stream->shape.initiates)
+		ret = open_initiator(stream);
+	if (!ret && stream->shape.is_target)
+		ret = open_target(stream);
+	ret = ret ?: kcmping_conn_post(conn) ?: kcmping_conn_reserve(conn, 1);
+	if (ret)
+		return ret;
+
+	for (i = 0; stream->in.bufs && has_fixed_regions(stream) && i < stream->shape.slots; i++) {
+		wire.regions[i].addr = cpu_to_be64(stream->in.bufs[i]->addr);
+		wire.regions[i].rkey = cpu_to_be32(stream->in.bufs[i]->rkey);
+	}
+	kcmping_conn_send(conn, &wire, sizeof(wire));
+	return kcmping_conn_post(conn);
+}
+
+static int take_setup(struct kcmping_stream *stream)
+{
+	struct kcmping_conn *conn = stream->conn;
+	const struct kcmping_arrival *arrival;
+	const struct kcmping_wire_setup *wire;
+	int ret;
+	u32 i;
+
+	ret = kcmping_conn_receive(conn, &arrival);
+	if (ret)
+		return ret;
+	if (kcmping_conn_type(conn, arrival) != KCMPING_MSG_SETUP || arrival->len < sizeof(*wire))
+		return kcmping_conn_out_of_turn(conn, arrival);
+
+	wire = arrival->head;
+	for (i = 0; has_fixed_regions(stream) && i < stream->shape.slots; i++) {
+		stream->out.remotes[i].addr = be64_to_cpu(wire->regions[i].addr);
+		stream->out.remotes[i].rkey = be32_to_cpu(wire->regions[i].rkey);
+	}
+	if (kcmping_conn_is_server(conn)) {
+		conn->test.count = min(be64_to_cpu(wire->count), KCMPING_MAX_COUNT);
+		conn->test.duration = min(be64_to_cpu(wire->duration), KCMPING_MAX_DURATION);
+		conn->test.warmup = min(be64_to_cpu(wire->warmup), KCMPING_MAX_WARMUP);
+	}
+	return kcmping_conn_pop(conn);
+}
+
+static int open(struct kcmping_stream *stream)
+{
+	struct kcmping_conn *conn = stream->conn;
+	int ret;
+
+	stream->out.remotes = kvcalloc(stream->shape.slots, sizeof(*stream->out.remotes),
+				       GFP_KERNEL);
+	if (!stream->out.remotes)
+		return kcmping_conn_fail_call(conn, -ENOMEM, "allocate a buffer");
+
+	if (kcmping_conn_is_server(conn))
+		ret = take_setup(stream) ?: send_setup(stream);
+	else
+		ret = send_setup(stream) ?: take_setup(stream);
+	if (ret)
+		return ret;
+
+	if (stream->test->op == KCMPING_SEND)
+		conn->data_len = stream->shape.last_len;
+	kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+	return 0;
+}
+
+/* Open a stream on the worker's connection, for as long as @fn runs. */
+int kcmping_stream_run(struct kcmping_worker *worker, int (*fn)(struct kcmping_stream *))
+{
+	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_stream stream = {
+		.worker = worker,
+		.conn = conn,
+		.sq = &conn->queue.sq,
+		.test = &conn->test,
+	};
+	int ret;
+
+	kcmping_stream_shape(&stream.shape, &conn->test, worker->settings->role);
+	stream.echoes = kcmping_conn_is_server(conn) && kcmping_test_is_ping_pong(&conn->test);
+	ret = open(&stream) ?: fn(&stream);
+
+	kvfree(stream.in.bufs);
+	kvfree(stream.out.bufs);
+	kvfree(stream.out.remotes);
+	return ret;
+}

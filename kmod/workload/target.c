@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The end of a flow that the operations are aimed at. */
+
+#include "workload/stream.h"
+
+static int check_send(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+{
+	struct kcmping_buf *body = arrival->body;
+	int ret;
+
+	if (arrival->len <= KCMPING_CELL_SIZE)
+		return kcmping_payload_check(stream, arrival->head, stream->in.checked, false);
+
+	/* The body has a gap where the head belongs. */
+	kcmping_buf_for_cpu(body);
+	memcpy(body->data, arrival->head, KCMPING_CELL_SIZE);
+	ret = kcmping_payload_check(stream, body->data, stream->in.checked, false);
+	kcmping_buf_for_device(body);
+	return ret;
+}
+
+/* Anything that is not a control message. */
+int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+{
+	struct kcmping_target *in = &stream->in;
+	int ret;
+
+	if (stream->test->op != KCMPING_SEND || !stream->shape.is_target ||
+	    arrival->len != kcmping_stream_len(stream, in->segment))
+		return kcmping_conn_out_of_turn(stream->conn, arrival);
+
+	ret = stream->test->verify ? check_send(stream, arrival) : 0;
+	if (ret)
+		return ret;
+
+	in->checked++;
+	if (++in->segment == stream->shape.segments)
+		in->segment = 0;
+	return 0;
+}
+
+static bool take_done(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+{
+	bool invalidates = stream->test->invalidate & KCMPING_INV_SEND;
+	struct kcmping_target *in = &stream->in;
+	struct kcmping_buf *buf;
+
+	if (!stream->shape.dones || arrival->invalidated != invalidates)
+		return false;
+	if (!stream->shape.grants) {
+		in->checked++;
+		return true;
+	}
+
+	buf = in->bufs[kcmping_stream_slot(stream, in->arrived)];
+	if (in->arrived == in->offered || (invalidates && arrival->invalidated_key != buf->rkey))
+		return false;
+	if (invalidates)
+		buf->valid = false;
+	in->arrived++;
+	return true;
+}
+
+static bool take_mark(struct kcmping_target *in, const struct kcmping_wire_msg *msg)
+{
+	u64 ops = be64_to_cpu(msg->value);
+
+	if (ops < in->marked_ops || msg->stage < in->marked || msg->stage > in->marked + 1 ||
+	    in->marked == KCMPING_STAGE_OVER)
+		return false;
+
+	if (in->marked == KCMPING_STAGE_NONE)
+		in->warmup_ops = ops;
+	in->marked_ops = ops;
+	in->marked = msg->stage;
+	in->acks_due++;
+	return true;
+}
+
+/* A DONE or MARK. */
+int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+{
+	const struct kcmping_wire_msg *msg = arrival->head;
+
+	if (stream->shape.is_target && (msg->type == KCMPING_MSG_DONE ?
+					take_done(stream, arrival) : take_mark(&stream->in, msg)))
+		return 0;
+	return kcmping_conn_out_of_turn(stream->conn, arrival);
+}
+
+/* Has the last byte of the next message been written? */
+bool kcmping_target_has_landed(void *arg)
+{
+	struct kcmping_stream *stream = arg;
+	struct kcmping_buf *buf = stream->in.bufs[stream->shape.segments - 1];
+	u8 tag;
+
+	kcmping_buf_for_cpu(buf);
+	tag = READ_ONCE(buf->data[stream->shape.last_len - 1]);
+	return tag == kcmping_payload_tag(stream, stream->in.checked);
+}
+
+/* As storage protocols do: the peer's access ends before the data is trusted. */
+static u64 close_slots(struct kcmping_stream *stream)
+{
+	struct kcmping_target *in = &stream->in;
+
+	if (!stream->test->per_io || stream->test->invalidate & KCMPING_INV_SEND)
+		return in->arrived;
+
+	for (; in->closing < in->arrived && kcmping_sq_has_room(stream->sq, 1); in->closing++) {
+		kcmping_sq_invalidate(stream->sq,
+				      in->bufs[kcmping_stream_slot(stream, in->closing)]);
+		kcmping_sq_signal(stream->sq, KCMPING_TALLY_INVALIDATE, 1);
+	}
+	return stream->sq->done[KCMPING_TALLY_INVALIDATE];
+}
+
+static void grant(struct kcmping_stream *stream)
+{
+	struct kcmping_target *in = &stream->in;
+	struct kcmping_buf *buf = in->bufs[kcmping_stream_slot(stream, in->offered)];
+	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_GRANT };
+
+	if (!kcmping_test_pushes(stream->test))
+		kcmping_payload_fill(stream, buf, in->offered, false);
+	if (stream->test->per_io)
+		kcmping_sq_register(stream->sq, buf);
+
+	msg.value = cpu_to_be64(buf->addr);
+	msg.rkey = cpu_to_be32(buf->rkey);
+	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	in->offered++;
+}
+
+static int recycle_slots(struct kcmping_stream *stream)
+{
+	struct kcmping_target *in = &stream->in;
+	u64 closed = close_slots(stream);
+	struct kcmping_buf *buf;
+	int ret;
+
+	for (; in->checked < closed; in->checked++) {
+		buf = in->bufs[kcmping_stream_slot(stream, in->checked)];
+		ret = stream->test->op == KCMPING_READ ? 0 :
+		      kcmping_payload_check_buf(stream, buf, in->checked, false);
+		if (ret)
+			return ret;
+	}
+
+	while (in->offered < in->checked + stream->shape.slots &&
+	       in->marked != KCMPING_STAGE_OVER && kcmping_sq_has_room(stream->sq, 2))
+		grant(stream);
+	return 0;
+}
+
+/* In quarters of the window, which bounds how many CREDITs can be in flight. */
+static void give_credit(struct kcmping_stream *stream)
+{
+	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_CREDIT };
+	u32 window = stream->test->window;
+	u64 limit = stream->in.checked + window;
+
+	if (limit - stream->in.offered < DIV_ROUND_UP(window, 4) ||
+	    !kcmping_sq_has_room(stream->sq, 1))
+		return;
+
+	stream->in.offered = limit;
+	msg.value = cpu_to_be64(limit);
+	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+}
+
+/* Only when all that the MARKs count has been checked, so that a verdict comes first. */
+static void acknowledge(struct kcmping_stream *stream)
+{
+	struct kcmping_target *in = &stream->in;
+	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_MARK_ACK, .stage = in->marked };
+
+	if (kcmping_stream_ops_in(stream) < in->marked_ops)
+		return;
+
+	for (; in->acks_due && kcmping_sq_has_room(stream->sq, 1); in->acks_due--)
+		kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	if (!in->acks_due)
+		in->acked = in->marked;
+}
+
+int kcmping_target_advance(struct kcmping_stream *stream)
+{
+	const struct kcmping_stream_shape *shape = &stream->shape;
+	int ret = 0;
+
+	if (shape->grants)
+		ret = recycle_slots(stream);
+	else if (shape->credits)
+		give_credit(stream);
+	else if (shape->watches_memory && kcmping_target_has_landed(stream))
+		stream->in.checked += shape->segments;
+
+	if (!ret && stream->in.acks_due)
+		acknowledge(stream);
+	return ret;
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What happens around every workload, on a client's thread and on a server's. */
+
+#include "base/thread.h"
+#include "workload/workload.h"
+
+static const struct kcmping_workload *const workloads[KCMPING_NR_WORKLOADS] = {
+	[KCMPING_PING]		= &kcmping_ping_workload,
+	[KCMPING_LAT]		= &kcmping_lat_workload,
+	[KCMPING_BW]		= &kcmping_bw_workload,
+	[KCMPING_CONNECT]	= &kcmping_connect_workload,
+	[KCMPING_REG]		= &kcmping_reg_workload,
+};
+
+int kcmping_workload_plan(struct kcmping_test *test, enum kcmping_role role,
+			  const struct kcmping_hold *hold, struct kcmping_plan *plan,
+			  struct kcmping_error *err)
+{
+	struct kcmping_caps caps;
+
+	kcmping_hold_caps(hold, &caps);
+	return workloads[test->workload]->plan(test, role, &caps, plan, err);
+}
+
+/* The last to arrive wakes them all. */
+void kcmping_barrier_arrive(struct kcmping_barrier *barrier)
+{
+	u32 i;
+
+	if (atomic_dec_and_test(&barrier->missing))
+		for (i = 0; i < barrier->count; i++)
+			kcmping_waiter_wake(barrier->waiters[i]);
+}
+
+/* Before its queues are allocated, so that they too are near the device. */
+static void place(struct kcmping_worker *worker, bool alone)
+{
+	if (!worker->placed)
+		kcmping_thread_place(&worker->settings->cpus,
+				     ibdev_to_node(worker->conn->id->hold.ibdev), worker->index,
+				     alone);
+	worker->placed = true;
+}
+
+static void describe(struct kcmping_worker *worker)
+{
+	struct kcmping_conn *conn = worker->conn;
+
+	if (worker->first) {
+		kcmping_conn_describe(conn);
+		kcmping_result_describe(worker->meter.result, &conn->info, &conn->test);
+	}
+}
+
+static int connect(struct kcmping_worker *worker)
+{
+	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_test *test = &conn->test;
+	int ret;
+
+	place(worker, worker->barrier->count == 1);
+	ret = kcmping_workload_plan(test, KCMPING_CLIENT, &conn->id->hold, &conn->plan, &conn->err);
+	if (ret)
+		return ret;
+
+	describe(worker);
+	ret = kcmping_conn_connect(conn);
+	if (ret)
+		return ret;
+
+	test->chain = min(test->chain, test->window);
+	test->signal = min(test->signal, test->window);
+	test->max_inline = conn->queue.sq.max_inline;
+	return 0;
+}
+
+/* Make worker->conn. It is to be hung up even if this fails, unless it is NULL. */
+int kcmping_worker_dial(struct kcmping_worker *worker)
+{
+	const struct kcmping_settings *settings = worker->settings;
+	struct kcmping_result *result = worker->meter.result;
+	struct kcmping_conn *conn;
+	int ret;
+
+	conn = kcmping_conn_create(settings, worker->waiter, NULL);
+	worker->conn = conn;
+	if (!conn)
+		return kcmping_result_fail_call(result, -ENOMEM, "allocate a connection");
+
+	conn->shown_phase = &result->phase;
+	conn->test = settings->test;
+	conn->test.index = worker->index;
+	conn->test.count = worker->count;
+	conn->test.segment = conn->test.size;
+	conn->test.window = settings->depth;
+
+	ret = kcmping_conn_resolve(conn) ?: connect(worker);
+	describe(worker);
+	if (!ret)
+		kcmping_result_advance(result, KCMPING_STATE_RUNNING);
+	return ret;
+}
+
+/* Close @conn, add it to the result and free it. Return why it failed, if it did. */
+enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
+					   struct kcmping_conn *conn, bool first)
+{
+	struct kcmping_meter *meter = &worker->meter;
+	enum kcmping_reason reason = conn->err.reason;
+	u64 cycle = 0;
+
+	kcmping_conn_close(conn);
+	kcmping_result_add_conn(meter->result, conn, first);
+
+	if (!reason && conn->test.workload == KCMPING_CONNECT && !kcmping_conn_is_server(conn)) {
+		kcmping_for_each_timed_phase(phase)
+			cycle += conn->phase_ns[phase];
+		kcmping_meter_add_timed(meter, 0, 0, cycle, ktime_get());
+	}
+	kcmping_conn_free(conn);
+	return reason;
+}
+
+/* A client thread's whole life. An error means that the other threads should stop too. */
+int kcmping_worker_run_client(struct kcmping_worker *worker)
+{
+	const struct kcmping_workload *workload = workloads[worker->settings->test.workload];
+	int ret;
+
+	if (workload->dials) {
+		ret = workload->client(worker);
+		kcmping_meter_stop(&worker->meter);
+		return ret;
+	}
+
+	ret = kcmping_worker_dial(worker) ?: workload->client(worker);
+	kcmping_meter_stop(&worker->meter);
+	ret = ret ?: kcmping_conn_finish(worker->conn);
+	if (worker->conn)
+		kcmping_worker_hang_up(worker, worker->conn, worker->first);
+	return ret;
+}
+
+/* A server's part where the client does all the work, and says only START and FINISH. */
+int kcmping_worker_await_finish(struct kcmping_worker *worker)
+{
+	const struct kcmping_arrival *arrival;
+	struct kcmping_conn *conn = worker->conn;
+	int ret, type;
+
+	do {
+		ret = kcmping_conn_receive(conn, &arrival);
+		if (ret)
+			return ret;
+		type = kcmping_conn_type(conn, arrival);
+		if (type != KCMPING_MSG_START && type != KCMPING_MSG_FINISH)
+			return kcmping_conn_out_of_turn(conn, arrival);
+		ret = kcmping_conn_pop(conn);
+	} while (!ret && type != KCMPING_MSG_FINISH);
+	return ret;
+}
+
+/* Destroying the id would answer the DREQ, so it has to be kept. */
+static void withhold_drep(struct kcmping_conn *conn)
+{
+	ktime_t until = kcmping_deadline(conn->test.fault_delay);
+
+	while (!kcmping_hold_is_gone(&conn->id->hold) && !kcmping_wait(conn->waiter, until))
+		;
+}
+
+/* A server thread's life, up to where worker->conn is to be hung up. */
+void kcmping_worker_run_server(struct kcmping_worker *worker)
+{
+	struct kcmping_meter *meter = &worker->meter;
+	struct kcmping_conn *conn = worker->conn;
+	const struct kcmping_test *test = &conn->test;
+	bool cycle = test->workload == KCMPING_CONNECT;
+
+	place(worker, cycle || test->connections == 1);
+	worker->may_leave = cycle || test->endless || conn->info.peer.foreign;
+	if (cycle)
+		kcmping_meter_start(meter, 0);
+	if (!kcmping_conn_accept(conn))
+		workloads[test->workload]->server(worker);
+
+	if (conn->err.reason == KCMPING_PEER_GONE && conn->id->disconnected && worker->may_leave)
+		conn->err = (struct kcmping_error) {};
+	if (cycle && !conn->err.reason)
+		kcmping_meter_add(meter, 0, 0);
+	kcmping_meter_stop(meter);
+
+	conn->report.ops = meter->total.ops;
+	conn->report.bytes = kcmping_counts_bytes(&meter->total);
+	conn->report.cpu = meter->cpu;
+	kcmping_conn_report(conn);
+	if (test->fault == KCMPING_FAULT_NO_DREP && conn->id->disconnected)
+		withhold_drep(conn);
+}
