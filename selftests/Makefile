@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+TEST_PROGS := ping.sh
+
+TEST_FILES := lib.sh net-setup.sh
+
+all:
+
+list:
+	@echo $(TEST_PROGS)
+
+# Inside a kernel's tools/testing/selftests, this is a collection like any other.
+-include ../lib.mk
+
+.PHONY: all list

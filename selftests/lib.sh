@@ -1,0 +1,318 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What every selftest shares: KTAP, jobs through configfs, and the check that a
+# case has left nothing behind. Starting a program is slow in an emulated guest,
+# so these use the shell's builtins wherever they can.
+
+# shellcheck disable=SC2034 # for the tests that source this
+
+# Local addresses of the devices under test; the defaults are net-setup.sh's.
+CLIENT=${KCMPING_CLIENT:-192.0.2.1}
+SERVER=${KCMPING_SERVER:-192.0.2.2}
+CLIENT6=${KCMPING_CLIENT6:-2001:db8::1}
+SERVER6=${KCMPING_SERVER6:-2001:db8::2}
+IWARP=${KCMPING_IWARP:-198.51.100.1}
+
+JOBS=/sys/kernel/config/kcmping
+STATUS=/sys/kernel/kcmping
+HERE=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
+CMS=(rdma_cm ib_cm)
+declare -A PORT=([rdma_cm]=7174 [ib_cm]=7175)
+
+# How long any condition may take. Only a failing test ever waits this long.
+PATIENCE=${KCMPING_PATIENCE:-90}
+
+KSFT_SKIP=4
+
+fail()
+{
+	echo "$*" >&2
+	exit 1
+}
+
+skip()
+{
+	echo "$*" >"$TMP/skipped"
+	exit $KSFT_SKIP
+}
+
+# expect WHAT ACTUAL PATTERN
+expect()
+{
+	# shellcheck disable=SC2053 # it is a pattern
+	[[ $2 == $3 ]] || fail "$1: expected '$3', got '$2'"
+}
+
+# holds EXPRESSION: an arithmetic one
+holds()
+{
+	(($1)) || fail "not true: $1"
+}
+
+# await COMMAND...: until it succeeds
+await()
+{
+	local deadline=$((SECONDS + PATIENCE))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		read -r -t 0.02 -u "$NEVER" || true
+	done
+}
+
+# at_exit COMMAND...: run when the case ends, the latest first
+at_exit()
+{
+	CLEANUPS=("${*@Q}" "${CLEANUPS[@]}")
+}
+
+# background COMMAND...: killed when the case ends; its pid is $!
+background()
+{
+	"$@" &
+	at_exit reap $!
+}
+
+reap()
+{
+	kill -KILL "$1" 2>/dev/null || return 0
+	wait "$1" 2>/dev/null || true
+}
+
+# tool STATUS ARG...: run kcmping, expecting STATUS; sets OUT and ERR
+tool()
+{
+	local expected=$1 status=0
+
+	shift
+	kcmping "$@" >"$TMP/out" 2>"$TMP/err" || status=$?
+	IFS= read -r -d '' OUT <"$TMP/out" || true
+	IFS= read -r -d '' ERR <"$TMP/err" || true
+	((status == expected)) || fail "kcmping $*: exit $status, not $expected: $OUT$ERR"
+}
+
+# json FILTER: the tool's last output satisfies this jq filter
+json()
+{
+	jq -e "$1" "$TMP/out" >/dev/null || fail "not true: $1, of: $OUT"
+}
+
+# put JOB KEY=VALUE...
+put()
+{
+	local dir=$JOBS/$1 pair
+
+	for pair in "${@:2}"; do
+		echo "${pair#*=}" 2>/dev/null >"$dir/${pair%%=*}" ||
+			fail "$1: $pair was refused: $(<"$dir/last_error")"
+	done
+}
+
+# job JOB KEY=VALUE...: create it if need be; settings written earlier remain
+job()
+{
+	if [[ ! -d $JOBS/$1 ]]; then
+		mkdir "$JOBS/$1"
+		at_exit remove "$1"
+	fi
+	put "$@"
+}
+
+remove()
+{
+	[[ ! -d $JOBS/$1 ]] || rmdir "$JOBS/$1"
+}
+
+# reads JOB FILE PATTERN
+reads()
+{
+	local value
+
+	read -r value <"$JOBS/$1/$2"
+	# shellcheck disable=SC2053 # it is a pattern
+	[[ $value == $3 ]]
+}
+
+# serve CM [KEY=VALUE]...: the job is named for its CM
+serve()
+{
+	job "$1" role=server "cm=$1" "${@:2}" run=1
+}
+
+serve_both()
+{
+	serve rdma_cm "$@"
+	serve ib_cm "$@"
+}
+
+# start JOB KEY=VALUE...: a client, by default across the wire from CLIENT to SERVER
+start()
+{
+	job "$1" "source=$CLIENT" "address=$SERVER" "${@:2}" run=1
+}
+
+# record JOB FILE...: load records of result/ into R, without their quotes
+record()
+{
+	local file key value
+
+	declare -gA R=()
+	for file in "${@:2}"; do
+		while read -r key value; do
+			value=${value#\"}
+			R[$key]=${value%\"}
+		done <"$JOBS/$1/result/$file"
+	done
+}
+
+# finish JOB: wait for its end, and load its result into R
+finish()
+{
+	await reads "$1" run 0
+	record "$1" snapshot settings path
+}
+
+# has KEY=PATTERN...: of R; a missing key is empty
+has()
+{
+	local pair
+
+	for pair in "$@"; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ ${R[${pair%%=*}]-} == ${pair#*=} ]] ||
+			fail "expected $pair, got '${R[${pair%%=*}]-}' (${R[state]-}:" \
+			     "${R[error.reason]-} ${R[error.message]-})"
+	done
+}
+
+# passes KEY=VALUE...: run the job "cli" to its end
+passes()
+{
+	echo "client: $*"
+	start cli "$@"
+	finish cli
+	has state=passed
+}
+
+# fails REASON KEY=VALUE...
+fails()
+{
+	echo "client: ${*:2}"
+	start cli "${@:2}"
+	finish cli
+	has state=failed "error.reason=$1"
+}
+
+has_record()
+{
+	record "$1" client
+	[[ ${R[number]-} ]]
+}
+
+# served JOB NUMBER: wait for a server's record of that client, and load it into R
+served()
+{
+	put "$1" "result/client=$2"
+	await has_record "$1"
+}
+
+# progressed JOB: it has completed an operation
+progressed()
+{
+	! reads "$1" result/ops 0
+}
+
+live_counts()
+{
+	local file count
+
+	[[ -d $STATUS ]] || return 0
+	for file in "$STATUS"/live/*; do
+		read -r count <"$file"
+		((count == 0)) || echo "${file##*/} $count"
+	done
+}
+
+nothing_is_live()
+{
+	live_counts >"$TMP/live"
+	[[ ! -s $TMP/live ]]
+}
+
+# "rdma resource" names the module that owns each QP, CQ, MR, PD and rdma_cm id.
+check_leaks()
+{
+	local left
+
+	(await nothing_is_live) || fail "still live: $(<"$TMP/live")"
+	left=$(rdma -b - <<<$'res show qp\nres show cq\nres show mr\nres show pd\nres show cm_id')
+	[[ $left != *"[kcmping]"* ]] || fail "left behind: $left"
+}
+
+run_cleanups()
+{
+	local status=$? command
+
+	set +e
+	for command in "${CLEANUPS[@]}"; do
+		eval "$command" || status=1
+	done
+	exit $status
+}
+
+# Not called as a condition, which would switch errexit off inside it.
+run_case()
+(
+	set -eE
+	CLEANUPS=()
+	trap run_cleanups EXIT
+	trap 'exit 1' INT TERM
+	trap 'echo "failed: $BASH_COMMAND (${BASH_SOURCE[0]##*/}:$LINENO)" >&2' ERR
+	# shellcheck disable=SC2086 # a function and its arguments
+	$1
+)
+
+# run_cases 'FUNCTION [ARG]...'...: each is a case; KCMPING_CASES is a pattern to pick some
+run_cases()
+{
+	local name status line number=0 failed=0 skipped=0 cases=()
+
+	for name in "$@"; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ $name != ${KCMPING_CASES:-*} ]] || cases+=("$name")
+	done
+
+	echo "KTAP version 1"
+	if ((EUID != 0)) || [[ ! -d $JOBS ]]; then
+		echo "1..0 # SKIP needs root, and kcmping loaded with configfs mounted"
+		exit $KSFT_SKIP
+	fi
+	echo "1..${#cases[@]}"
+
+	TMP=$(mktemp -d)
+	trap 'rm -rf "$TMP"' EXIT
+	mkfifo "$TMP/never"
+	exec {NEVER}<>"$TMP/never"
+
+	for name in "${cases[@]}"; do
+		run_case "$name" >"$TMP/log" 2>&1
+		status=$?
+		(check_leaks) >>"$TMP/log" 2>&1 || status=1
+		((++number))
+		if ((status == 0)); then
+			echo "ok $number $name"
+		elif ((status == KSFT_SKIP)) && [[ -s $TMP/skipped ]]; then
+			echo "ok $number $name # SKIP $(<"$TMP/skipped")"
+			: >"$TMP/skipped"
+			((++skipped))
+		else
+			while IFS= read -r line; do echo "# $line"; done < <(tail -n 30 "$TMP/log")
+			echo "not ok $number $name"
+			failed=1
+		fi
+	done
+
+	((failed || skipped < number)) || exit $KSFT_SKIP
+	exit $failed
+}
