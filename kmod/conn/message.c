@@ -129,8 +129,10 @@ void kcmping_conn_report(struct kcmping_conn *conn)
 	int ret;
 
 	/* The client speaks first, as iWARP demands. */
-	if (conn->info.peer.foreign || !conn->connected || !conn->queue.rq.total ||
-	    conn->end.time || conn->queue.failed.status || kcmping_waiter_stopped(conn->waiter))
+	if (conn->info.peer.foreign || !conn->connected || !conn->queue.rq.total)
+		return;
+	if (conn->end.time || conn->queue.failed.status || verdict.reason == KCMPING_PEER_GONE ||
+	    kcmping_waiter_stopped(conn->waiter))
 		return;
 
 	if (!verdict.reason)

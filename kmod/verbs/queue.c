@@ -112,6 +112,8 @@ static void note_failure(struct kcmping_queue *queue, const struct ib_wc *wc)
 {
 	const char *opcode = "recv";
 
+	/* A receive posted now would only be flushed, and make room for another. */
+	queue->rq.held_back = true;
 	if (wc->wr_cqe == &queue->rq.cqe)
 		queue->rq.posted--;
 	else

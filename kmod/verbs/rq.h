@@ -30,7 +30,7 @@ struct kcmping_rq {
 	struct kcmping_arrival *arrivals;
 	struct kcmping_buf **bodies;
 	u32 nr_bodies;
-	bool held_back;		/* nothing more is posted until there are bodies */
+	bool held_back;		/* not refilled: it lacks bodies, or the QP has failed */
 
 	/* Three positions that chase each other round the ring, and their gaps. */
 	u32 next_post, next_complete, next_pop;
