@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-TEST_PROGS := ping.sh
+TEST_PROGS := configfs.sh
+TEST_PROGS += ping.sh
+TEST_PROGS += datapath.sh
+TEST_PROGS += cancel.sh
+TEST_PROGS += hotplug.sh
 
-TEST_FILES := lib.sh net-setup.sh
+TEST_FILES := lib.sh net-setup.sh system.sh
 
 all:
 
