@@ -79,6 +79,7 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"-i,--interval", "interval", job, seconds, "SECS", ping, test,
      "Time between pings (default 1); 0 runs flat out"},
     {"--depth", "depth", job, count, "N", bw | reg, test, "Operations in flight on each QP"},
+    {"--depth", "depth", job, count, "N", compare, test, "WRITEs in flight (default 16)"},
     {"--qps", "qps", job, count, "N", lat | bw, test, "Connections, each with its own thread"},
     {"--bidir", "bidir", job, flag, "", bw, test, "Both ends post the operations"},
     {"--reverse", "reverse", job, flag, "", bw, test, "The server posts the operations"},

@@ -49,6 +49,17 @@ std::deque<Turn> schedule(int rounds, std::vector<std::string> cms)
     return turns;
 }
 
+/// The module's warm-up and depth suit a run of seconds. On a slow device they would make each of
+/// these short turns several times as long as it was meant to be.
+Settings settings_for(const Options& options, double turn_seconds)
+{
+    constexpr double shortest_turn = 0.001;
+    const double seconds = std::max(shortest_turn, turn_seconds);
+    return {{"duration", fmt::format("{:.6f}", seconds)},
+            {"warmup", options.get("warmup", fmt::format("{:.6f}", std::min(0.1, seconds / 8)))},
+            {"depth", options.get("depth", "16")}};
+}
+
 /// Adds each run to the report as it ends. A CM that fails gets no more turns.
 void take_turns(const Options& options, Report& report)
 {
@@ -57,17 +68,15 @@ void take_turns(const Options& options, Report& report)
     client.note_iwarp(report);
     const int rounds = rounds_for(seconds);
     auto turns = schedule(rounds, client.cms());
-    constexpr double shortest_turn = 0.001;
-    const std::string duration =
-        fmt::format("{:.6f}", std::max(shortest_turn, seconds / static_cast<double>(turns.size())));
+    Settings settings = settings_for(options, seconds / static_cast<double>(turns.size()));
 
     while (!turns.empty()) {
         const Turn turn = turns.front();
         turns.pop_front();
         console::status(
             fmt::format("round {} of {}: {} over {}", turn.round, rounds, turn.workload, turn.cm));
-        client.start(turn.cm, {{"workload", turn.workload}, {"duration", duration}}, !turns.empty(),
-                     {.timeline = options.has("timeline")});
+        settings["workload"] = turn.workload;
+        client.start(turn.cm, settings, !turns.empty(), {.timeline = options.has("timeline")});
         Run run = client.wait();
         if (exit_status(run) == ExitStatus::interrupted)
             turns.clear();

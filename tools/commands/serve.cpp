@@ -45,8 +45,10 @@ std::string client_line(const Run& run)
     if (run.failure)
         return line + fmt::format("{} after {}: {} ({})\n", facts.text("state"), total,
                                   run.failure->message, run.failure->reason);
-    std::vector<std::string> items{"passed",
-                                   total + " in " + format_time(facts.real("elapsed_ns"))};
+    std::vector<std::string> items{"passed"};
+    // A server sees nothing of a client's registrations.
+    if (facts.real("ops") > 0)
+        items.push_back(total + " in " + format_time(facts.real("elapsed_ns")));
     if (facts.text("workload") == "bw" && facts.real("elapsed_ns") > 0)
         items.push_back(format_number(per_second(run, "bytes") / bytes_per_gbit) + " Gbit/s");
     if (const auto how = facts.text("established_by"); how == "event" || how == "receive")

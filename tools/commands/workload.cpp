@@ -8,6 +8,7 @@
 #include "result/hint.h"
 #include "run/client.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -122,6 +123,8 @@ void Workload::run_together()
     for (int left = 2; left > 0; --left)
         if (const auto run = finish())
             conclude(*run);
+    if (report_.runs.front().snapshot.text("cm") == ib_cm)
+        std::ranges::reverse(report_.runs);
 }
 
 void Workload::run_once(const std::string& cm, bool more)

@@ -8,6 +8,7 @@
 #include "result/merge.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -23,14 +24,19 @@ std::string quantity(const Metric& metric, std::optional<double> value)
                           : format_time(*value);
 }
 
+std::string percent(double share)
+{
+    return fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 0.01 ? 1 : 0);
+}
+
 std::string verdict(const Metric& metric)
 {
     if (!metric.difference || !metric.over_rdma_cm || *metric.over_rdma_cm == 0)
         return {};
     const auto [mean, margin] = *metric.difference;
-    const double percent = 100 / *metric.over_rdma_cm;
     const std::string interval =
-        fmt::format("({:+.0f}% to {:+.0f}%)", (mean - margin) * percent, (mean + margin) * percent);
+        fmt::format("({} to {})", percent((mean - margin) / *metric.over_rdma_cm),
+                    percent((mean + margin) / *metric.over_rdma_cm));
     if (!differs_from_zero(*metric.difference))
         return "no difference " + interval;
     return fmt::format("{}{} {}", mean > 0 ? "+" : "", quantity(metric, mean), interval);
@@ -49,6 +55,17 @@ std::string metrics_table(const Comparison& comparison)
         return {};
     return fmt::format("\n{}\n  Times are medians. Each figure is the mean of {}.\n",
                        table(rows, "lrrl"), format_count(comparison.rounds, "round"));
+}
+
+std::string sizes_line(const std::vector<Run>& runs)
+{
+    const auto writes =
+        std::ranges::find_if(runs, [](const Run& run) { return run.settings.has("depth"); });
+    if (writes == runs.end())
+        return {};
+    return fmt::format("  WRITEs are {} each, with {} in flight.\n",
+                       format_size(writes->snapshot.number("size").value_or(0)),
+                       writes->settings.text("depth"));
 }
 
 std::string text_of(const std::optional<Record::Value>& value)
@@ -98,8 +115,9 @@ std::string comparison_table(const Comparison& comparison, const std::vector<Run
     }
     if (wholes.empty())
         return {};
-    return headings + metrics_table(comparison) + attributes_table(comparison) + '\n' +
-           counters_line(merge(wholes));
+    const std::string counters = counters_line(merge(wholes));
+    return headings + metrics_table(comparison) + sizes_line(runs) + attributes_table(comparison) +
+           (counters.empty() ? "" : '\n' + counters);
 }
 
 } // namespace kcmping

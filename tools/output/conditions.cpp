@@ -19,8 +19,7 @@ constexpr std::array shown_settings{
 
 bool goes_without_saying(const Run& run, std::string_view key, std::string_view value)
 {
-    if (key == "invalidate")
-        return run.settings.text("reg") == "once";
+
     if (key == "verify" && run.snapshot.text("workload") == "ping")
         return true;
     return value.empty() || value == "no" || value == "none" || (value == "0" && key != "inline");
@@ -58,11 +57,13 @@ std::string cpu_line(const Run& run, std::string_view side)
     const double capacity = cpu.real("elapsed_ns") * cpu.real("cpus");
     if (capacity == 0)
         return {};
-    // The host's time is counted in ticks, which can overshoot in a short run.
+    std::vector items{thread_load(run, side) + " of one CPU in the test's threads"};
+    // The host's time is counted in ticks, so it says nothing of a short run, and can overshoot.
+    constexpr double ten_slow_ticks_ns = 100e6;
     const double busy = std::min(1.0, cpu.real("system_ns") / capacity);
-    return labelled(fmt::format("{} CPU", side),
-                    {thread_load(run, side) + " of one CPU in the test's threads",
-                     fmt::format("host {:.0f}% of {}", 100 * busy, cpu.text("cpus"))});
+    if (cpu.real("elapsed_ns") >= ten_slow_ticks_ns)
+        items.push_back(fmt::format("host {:.0f}% of {}", 100 * busy, cpu.text("cpus")));
+    return labelled(fmt::format("{} CPU", side), items);
 }
 
 std::string transport_name(const std::string& transport)

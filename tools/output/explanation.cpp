@@ -42,23 +42,13 @@ std::string code(const Record& detail)
     return text;
 }
 
-std::string damage(const Record& corrupt, std::string_view noun)
-{
-    if (corrupt.empty())
-        return {};
-    return fmt::format("{} {}, offset {}: expected {:#04x}, actual {:#04x}", noun,
-                       corrupt.text("op"), corrupt.text("offset"),
-                       corrupt.number("expected").value_or(0),
-                       corrupt.number("actual").value_or(0));
-}
-
-std::string describe(const Failure& failure, std::string_view subject, std::string_view noun)
+std::string describe(const Failure& failure, std::string_view subject)
 {
     std::string text = fmt::format("kcmping: {}{}\n", subject, failure.message);
     if (exit_status(failure) == ExitStatus::interrupted)
         return text;
     return text + line("reason", place(failure)) + line("code", code(failure.detail)) +
-           line("data", damage(failure.detail.section("corrupt"), noun)) +
+
            line("try", failure.hint);
 }
 
@@ -66,7 +56,7 @@ std::string describe(const Failure& failure, std::string_view subject, std::stri
 
 std::string explain(const Failure& failure)
 {
-    return describe(failure, "", "message");
+    return describe(failure, "");
 }
 
 std::string explain(const Run& run)
@@ -79,8 +69,7 @@ std::string explain(const Run& run)
         return text;
     const std::string subject = fmt::format("{} to {} over {}: ", facts.text("workload"),
                                             endpoint(facts, "peer"), facts.text("cm"));
-    return text +
-           describe(*run.failure, subject, facts.text("workload") == "ping" ? "ping" : "message");
+    return text + describe(*run.failure, subject);
 }
 
 } // namespace kcmping

@@ -14,6 +14,8 @@
 namespace kcmping {
 namespace {
 
+constexpr const char* half_note = "  Half the round trip is what perftest prints.\n";
+
 std::string cells(const std::vector<std::string>& texts)
 {
     std::string line;
@@ -84,7 +86,7 @@ std::string latency_figures(const Run& run)
     std::string text = fmt::format("\n{}\n{:13}{}\n  round trip {}\n",
                                    histogram_chart(run.histogram), "", times_header(), times(rtt));
     if (is_ping_pong(run))
-        text += fmt::format("  half       {}  (what perftest prints)\n", times(rtt, 0.5));
+        text += fmt::format("  half       {}\n{}", times(rtt, 0.5), half_note);
     return text + '\n';
 }
 
@@ -169,7 +171,7 @@ std::string sweep_footer(const std::vector<Run>& runs)
     last.counters = merge(runs).counters;
     std::string text = "\n";
     if (last.snapshot.text("workload") == "lat" && is_ping_pong(last))
-        text += "  Half the round trip is what perftest prints.\n";
+        text += half_note;
     return text +
            fmt::format("  At {}, with the counters of the whole sweep:\n",
                        format_size(last.snapshot.number("size").value_or(0))) +

@@ -52,8 +52,9 @@ TEST(Summary, HalvesOnlyAPingPong)
 TEST(Summary, GivesBandwidthInAllThreeUnits)
 {
     auto run = passed_run("workload \"bw\"\nops 2048\nbytes 2147483648\nelapsed_ns 2000000000\n"
-                          "device \"rxe0\"\ncpu.peer.thread_ns 1\ncpu.peer.system_ns 2\n"
-                          "cpu.peer.elapsed_ns 4\ncpu.peer.cpus 8");
+                          "device \"rxe0\"\ncpu.peer.thread_ns 100000000\n"
+                          "cpu.peer.system_ns 200000000\n"
+                          "cpu.peer.elapsed_ns 400000000\ncpu.peer.cpus 8");
     run.counters = Record::parse("quiet 0\nretries 3");
     const std::string text = summary(run);
     EXPECT_THAT(text, HasSubstr("8.59 Gbit/s, 1024 MiB/s, 1024 messages/s"));
@@ -97,12 +98,11 @@ TEST(Explanation, GivesThePhaseTheSideTheCodeAndAHint)
         EXPECT_THAT(text, HasSubstr(part));
 }
 
-TEST(Explanation, ShowsTheDamagedByte)
+TEST(Explanation, AWarningIsAllThereIsToSayOfAGoodRun)
 {
-    const auto run = failed_run("corrupt", "workload \"ping\"\nerror.corrupt.op 3\n"
-                                           "error.corrupt.offset 17\nerror.corrupt.expected 65\n"
-                                           "error.corrupt.actual 1");
-    EXPECT_THAT(explain(run), HasSubstr("ping 3, offset 17: expected 0x41, actual 0x01"));
+    EXPECT_EQ(explain(passed_run()), "");
+    EXPECT_EQ(explain(passed_run("cm \"ib_cm\"\nwarning \"no DREP\"")),
+              "kcmping: warning: ib_cm: no DREP\n");
 }
 
 } // namespace
