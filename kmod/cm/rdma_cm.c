@@ -326,7 +326,22 @@ static int cma_listener_event(struct rdma_cm_id *cm, struct rdma_cm_event *event
 	return 0;
 }
 
-static int listen_on(struct cma_listener *cma, int slot, union kcmping_addr addr)
+/* A clash with a wildcard is EADDRNOTAVAIL, like a foreign address. Any free port tells which. */
+static int bind_port(struct rdma_cm_id *cm, const union kcmping_addr *ip, u16 port)
+{
+	union kcmping_addr addr = *ip;
+	int ret;
+
+	kcmping_addr_set_port(&addr, port);
+	ret = rdma_bind_addr(cm, &addr.sa);
+	if (ret != -EADDRNOTAVAIL)
+		return ret;
+
+	kcmping_addr_set_port(&addr, 0);
+	return rdma_bind_addr(cm, &addr.sa) ?: -EADDRINUSE;
+}
+
+static int listen_on(struct cma_listener *cma, int slot, const union kcmping_addr *addr)
 {
 	struct rdma_cm_id *cm = create_id(cma_listener_event, cma);
 	int ret;
@@ -335,8 +350,7 @@ static int listen_on(struct cma_listener *cma, int slot, union kcmping_addr addr
 		return PTR_ERR(cm);
 
 	cma->ids[slot] = cm;
-	kcmping_addr_set_port(&addr, cma->listener.params->port);
-	ret = rdma_set_afonly(cm, 1) ?: rdma_bind_addr(cm, &addr.sa);
+	ret = rdma_set_afonly(cm, 1) ?: bind_port(cm, addr, cma->listener.params->port);
 	if (ret)
 		return ret;
 	if (cm->device && !kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
@@ -350,12 +364,12 @@ static int listen_on(struct cma_listener *cma, int slot, union kcmping_addr addr
 /* siw cannot take IPv4 clients on an IPv6 socket, so the wildcard is two ids. */
 static int listen_on_all(struct cma_listener *cma)
 {
-	int ret = listen_on(cma, 0, (union kcmping_addr) { .sa.sa_family = AF_INET });
+	int ret = listen_on(cma, 0, &(union kcmping_addr) { .sa.sa_family = AF_INET });
 
 	if (ret || !IS_ENABLED(CONFIG_IPV6))
 		return ret;
 
-	ret = listen_on(cma, 1, (union kcmping_addr) { .v6.sin6_family = AF_INET6 });
+	ret = listen_on(cma, 1, &(union kcmping_addr) { .v6.sin6_family = AF_INET6 });
 	return ret == -EAFNOSUPPORT ? 0 : ret;
 }
 
@@ -363,7 +377,7 @@ static int cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error
 {
 	const union kcmping_addr *addr = &listener->params->address;
 	struct cma_listener *cma = to_cma_listener(listener);
-	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, *addr) : listen_on_all(cma);
+	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, addr) : listen_on_all(cma);
 
 	return ret ? kcmping_cm_fail_listen(listener, ret, err) : 0;
 }
