@@ -127,6 +127,11 @@ static void explain_miss(const struct kcmping_cm_params *params, const struct se
 	else if (search->iwarp[0])
 		kcmping_fail(err, KCMPING_UNSUPPORTED, "%s is an iWARP device, and iWARP has no IB CM",
 			     search->iwarp);
+	else if (params->device_port != KCMPING_AUTO)
+		kcmping_fail_errno(err, KCMPING_NO_DEVICE, -ENODEV,
+				   "%s, the interface of %pISc, is not port %u of %s",
+				   search->ndev->name, addr, params->device_port,
+				   params->device[0] ? params->device : "an RDMA device");
 	else
 		kcmping_fail_errno(err, KCMPING_NO_DEVICE, -ENODEV,
 				   "no RDMA device %s%sis on %s, the interface of %pISc",
