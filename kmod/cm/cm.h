@@ -184,6 +184,7 @@ struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *pa
 					      struct kcmping_waiter *waiter,
 					      struct kcmping_error *err);
 struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listener);
+void kcmping_cm_turn_away(struct kcmping_cm_id *id);
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener);
 
 #endif

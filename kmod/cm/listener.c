@@ -95,6 +95,12 @@ struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listen
 	return id;
 }
 
+/* For a request that its listener's end has overtaken. */
+void kcmping_cm_turn_away(struct kcmping_cm_id *id)
+{
+	kcmping_cm_reject(id, KCMPING_NO_LISTENER, "it is shutting down");
+}
+
 /* Ids that were handed out live on. */
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener)
 {
@@ -104,7 +110,7 @@ void kcmping_cm_unlisten(struct kcmping_cm_listener *listener)
 	kcmping_device_unwatch(&listener->watch);
 
 	while ((id = kcmping_cm_next_request(listener))) {
-		kcmping_cm_reject(id, KCMPING_NO_LISTENER, "it is shutting down");
+		kcmping_cm_turn_away(id);
 		id->ops->close(id);
 		kcmping_cm_free(id);
 	}

@@ -173,6 +173,15 @@ static void disconnect(struct kcmping_conn *conn)
 		await_disconnect(conn);
 }
 
+/* To a client, a server that was stopped is one that no longer listens. */
+static void refuse(struct kcmping_conn *conn)
+{
+	if (conn->err.reason == KCMPING_CANCELLED)
+		kcmping_cm_turn_away(conn->id);
+	else
+		kcmping_cm_reject(conn->id, conn->err.reason, conn->err.message);
+}
+
 /* The id goes first, as its CM may move the QP; its claim on the device goes last. */
 static void release(struct kcmping_conn *conn)
 {
@@ -193,7 +202,7 @@ void kcmping_conn_close(struct kcmping_conn *conn)
 	kcmping_conn_enter(conn, conn->connected ? KCMPING_PHASE_DISCONNECT : KCMPING_PHASE_NONE);
 	settle(conn);
 	if (kcmping_conn_is_server(conn) && !conn->answered)
-		kcmping_cm_reject(id, conn->err.reason, conn->err.message);
+		refuse(conn);
 
 	if (!kcmping_cm_lingers(id)) {
 		if (conn->connected || id->established || id->disconnected)
