@@ -71,8 +71,8 @@ static bool has_memory(const struct kcmping_server *server, u64 bytes)
 
 static bool has_seat(const struct kcmping_server *server, const struct kcmping_session *session)
 {
-	return session || (server->nr_sessions < max_clients(&server->run->settings) &&
-			   !server->done);
+	return (session && session->seated) ||
+	       (server->nr_seated < max_clients(&server->run->settings) && !server->done);
 }
 
 static int check_limits(struct kcmping_server *server, const struct kcmping_session *session,

@@ -12,6 +12,7 @@ struct kcmping_server {
 	struct kcmping_run *run;
 	struct list_head sessions;
 	u32 nr_sessions;
+	u32 nr_seated;
 	u64 memory;
 	bool done;			/* once: its client has been served */
 
@@ -29,7 +30,8 @@ struct kcmping_session {
 	bool more;
 
 	struct list_head guests;
-	u32 seen;
+	bool seated;			/* it has had a guest, and counts against max_clients */
+	u32 seen;			/* requests, granted or not */
 	u32 expected;			/* 0 if not known */
 	ktime_t expires;		/* while it has no guests */
 };

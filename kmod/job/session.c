@@ -6,6 +6,9 @@
 /* How long a client may be without a connection before the next counts as a new client's. */
 #define LINGER_NS NSEC_PER_SEC
 
+/* Refused clients that are remembered, so that all the requests of one make one record. */
+#define MAX_UNSEATED 64
+
 struct kcmping_session *kcmping_session_find(struct kcmping_server *server,
 					     const struct kcmping_request *request)
 {
@@ -50,12 +53,13 @@ static void close_session(struct kcmping_session *session)
 	struct kcmping_server *server = session->server;
 
 	kcmping_result_close_client(&session->result);
-	if (server->run->settings.once && session->seen && (!session->more || verdict->reason)) {
+	if (server->run->settings.once && session->seated && (!session->more || verdict->reason)) {
 		kcmping_result_fail(&server->run->result, verdict);
 		server->done = true;
 	}
 
 	server->nr_sessions--;
+	server->nr_seated -= session->seated;
 	list_del(&session->node);
 	kcmping_result_destroy(&session->result);
 	kfree(session);
@@ -63,16 +67,19 @@ static void close_session(struct kcmping_session *session)
 
 static bool is_complete(const struct kcmping_session *session)
 {
-	return list_empty(&session->guests) &&
-	       (!session->seen || (session->expected && session->seen >= session->expected));
+	return list_empty(&session->guests) && session->expected &&
+	       session->seen >= session->expected;
 }
 
 void kcmping_session_refused(struct kcmping_session *session, const struct kcmping_error *err)
 {
+	struct kcmping_server *server = session->server;
+
 	kcmping_result_fail(&session->result, err);
-	if (session->seen)
-		session->seen++;
-	if (is_complete(session))
+	session->seen++;
+	session->expires = kcmping_deadline(LINGER_NS);
+	if (is_complete(session) ||
+	    (!session->seated && server->nr_sessions - server->nr_seated > MAX_UNSEATED))
 		close_session(session);
 }
 
@@ -118,10 +125,13 @@ int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_re
 	guest->worker.meter.result = &session->result;
 	guest->worker.conn = conn;
 	guest->worker.index = request->test.index;
-	guest->worker.first = !session->seen++;
+	guest->worker.first = !session->seated;
 	guest->session = session;
 	guest->memory = kcmping_plan_bytes(&request->plan);
 
+	session->seen++;
+	session->seated = true;
+	session->server->nr_seated += guest->worker.first;
 	session->server->memory += guest->memory;
 	list_add(&guest->node, &session->guests);
 	kcmping_thread_start(&guest->thread);
@@ -148,15 +158,14 @@ static void reap_guests(struct kcmping_server *server)
 }
 
 /* Close the sessions that are complete or expire by @now. Return when the next expires. */
-static ktime_t close_sessions(struct kcmping_server *server, ktime_t now,
-			      const struct kcmping_session *keep)
+static ktime_t close_sessions(struct kcmping_server *server, ktime_t now)
 {
 	struct kcmping_session *session, *next;
 	ktime_t soonest = KCMPING_FOREVER;
 
 	reap_guests(server);
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node) {
-		if (session == keep || !list_empty(&session->guests))
+		if (!list_empty(&session->guests))
 			continue;
 		if (is_complete(session) || session->expires <= now)
 			close_session(session);
@@ -169,7 +178,7 @@ static ktime_t close_sessions(struct kcmping_server *server, ktime_t now,
 /* Tidy up after the threads that have ended. Return when to do so again at the latest. */
 ktime_t kcmping_sessions_reap(struct kcmping_server *server)
 {
-	return close_sessions(server, ktime_get(), NULL);
+	return close_sessions(server, ktime_get());
 }
 
 /*
@@ -178,14 +187,18 @@ ktime_t kcmping_sessions_reap(struct kcmping_server *server)
  */
 void kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmping_session *keep)
 {
-	struct kcmping_session *session;
+	struct kcmping_session *session, *next;
 	struct kcmping_guest *guest;
 
 	list_for_each_entry(session, &server->sessions, node)
 		list_for_each_entry(guest, &session->guests, node)
 			if (READ_ONCE(guest->leaving))
 				kcmping_thread_await(&guest->thread);
-	close_sessions(server, KCMPING_FOREVER, keep);
+	reap_guests(server);
+
+	list_for_each_entry_safe_reverse(session, next, &server->sessions, node)
+		if (session != keep && session->seated && list_empty(&session->guests))
+			close_session(session);
 }
 
 /* Stop all the threads before waiting for any, so that they tear down side by side. */
@@ -201,4 +214,5 @@ void kcmping_sessions_end(struct kcmping_server *server)
 		}
 	}
 	kcmping_sessions_make_room(server, NULL);
+	close_sessions(server, KCMPING_FOREVER);
 }
