@@ -61,6 +61,14 @@ client_of_an_absent_host()
 	nothing_is_live
 }
 
+# No attempt gets as far as a wait.
+endless_connect_that_fails_at_once()
+{
+	start cli source= address=fe80::1 workload=connect count=0
+	await reads cli result/reason no_scope
+	removes_promptly cli
+}
+
 client_of_a_silent_tcp_peer()
 {
 	drop_input tcp dport 7174
@@ -134,6 +142,7 @@ run_cases \
 	'idle_listener '{rdma_cm,ib_cm} \
 	'client_of_a_silent_peer '{rdma_cm,ib_cm} \
 	'client_of_an_absent_host '{rdma_cm,ib_cm} \
+	endless_connect_that_fails_at_once \
 	client_of_a_silent_tcp_peer \
 	'running_bw '{'rdma_cm cli','rdma_cm rdma_cm','ib_cm cli','ib_cm ib_cm'} \
 	'stop_keeps_the_partial_result '{"$SERVER poll","$SERVER softirq","$IWARP auto"} \

@@ -23,6 +23,15 @@ thousand_pings_pass_on_iwarp()
 	has transport=iwarp ops=1000 established_by=mpa
 }
 
+# siw can miss a first message that is too quick for its accept.
+iwarp_never_loses_the_first_message()
+{
+	serve rdma_cm
+	for _ in {1..25}; do
+		passes source= "address=$IWARP" count=1 >/dev/null
+	done
+}
+
 ib_cm_on_iwarp_exits_4()
 {
 	tool 4 ping "$IWARP" --cm ib_cm -c 1
@@ -102,8 +111,10 @@ rping_server_passes()
 damage_exits_3_and_says_where()
 {
 	serve "$1"
-	tool 3 ping "$SERVER" -I "$CLIENT" --cm "$1" -c 10 -i 0 --fault corrupt --fault-at 3
+	tool 3 ping "$SERVER" -I "$CLIENT" --cm "$1" -i 0 --fault corrupt --fault-at 3
 	expect message "$OUT$ERR" "*ping 3 *offset 32: expected 0x57, actual 0xd7*"
+	served "$1" 0
+	has error.reason=corrupt error.side=peer error.corrupt.{op=3,offset=32}
 }
 
 every_kind_of_damage_is_caught()
@@ -128,9 +139,27 @@ interval_spaces_the_pings()
 	expect samples "${samples[*]}" "0 * 1 128 * 1 * 2 256 * 2 * 3 384 *"
 }
 
+percentiles_are_within_1_percent()
+{
+	local rtts key exact
+
+	serve rdma_cm
+	passes source= count=100
+	mapfile -t rtts < <(cut -d' ' -f5 "$JOBS/cli/result/samples" | sort -n)
+	expect samples "${#rtts[@]}" 100
+	has "rtt_ns.min=${rtts[0]}" "rtt_ns.max=${rtts[99]}"
+	has "rtt_ns.mean=$((($(IFS=+ && echo "${rtts[*]}")) / 100))"
+	for key in p50:49 p99:98 p999:99; do
+		exact=${rtts[${key#*:}]}
+		holds "${R[rtt_ns.${key%:*}]} * 100 >= $exact * 99"
+		holds "${R[rtt_ns.${key%:*}]} * 100 <= $exact * 101"
+	done
+}
+
 run_cases \
 	'thousand_pings_pass '{rdma_cm,ib_cm}' '{rdma_cm,ib_cm} \
 	thousand_pings_pass_on_iwarp \
+	iwarp_never_loses_the_first_message \
 	ib_cm_on_iwarp_exits_4 \
 	ipv6_passes_in_every_pairing \
 	link_local_passes_with_a_scope \
@@ -143,4 +172,5 @@ run_cases \
 	"rping_server_passes rdma_cm $IWARP" \
 	'damage_exits_3_and_says_where '{rdma_cm,ib_cm} \
 	every_kind_of_damage_is_caught \
-	interval_spaces_the_pings
+	interval_spaces_the_pings \
+	percentiles_are_within_1_percent

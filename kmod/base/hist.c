@@ -7,7 +7,7 @@
 
 #include "base/hist.h"
 
-#define STEPS (1U << KCMPING_HIST_STEP_BITS)
+#define STEPS ((u32)BIT(KCMPING_HIST_STEP_BITS))
 
 static u32 bucket_of(u64 value)
 {

@@ -154,8 +154,8 @@ static void resolve_length(struct kcmping_settings *settings)
 
 	if (test->workload != KCMPING_CONNECT)
 		test->connections = settings->qps;
-	else
-		test->connections = test->count <= U32_MAX ? test->count : 0;
+	else if (test->count <= U32_MAX && (!test->duration || settings->hold))
+		test->connections = test->count;
 }
 
 static void resolve_test(struct kcmping_settings *settings)

@@ -13,6 +13,7 @@ static_assert(sizeof(struct kcmping_wire_reply) == 24);
 static_assert(sizeof(struct kcmping_wire_reject) == KCMPING_WIRE_REJECT_MAX);
 static_assert(sizeof(struct kcmping_wire_ping) == 16);
 static_assert(sizeof(struct kcmping_wire_msg) == 24);
+static_assert(sizeof(struct kcmping_wire_damage) == 40);
 static_assert(sizeof(struct kcmping_wire_setup) == 432);
 static_assert(sizeof(struct kcmping_wire_report) == 472);
 
@@ -42,8 +43,11 @@ static bool within(u32 value, u32 low, u32 high)
 	return value >= low && value <= high;
 }
 
+/* A message is only ever cut into pieces that are longer than any control message. */
 static bool segment_fits(u32 segment, u32 size)
 {
+	if (segment < size && segment <= KCMPING_WIRE_CELL)
+		return false;
 	return within(segment, DIV_ROUND_UP(size, KCMPING_MAX_SEGMENTS), size);
 }
 
@@ -272,6 +276,49 @@ int kcmping_wire_decode_reject(const void *data, size_t len, struct kcmping_peer
 			    "the server refused: %s", message);
 }
 
+static struct kcmping_wire_corruption pack_corruption(const struct kcmping_corruption *corrupt)
+{
+	return (struct kcmping_wire_corruption) {
+		.op		= cpu_to_be64(corrupt->op),
+		.offset		= cpu_to_be32(corrupt->offset),
+		.expected	= corrupt->expected,
+		.actual		= corrupt->actual,
+	};
+}
+
+static struct kcmping_corruption unpack_corruption(const struct kcmping_wire_corruption *wire)
+{
+	return (struct kcmping_corruption) {
+		.op		= be64_to_cpu(wire->op),
+		.offset		= be32_to_cpu(wire->offset),
+		.expected	= wire->expected,
+		.actual		= wire->actual,
+	};
+}
+
+void kcmping_wire_encode_damage(struct kcmping_wire_damage *wire,
+				const struct kcmping_corruption *corrupt)
+{
+	*wire = (struct kcmping_wire_damage) {
+		.msg.type = KCMPING_MSG_DAMAGE,
+		.corrupt = pack_corruption(corrupt),
+	};
+}
+
+/* Always fails, one way or the other. */
+int kcmping_wire_decode_damage(const void *data, size_t len, struct kcmping_error *err)
+{
+	const struct kcmping_wire_damage *wire = data;
+	struct kcmping_corruption corrupt;
+
+	if (len < sizeof(*wire))
+		return kcmping_fail(err, KCMPING_PROTOCOL, "the client's complaint is cut short");
+
+	corrupt = unpack_corruption(&wire->corrupt);
+	err->from_peer = true;
+	return kcmping_fail_corrupt(err, "the client reports: message", &corrupt);
+}
+
 void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
 				const struct kcmping_report *report,
 				const struct kcmping_error *err)
@@ -290,10 +337,7 @@ void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
 		.reason			= err->reason,
 		.phase			= err->phase,
 		.nr_moments		= report->nr_moments,
-		.corrupt_op		= cpu_to_be64(err->corrupt.op),
-		.corrupt_offset		= cpu_to_be32(err->corrupt.offset),
-		.corrupt_expected	= err->corrupt.expected,
-		.corrupt_actual		= err->corrupt.actual,
+		.corrupt		= pack_corruption(&err->corrupt),
 	};
 	strscpy_pad(wire->message, err->message, sizeof(wire->message));
 
@@ -335,12 +379,7 @@ static int decode_failure(const struct kcmping_wire_report *wire, struct kcmping
 	err->from_peer = true;
 	if (wire->phase < KCMPING_NR_PHASES)
 		err->phase = wire->phase;
-	err->corrupt = (struct kcmping_corruption) {
-		.op		= be64_to_cpu(wire->corrupt_op),
-		.offset		= be32_to_cpu(wire->corrupt_offset),
-		.expected	= wire->corrupt_expected,
-		.actual		= wire->corrupt_actual,
-	};
+	err->corrupt = unpack_corruption(&wire->corrupt);
 	kcmping_printable(message, sizeof(message), wire->message, sizeof(wire->message));
 	return kcmping_fail(err, peer_reason(wire->reason, KCMPING_PEER_GONE),
 			    "the server reports: %s", message);

@@ -121,6 +121,7 @@ enum kcmping_wire_type {
 	KCMPING_MSG_MARK_ACK,
 	KCMPING_MSG_FINISH,
 	KCMPING_MSG_REPORT,
+	KCMPING_MSG_DAMAGE,
 };
 
 enum kcmping_stage {
@@ -166,6 +167,25 @@ struct kcmping_wire_setup {
 	} __packed regions[KCMPING_MAX_SEGMENTS];
 } __packed;
 
+/* The fields are those of struct kcmping_corruption. */
+struct kcmping_wire_corruption {
+	__be64 op;
+	__be32 offset;
+	u8 expected;
+	u8 actual;
+	u8 reserved[2];
+} __packed;
+
+/**
+ * struct kcmping_wire_damage - a client's word that data reached it damaged
+ * @msg: of type DAMAGE
+ * @corrupt: the first wrong byte
+ */
+struct kcmping_wire_damage {
+	struct kcmping_wire_msg msg;
+	struct kcmping_wire_corruption corrupt;
+} __packed;
+
 #define KCMPING_REPORT_MOMENTS 14
 
 /* The server's last message: its answer to FINISH, or why it gave up. */
@@ -181,11 +201,7 @@ struct kcmping_wire_report {
 	u8 reason;
 	u8 phase;
 	u8 nr_moments;
-	__be64 corrupt_op;
-	__be32 corrupt_offset;
-	u8 corrupt_expected;
-	u8 corrupt_actual;
-	u8 reserved[2];
+	struct kcmping_wire_corruption corrupt;
 	char message[160];
 	struct {
 		__be64 time;	/* nanoseconds since the first */
@@ -226,6 +242,10 @@ void kcmping_wire_encode_reject(struct kcmping_wire_reject *wire, enum kcmping_c
 				enum kcmping_reason reason, const char *message);
 int kcmping_wire_decode_reject(const void *data, size_t len, struct kcmping_peer *peer,
 			       struct kcmping_error *err);
+
+void kcmping_wire_encode_damage(struct kcmping_wire_damage *wire,
+				const struct kcmping_corruption *corrupt);
+int kcmping_wire_decode_damage(const void *data, size_t len, struct kcmping_error *err);
 
 void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
 				const struct kcmping_report *report,

@@ -65,14 +65,18 @@ static int take_report(struct kcmping_conn *conn, const struct kcmping_arrival *
 
 /*
  * Set *@arrival to the next message, or to NULL if there is none. A server's
- * report can come at any time, and is dealt with here.
+ * report and a client's complaint can come at any time, and are dealt with here.
  */
 int kcmping_conn_peek(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
 {
+	int type;
+
 	*arrival = kcmping_rq_peek(&conn->queue.rq);
-	if (*arrival && unlikely(kcmping_conn_type(conn, *arrival) == KCMPING_MSG_REPORT) &&
-	    !kcmping_conn_is_server(conn))
+	type = *arrival ? kcmping_conn_type(conn, *arrival) : 0;
+	if (unlikely(type == KCMPING_MSG_REPORT) && !kcmping_conn_is_server(conn))
 		return take_report(conn, *arrival);
+	if (unlikely(type == KCMPING_MSG_DAMAGE) && kcmping_conn_is_server(conn))
+		return kcmping_wire_decode_damage((*arrival)->head, (*arrival)->len, &conn->err);
 	return 0;
 }
 
@@ -92,21 +96,14 @@ int kcmping_conn_receive(struct kcmping_conn *conn, const struct kcmping_arrival
 	return kcmping_conn_await_message(conn) ?: kcmping_conn_peek(conn, arrival);
 }
 
-/* Client: tell a kcmping server that the test is over, and get its side of it. */
-int kcmping_conn_finish(struct kcmping_conn *conn)
+/* What was already on its way no longer matters. */
+static int await_report(struct kcmping_conn *conn)
 {
 	const struct kcmping_arrival *arrival;
 	u32 strays = conn->queue.rq.size;
-	int ret;
-
-	if (conn->info.peer.foreign)
-		return 0;
+	int ret = 0;
 
 	kcmping_conn_enter(conn, KCMPING_PHASE_FINISH);
-	kcmping_timeline_add(&conn->timeline, KCMPING_EV_FINISH_SENT);
-	ret = kcmping_conn_tell(conn, KCMPING_MSG_FINISH);
-
-	/* Credits and grants that were already on their way no longer matter. */
 	while (!ret && !conn->has_report) {
 		ret = kcmping_conn_receive(conn, &arrival);
 		if (!ret && !strays--)
@@ -114,6 +111,29 @@ int kcmping_conn_finish(struct kcmping_conn *conn)
 		ret = ret ?: kcmping_conn_pop(conn);
 	}
 	return ret;
+}
+
+/* Client: tell a kcmping server that the test is over, and get its side of it. */
+int kcmping_conn_finish(struct kcmping_conn *conn)
+{
+	if (conn->info.peer.foreign)
+		return 0;
+
+	kcmping_timeline_add(&conn->timeline, KCMPING_EV_FINISH_SENT);
+	return kcmping_conn_tell(conn, KCMPING_MSG_FINISH) ?: await_report(conn);
+}
+
+/* Client: in place of a FINISH, so that damage found here fails the server's run too. */
+void kcmping_conn_complain(struct kcmping_conn *conn)
+{
+	struct kcmping_wire_damage wire;
+
+	if (conn->info.peer.foreign || conn->has_report)
+		return;
+
+	kcmping_wire_encode_damage(&wire, &conn->err.corrupt);
+	if (!send_now(conn, &wire, sizeof(wire)))
+		await_report(conn);
 }
 
 /*

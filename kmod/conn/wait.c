@@ -15,6 +15,9 @@
 /* A server hears nothing during WRITE and READ tests. After this long, it asks. */
 #define QUIET_NS	(5ULL * NSEC_PER_SEC)
 
+/* How long an iWARP client waits for its first answer before it prods the server. */
+#define NUDGE_NS	(100 * NSEC_PER_MSEC)
+
 /* A flush says only that the QP has stopped. The event that says why is near. */
 #define CAUSE_NS	(100 * NSEC_PER_MSEC)
 
@@ -110,7 +113,7 @@ int kcmping_conn_pop(struct kcmping_conn *conn)
  * Return 1 if there were completions, 0 if not, or an error. Completions come
  * first: the peer's last message counts even if its disconnect was seen sooner.
  */
-static int poll(struct kcmping_conn *conn)
+static int poll_once(struct kcmping_conn *conn)
 {
 	int ret;
 
@@ -139,12 +142,12 @@ int kcmping_conn_doze(struct kcmping_conn *conn, ktime_t until)
 	int ret;
 
 	do
-		ret = poll(conn);
+		ret = poll_once(conn);
 	while (!ret && !kcmping_cq_arm(&conn->queue.cq));
 
 	if (!ret && conn->id->established == was_established && conn->comm_est == had_comm_est) {
 		sleep_until(conn, until);
-		ret = poll(conn);
+		ret = poll_once(conn);
 	}
 	return min(ret, 0);
 }
@@ -158,21 +161,47 @@ int kcmping_conn_sleep(struct kcmping_conn *conn, ktime_t until)
 	return ret;
 }
 
-/* Silence is not failure. If the queue is full, what fills it will do as a probe. */
-static int probe(struct kcmping_conn *conn)
+/* One wait's clocks. */
+struct silence {
+	ktime_t start;
+	ktime_t deadline;
+	ktime_t prod_at;	/* when to try to break it; never later than the deadline */
+};
+
+static void begin_silence(const struct kcmping_conn *conn, struct silence *silence, ktime_t now)
 {
-	if (kcmping_sq_has_room(&conn->queue.sq, 1))
-		kcmping_sq_probe(&conn->queue.sq, conn->initiator_depth);
-	return kcmping_conn_post(conn);
+	bool server = kcmping_conn_is_server(conn), first = !conn->queue.rq.total;
+	u64 timeout = conn->settings->timeout;
+
+	silence->start = now;
+	silence->deadline = server && first ? conn->start_by : now + timeout;
+	silence->prod_at = silence->deadline;
+	if (server && !first) {
+		silence->prod_at = now + min(QUIET_NS, timeout);
+		silence->deadline = silence->prod_at + timeout;
+	} else if (!server && first && kcmping_cm_is_iwarp(conn->id)) {
+		silence->prod_at = min(now + NUDGE_NS, silence->deadline);
+	}
 }
 
-static ktime_t first_deadline(const struct kcmping_conn *conn, ktime_t now)
+/*
+ * A server asks whether its client is alive; if the queue is full, what fills it
+ * will do as the question. A client prods because siw sends its MPA reply before
+ * it listens for data, and reads what came in between only when more follows.
+ */
+static int prod(struct kcmping_conn *conn, struct silence *silence, ktime_t now)
 {
-	if (!kcmping_conn_is_server(conn))
-		return now + conn->settings->timeout;
-	if (!conn->queue.rq.total)
-		return conn->start_by;
-	return now + min(QUIET_NS, conn->settings->timeout);
+	struct kcmping_sq *sq = &conn->queue.sq;
+	bool server = kcmping_conn_is_server(conn);
+
+	if (kcmping_sq_has_room(sq, 1)) {
+		kcmping_sq_empty(sq, server && conn->initiator_depth);
+		if (server)
+			kcmping_sq_signal(sq, KCMPING_TALLY_NONE, 0);
+	}
+	silence->prod_at = server ? silence->deadline :
+			   min(now + (now - silence->start), silence->deadline);
+	return kcmping_conn_post(conn);
 }
 
 /* Let a soft driver's threads have this CPU: they make the completion being polled for. */
@@ -181,13 +210,22 @@ static void spin(void)
 	yield();
 }
 
-static void pause_for(struct kcmping_conn *conn, bool watches_memory, ktime_t start, ktime_t now,
-		      ktime_t deadline)
+/* A client that asks for polling and falls silent does not get to keep a server's CPU. */
+static s64 spin_limit(const struct kcmping_conn *conn, bool watches_memory)
 {
 	enum kcmping_wait_mode mode = conn->queue.cq.mode;
 
-	if (mode == KCMPING_WAIT_POLL || (watches_memory && now - start < WATCH_NS) ||
-	    (mode == KCMPING_WAIT_AUTO && now - start < SPIN_NS))
+	if (mode == KCMPING_WAIT_POLL && !kcmping_conn_is_server(conn))
+		return S64_MAX;
+	if (mode == KCMPING_WAIT_POLL || watches_memory)
+		return WATCH_NS;
+	return mode == KCMPING_WAIT_AUTO ? SPIN_NS : 0;
+}
+
+static void pause_for(struct kcmping_conn *conn, bool watches_memory, ktime_t start, ktime_t now,
+		      ktime_t deadline)
+{
+	if (now - start < spin_limit(conn, watches_memory))
 		spin();
 	else if (watches_memory)
 		sleep_until(conn, now + NAP_NS);
@@ -208,34 +246,26 @@ static void pause_for(struct kcmping_conn *conn, bool watches_memory, ktime_t st
  */
 int kcmping_conn_wait_for(struct kcmping_conn *conn, kcmping_ready_fn *in_memory, void *arg)
 {
-	bool may_probe = kcmping_conn_is_server(conn) && conn->queue.rq.total;
-	ktime_t start = 0, deadline = 0, now;
+	struct silence silence = {};
+	ktime_t now;
 	int ret;
 
 	cond_resched();
 	for (;;) {
-		ret = poll(conn);
+		ret = poll_once(conn);
 		if (ret || (in_memory && in_memory(arg)))
 			return min(ret, 0);
 
 		now = ktime_get();
-		if (!start) {
-			start = now;
-			deadline = first_deadline(conn, now);
-		}
-
-		if (now < deadline) {
-			pause_for(conn, in_memory, start, now, deadline);
-			continue;
-		}
-		if (!may_probe)
+		if (!silence.start)
+			begin_silence(conn, &silence, now);
+		if (now >= silence.deadline)
 			return kcmping_conn_fail_wait(conn, -ETIMEDOUT);
 
-		may_probe = false;
-		deadline = now + conn->settings->timeout;
-		ret = probe(conn);
-		if (ret)
-			return ret;
+		if (now < silence.prod_at)
+			pause_for(conn, in_memory, silence.start, now, silence.prod_at);
+		else if (prod(conn, &silence, now))
+			return -EIO;
 	}
 }
 

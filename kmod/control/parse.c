@@ -90,7 +90,8 @@ static bool parse_ip(const char *text, union kcmping_addr *addr)
 	struct sockaddr_storage storage = {};
 	struct in6_addr ip;
 
-	if (strpbrk(text, "\n%") || inet_pton_with_scope(&init_net, AF_UNSPEC, text, NULL, &storage))
+	if (strpbrk(text, "\n%") ||
+	    inet_pton_with_scope(&init_net, AF_UNSPEC, text, NULL, &storage))
 		return false;
 
 	/* By way of the IPv6 form, so that ::ffff:192.0.2.1 is IPv4. */

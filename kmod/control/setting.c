@@ -154,7 +154,7 @@ static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
 	seq_buf_printf(why, "%s: must be ", setting->name);
 	switch (setting->type) {
 	case KCMPING_ADDRESS:
-		seq_buf_printf(why, "an IPv4 or IPv6 address; only a link-local one takes %%interface, which must exist");
+		seq_buf_printf(why, "an IPv4 or IPv6 address, with %%interface if link-local");
 		break;
 	case KCMPING_PREFIXES:
 		seq_buf_printf(why, "up to %d addresses or prefixes, such as 192.0.2.0/24",

@@ -14,8 +14,8 @@ static void cq_notified(struct ib_cq *ibcq, void *context)
 	struct kcmping_cq *cq = context;
 	struct kcmping_waiter *waiter = cq->waiter;
 
-	/* After this the owner may destroy the CQ; only the waiter lingers. */
 	rcu_read_lock();
+	/* After this the owner may destroy the CQ; only the waiter lingers. */
 	smp_store_release(&cq->armed, false);
 	kcmping_waiter_wake(waiter);
 	rcu_read_unlock();

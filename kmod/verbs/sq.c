@@ -125,7 +125,7 @@ void kcmping_sq_transfer(struct kcmping_sq *sq, enum ib_wr_opcode opcode,
 	struct kcmping_send_wr *send = add(sq, opcode);
 
 	set_data(send, buf->addr, len, buf->lkey);
-	if (len <= sq->max_inline && (opcode == IB_WR_SEND || opcode == IB_WR_RDMA_WRITE))
+	if (len <= sq->max_inline_transfer && (opcode == IB_WR_SEND || opcode == IB_WR_RDMA_WRITE))
 		make_inline(send, buf->data);
 
 	switch (opcode) {
@@ -223,14 +223,13 @@ void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
  * An empty operation, which needs no key and no receive. A READ is the better
  * test of a peer: on iWARP a WRITE completes once TCP has taken it.
  */
-void kcmping_sq_probe(struct kcmping_sq *sq, bool can_read)
+void kcmping_sq_empty(struct kcmping_sq *sq, bool read)
 {
-	struct kcmping_send_wr *send = add(sq, can_read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
+	struct kcmping_send_wr *send = add(sq, read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
 
 	/* Some drivers insist on exactly one SGE for a READ, even an empty one. */
-	if (can_read && rdma_protocol_iwarp(sq->qp->device, sq->qp->port))
+	if (read && rdma_protocol_iwarp(sq->qp->device, sq->qp->port))
 		set_data(send, kcmping_cell_addr(&sq->cells, 0), 0, sq->qp->pd->local_dma_lkey);
 	send->rdma.remote_addr = 0;
 	send->rdma.rkey = 0;
-	kcmping_sq_signal(sq, KCMPING_TALLY_PROBE, 1);
 }

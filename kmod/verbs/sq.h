@@ -10,7 +10,6 @@ enum kcmping_tally {
 	KCMPING_TALLY_NONE,
 	KCMPING_TALLY_DATA,
 	KCMPING_TALLY_INVALIDATE,
-	KCMPING_TALLY_PROBE,
 	KCMPING_NR_TALLIES
 };
 
@@ -55,7 +54,8 @@ struct kcmping_sq {
 	struct ib_qp *qp;
 	u32 size;
 	u32 room;
-	u32 max_inline;
+	u32 max_inline;		/* of a message */
+	u32 max_inline_transfer;
 	int error;
 	u64 done[KCMPING_NR_TALLIES];
 
@@ -90,7 +90,7 @@ void kcmping_sq_with_invalidate(struct kcmping_sq *sq, u32 rkey);
 void kcmping_sq_fence(struct kcmping_sq *sq);
 void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf);
 void kcmping_sq_invalidate(struct kcmping_sq *sq, struct kcmping_buf *buf);
-void kcmping_sq_probe(struct kcmping_sq *sq, bool can_read);
+void kcmping_sq_empty(struct kcmping_sq *sq, bool read);
 void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_tally tally, u32 units);
 int kcmping_sq_post(struct kcmping_sq *sq);
 

@@ -60,7 +60,7 @@ static int flood(struct bw *bw, u64 duration)
 		count(bw, now);
 
 		if (now >= stop_at) {
-			out->goal = kcmping_stream_ops(stream, out->posted + segments - 1) * segments;
+			out->goal = out->posted + (segments - out->segment) % segments;
 		} else if (!ret && now >= mark_at && !out->unacked_marks) {
 			mark_at = now + MARK_NS;
 			ret = kcmping_stream_mark(stream, out->marked);

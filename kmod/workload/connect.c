@@ -8,6 +8,9 @@ static int connect_plan(struct kcmping_test *test, enum kcmping_role role,
 			struct kcmping_error *err)
 {
 	kcmping_plan_small(test, plan);
+	/* There can be thousands of these, with nothing to poll for. */
+	if (role == KCMPING_SERVER && test->wait <= KCMPING_WAIT_POLL)
+		test->wait = KCMPING_WAIT_EVENT;
 	return 0;
 }
 
@@ -62,13 +65,22 @@ static void dial(struct dialler *dialler)
 		hang_up(dialler, conn);
 }
 
+/* A doze that is already over polls, and has the next completion wake this thread. */
+static bool has_failed(struct kcmping_conn *conn)
+{
+	const struct kcmping_arrival *arrival;
+
+	return kcmping_conn_doze(conn, 0) || kcmping_conn_check(conn) ||
+	       kcmping_conn_peek(conn, &arrival);
+}
+
 /* Hang up the held connections that have failed, or @all. */
 static void sweep(struct dialler *dialler, bool all)
 {
 	struct kcmping_conn *conn, *next;
 
 	list_for_each_entry_safe(conn, next, &dialler->held, node) {
-		if (kcmping_conn_check(conn) || all) {
+		if (has_failed(conn) || all) {
 			list_del(&conn->node);
 			hang_up(dialler, conn);
 		}

@@ -73,7 +73,8 @@ static int measure(struct kcmping_stream *stream)
 		if (ret)
 			return ret;
 		kcmping_meter_add_timed(meter, tx_bytes, test->size, end - start, end);
-	} while (!kcmping_is_over(meter->total.ops, test->count, meter->begin, test->duration, end));
+	} while (!kcmping_is_over(meter->total.ops, test->count, meter->begin, test->duration,
+				  end));
 	kcmping_meter_stop(meter);
 
 	return end_stage(stream, KCMPING_STAGE_OVER);

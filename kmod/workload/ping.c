@@ -7,16 +7,15 @@
 #include "base/pattern.h"
 #include "workload/workload.h"
 
-#define PING_INLINE	64
-#define POISON		0xff
+#define POISON 0xff
 
 static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 		     const struct kcmping_caps *caps, struct kcmping_plan *plan,
 		     struct kcmping_error *err)
 {
 	kcmping_plan_small(test, plan);
-	test->max_inline = PING_INLINE;
-	plan->max_inline = PING_INLINE;
+	/* Never the WRITE: chained to a 16-byte SEND, cxgb4 ignores its inline flag. */
+	plan->max_inline = sizeof(struct kcmping_wire_ping);
 	plan->send_wrs = 64;
 	plan->send_cells = 32;
 	plan->messages = 4;

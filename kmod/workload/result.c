@@ -132,8 +132,10 @@ void kcmping_result_conclude(struct kcmping_result *result)
 	WRITE_ONCE(result->phase, KCMPING_PHASE_NONE);
 	if (is_cancellation(reason))
 		kcmping_result_advance(result, KCMPING_STATE_CANCELLED);
+	else if (reason)
+		kcmping_result_advance(result, KCMPING_STATE_FAILED);
 	else
-		kcmping_result_advance(result, reason ? KCMPING_STATE_FAILED : KCMPING_STATE_PASSED);
+		kcmping_result_advance(result, KCMPING_STATE_PASSED);
 }
 
 void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_conn_info *info,

@@ -68,7 +68,7 @@ int kcmping_stream_step(struct kcmping_stream *stream)
 
 /*
  * Tell the target how far this end has come. The MARK travels behind the data
- * that it counts, so its acknowledgement means that the data has arrived; a
+ * that it counts, so its acknowledgment means that the data has arrived; a
  * completion may only mean that it was queued.
  */
 int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)

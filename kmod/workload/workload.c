@@ -94,7 +94,8 @@ int kcmping_worker_dial(struct kcmping_worker *worker)
 	conn->test.segment = conn->test.size;
 	conn->test.window = settings->depth;
 
-	ret = kcmping_conn_resolve(conn) ?: connect(worker);
+	/* Checked here too, since an address that fails at once leads to no wait. */
+	ret = kcmping_conn_check(conn) ?: kcmping_conn_resolve(conn) ?: connect(worker);
 	describe(worker);
 	if (!ret)
 		kcmping_result_advance(result, KCMPING_STATE_RUNNING);
@@ -121,6 +122,23 @@ enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
 	return reason;
 }
 
+/* A run only passes if it went to its end, and both ends tell the same story. */
+static int compare_counts(struct kcmping_worker *worker)
+{
+	struct kcmping_conn *conn = worker->conn;
+	const struct kcmping_test *test = &conn->test;
+	u64 ops = worker->meter.total.ops;
+
+	if (!test->duration && ops != test->count * (1 + test->bidir))
+		return kcmping_fail(&conn->err, KCMPING_PROTOCOL,
+				    "the server ended the run after %llu operations", ops);
+	if (conn->has_report && test->workload != KCMPING_REG && conn->report.ops != ops)
+		return kcmping_fail(&conn->err, KCMPING_PROTOCOL,
+				    "the server counted %llu operations, and the client %llu",
+				    conn->report.ops, ops);
+	return 0;
+}
+
 /* A client thread's whole life. An error means that the other threads should stop too. */
 int kcmping_worker_run_client(struct kcmping_worker *worker)
 {
@@ -135,9 +153,14 @@ int kcmping_worker_run_client(struct kcmping_worker *worker)
 
 	ret = kcmping_worker_dial(worker) ?: workload->client(worker);
 	kcmping_meter_stop(&worker->meter);
-	ret = ret ?: kcmping_conn_finish(worker->conn);
-	if (worker->conn)
-		kcmping_worker_hang_up(worker, worker->conn, worker->first);
+	if (!worker->conn)
+		return ret;
+
+	if (!ret)
+		ret = kcmping_conn_finish(worker->conn) ?: compare_counts(worker);
+	else if (worker->conn->err.reason == KCMPING_CORRUPT)
+		kcmping_conn_complain(worker->conn);
+	kcmping_worker_hang_up(worker, worker->conn, worker->first);
 	return ret;
 }
 

@@ -11,15 +11,16 @@ lint_checkpatch()
 	local kernel checkpatch file status=0
 
 	kernel=$("$SCRIPTS/kernel" 6.12)
+	# Loop and declaration macros cannot help naming an argument twice.
 	checkpatch=("$kernel/checkpatch/checkpatch.pl" --no-tree --strict --quiet --terse
-		    --no-summary --show-types --file)
+		    --no-summary --show-types --ignore MACRO_ARG_REUSE --file)
 
 	sources kmod -name '*.[ch]' ! -name '*trace.h' | in_parallel -n 4 "${checkpatch[@]}" ||
 		status=1
 	# checkpatch cannot parse the layout that the kernel uses for tracepoints.
 	while read -r file; do
 		"${checkpatch[@]}" --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT,COMPLEX_MACRO \
-			--ignore MACRO_ARG_REUSE,SPACING,TRAILING_SEMICOLON "$file" || status=1
+			--ignore SPACING,TRAILING_SEMICOLON "$file" || status=1
 	done < <(find kmod -name '*trace.h')
 	return $status
 }
