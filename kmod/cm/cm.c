@@ -79,7 +79,7 @@ void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int stat
 	struct kcmping_cm_event event = { .type = type, .status = status, .time = ktime_get() };
 	unsigned long flags;
 
-	BUILD_BUG_ON(KCMPING_NR_EVENTS > BITS_PER_TYPE(id->posted));
+	BUILD_BUG_ON(BITS_PER_TYPE(id->posted) < KCMPING_NR_EVENTS);
 
 	spin_lock_irqsave(&id->lock, flags);
 	if (!(id->posted & BIT_ULL(type)) &&

@@ -125,8 +125,8 @@ static void explain_miss(const struct kcmping_cm_params *params, const struct se
 		kcmping_fail(err, KCMPING_BAD_GID, "%s has no usable GID for %pISc",
 			     search->roce, addr);
 	else if (search->iwarp[0])
-		kcmping_fail(err, KCMPING_UNSUPPORTED, "%s is an iWARP device, and iWARP has no IB CM",
-			     search->iwarp);
+		kcmping_fail(err, KCMPING_UNSUPPORTED,
+			     "%s is an iWARP device, and iWARP has no IB CM", search->iwarp);
 	else if (params->device_port != KCMPING_AUTO)
 		kcmping_fail_errno(err, KCMPING_NO_DEVICE, -ENODEV,
 				   "%s, the interface of %pISc, is not port %u of %s",

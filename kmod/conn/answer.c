@@ -55,7 +55,7 @@ static int await_established(struct kcmping_conn *conn)
 			by = proof_of_life(conn);
 			notify_at = by ? kcmping_deadline(RTU_GRACE_NS) : KCMPING_FOREVER;
 		} else if (!ktime_before(ktime_get(), notify_at)) {
-			/* Only a want of memory is worth another try; an event explains the rest. */
+			/* Only ENOMEM is worth another try; an event explains the rest. */
 			notify_at = kcmping_cm_notify(id) == -ENOMEM ?
 				    kcmping_deadline(RTU_GRACE_NS) : KCMPING_FOREVER;
 		}

@@ -162,7 +162,8 @@ int kcmping_conn_connect(struct kcmping_conn *conn)
 
 	kcmping_conn_enter(conn, KCMPING_PHASE_CREATE_QP);
 	id->manual_rtu = withholds_rtu(&conn->test);
-	if (kcmping_cm_is_iwarp(id) && (id->manual_rtu || conn->test.fault == KCMPING_FAULT_NO_DREP))
+	if (kcmping_cm_is_iwarp(id) &&
+	    (id->manual_rtu || conn->test.fault == KCMPING_FAULT_NO_DREP))
 		return kcmping_fail(&conn->err, KCMPING_UNSUPPORTED,
 				    "iWARP has no RTU or DREP to withhold");
 	ret = kcmping_conn_create_qp(conn);

@@ -13,7 +13,7 @@ enum {
 	REJ_CONSUMER_DEFINED	= 28,
 };
 
-static const char *device(const struct kcmping_conn *conn)
+static const char *device_name(const struct kcmping_conn *conn)
 {
 	return conn->id->hold.ibdev ? kcmping_hold_name(&conn->id->hold) : "the device";
 }
@@ -27,7 +27,8 @@ static const char *other_end(const struct kcmping_conn *conn)
 static bool blame_removal(struct kcmping_conn *conn)
 {
 	if (kcmping_hold_is_gone(&conn->id->hold))
-		kcmping_fail(&conn->err, KCMPING_DEVICE_REMOVED, "%s was removed", device(conn));
+		kcmping_fail(&conn->err, KCMPING_DEVICE_REMOVED, "%s was removed",
+			     device_name(conn));
 	return conn->err.reason;
 }
 
@@ -79,7 +80,8 @@ static void explain_foreign_reject(struct kcmping_conn *conn, int status)
 				     peer);
 		break;
 	case REJ_INVALID_GID:
-		kcmping_fail(err, KCMPING_BAD_GID, "%pISpc has no path back to this end's GID", peer);
+		kcmping_fail(err, KCMPING_BAD_GID, "%pISpc has no path back to this end's GID",
+			     peer);
 		break;
 	case REJ_INVALID_MTU:
 		kcmping_fail(err, KCMPING_MTU_MISMATCH, "%pISpc cannot take the path MTU of %d",
@@ -87,7 +89,8 @@ static void explain_foreign_reject(struct kcmping_conn *conn, int status)
 		break;
 	case REJ_STALE_CONN:
 		kcmping_fail(err, KCMPING_REJECTED,
-			     "%pISpc still had an old connection to this QP, and has dropped it", peer);
+			     "%pISpc still had an old connection to this QP, and has dropped it",
+			     peer);
 		break;
 	}
 	kcmping_fail(err, KCMPING_REJECTED, "%pISpc rejected the request", peer);
@@ -179,7 +182,8 @@ int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_e
 			return kcmping_fail_call(err, event->status, "resolve the route");
 		return kcmping_fail_errno(err, event->status == -ENODEV ? KCMPING_NO_DEVICE :
 					  KCMPING_NO_ROUTE, event->status,
-					  "%s has no path to %pISc", device(conn), &conn->id->peer);
+					  "%s has no path to %pISc", device_name(conn),
+					  &conn->id->peer);
 	case KCMPING_EV_REJ_RECEIVED:
 		explain_reject(conn, event->status);
 		return -EIO;
@@ -194,9 +198,9 @@ int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_e
 				    ib_event_msg(event->status));
 	case KCMPING_EV_PORT_DOWN:
 		return kcmping_fail(err, KCMPING_PORT_DOWN, "port %u of %s went down",
-				    conn->id->hold.port, device(conn));
+				    conn->id->hold.port, device_name(conn));
 	case KCMPING_EV_DEVICE_REMOVED:
-		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed", device(conn));
+		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed", device_name(conn));
 	default:
 		return kcmping_fail(err, KCMPING_PROTOCOL, "the CM reported %s out of turn",
 				    kcmping_event_names[event->type]);

@@ -157,7 +157,8 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_b
 	int ret;
 
 	ret = kcmping_result_init(&run->result, &run->settings, NULL) ?:
-	      kcmping_thread_create(&run->thread, server ? kcmping_server_main : kcmping_client_main,
+	      kcmping_thread_create(&run->thread,
+				    server ? kcmping_server_main : kcmping_client_main,
 				    "%s", job->name);
 	if (ret) {
 		free_run(run);
