@@ -29,15 +29,34 @@ std::string ports_of(const std::string& device)
     return fmt::format("{}/{}/ports/", class_directory, device);
 }
 
+std::string hex_digits(const std::string& path)
+{
+    return join(split(read_file(path).value_or(""), ':'), "");
+}
+
+/// An iWARP port's GID starts with its interface's MAC address. Linux 6.1 gives no other clue.
+std::vector<std::string> iwarp_netdevs(const std::string& port_directory)
+{
+    constexpr size_t mac_digits = 12;
+    const std::string mac = hex_digits(port_directory + "/gids/0").substr(0, mac_digits);
+    auto netdevs = list_directory("/sys/class/net");
+    std::erase_if(netdevs, [&](const std::string& netdev) {
+        return mac.empty() || hex_digits("/sys/class/net/" + netdev + "/address") != mac;
+    });
+    return netdevs;
+}
+
 std::set<std::string> netdevs_of(const std::string& device)
 {
-    // A software device names its parent. IPoIB and iWARP interfaces hang off the same PCI
-    // function. A RoCE port's GID table also knows its VLANs and bonds.
+    // IPoIB interfaces hang off the same PCI function. A RoCE port's GID table names its
+    // interfaces, VLANs and bonds included.
     const std::string root = fmt::format("{}/{}/", class_directory, device);
     const auto siblings = list_directory(root + "device/net");
     std::set<std::string> netdevs(siblings.begin(), siblings.end());
-    netdevs.insert(read_file(root + "parent").value_or(""));
     for (const auto& port : list_directory(ports_of(device))) {
+        if (is_iwarp(device))
+            for (const auto& netdev : iwarp_netdevs(ports_of(device) + port))
+                netdevs.insert(netdev);
         const std::string table = ports_of(device) + port + "/gid_attrs/ndevs/";
         // Tables have up to 1024 entries, and fill from the start.
         constexpr int longest_gap = 16;
