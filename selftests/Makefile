@@ -4,6 +4,7 @@ TEST_PROGS := configfs.sh
 TEST_PROGS += ping.sh
 TEST_PROGS += datapath.sh
 TEST_PROGS += cancel.sh
+TEST_PROGS += tool.sh
 TEST_PROGS += hotplug.sh
 
 TEST_FILES := lib.sh net-setup.sh system.sh

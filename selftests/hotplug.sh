@@ -83,7 +83,7 @@ unload_everything()
 	[[ $(</proc/modules) != *ib_core* ]] || fail "an RDMA module is still loaded"
 }
 
-# The commands of README.md and Documentation/usage.rst, as they stand there.
+# The commands of README.md, as they stand there.
 a_shell_alone_works_from_no_rdma_module()
 {
 	owns_network
