@@ -16,7 +16,7 @@
 /* A REP's; more than any other message has. */
 #define KCMPING_CM_DATA_MAX	196
 
-/* Requests that a listener keeps for its thread before it answers "busy". */
+/* The most requests that a listener keeps for its thread before it answers "busy". */
 #define KCMPING_CM_BACKLOG	1024
 
 struct kcmping_cm_event {
@@ -86,6 +86,7 @@ struct kcmping_cm_listener {
 	const struct kcmping_cm_params *params;
 	struct kcmping_waiter *waiter;
 	struct kcmping_device_watch watch;
+	u32 backlog;
 
 	spinlock_t lock;		/* covers requests and nr_requests */
 	struct list_head requests;
@@ -180,7 +181,7 @@ static inline bool kcmping_cm_is_iwarp(const struct kcmping_cm_id *id)
 const char *kcmping_cm_reject_name(int reason);
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err);
 
-struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params,
+struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params, u32 backlog,
 					      struct kcmping_waiter *waiter,
 					      struct kcmping_error *err);
 struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listener);

@@ -3,7 +3,7 @@
 
 #include "cm/backend.h"
 
-struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params,
+struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params, u32 backlog,
 					      struct kcmping_waiter *waiter,
 					      struct kcmping_error *err)
 {
@@ -22,6 +22,7 @@ struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *pa
 	listener->ops = ops;
 	listener->params = params;
 	listener->waiter = waiter;
+	listener->backlog = min_t(u32, backlog, KCMPING_CM_BACKLOG);
 	spin_lock_init(&listener->lock);
 	INIT_LIST_HEAD(&listener->requests);
 	kcmping_device_watch(&listener->watch, waiter);
@@ -66,7 +67,7 @@ bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmpi
 	bool queued;
 
 	spin_lock(&listener->lock);
-	queued = listener->nr_requests < KCMPING_CM_BACKLOG;
+	queued = listener->nr_requests < listener->backlog;
 	if (queued) {
 		list_add_tail(&id->node, &listener->requests);
 		listener->nr_requests++;

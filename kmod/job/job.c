@@ -130,10 +130,12 @@ static int prepare_run(struct kcmping_job *job, struct kcmping_run *run, struct 
 /* Listening starts here and not in the thread, so that the writer learns of a failure. */
 static bool listen(struct kcmping_run *run)
 {
+	/* Each thread of a client has one request out at a time. */
+	u32 backlog = run->settings.max_clients * KCMPING_MAX_THREADS;
 	struct kcmping_error *err = &run->result.summary.err;
 
 	err->phase = KCMPING_PHASE_LISTEN;
-	run->listener = kcmping_cm_listen(&run->settings.cm, run->thread.waiter, err);
+	run->listener = kcmping_cm_listen(&run->settings.cm, backlog, run->thread.waiter, err);
 	return run->listener;
 }
 
