@@ -1,0 +1,208 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# iWARP: refusals, listeners under strain, and TCP peers that stay silent.
+
+# shellcheck source=selftests/packets.sh
+source "${0%/*}/packets.sh"
+
+TO_IWARP=(source= "address=$IWARP")
+TO_SERVER="ip daddr $IWARP tcp dport ${PORT[rdma_cm]}"
+
+# With max_clients=1: as many requests as that one client could have out.
+BACKLOG=256
+EXCESS=30
+
+listens_connects_and_accepts()
+{
+	serve rdma_cm "address=$IWARP"
+	passes "${TO_IWARP[@]}" count=2
+	has transport=iwarp established_by=mpa warning=
+	timeline cli
+	in_order local.req_sent peer.{req_received,rep_sent} local.{rep_received,disconnected}
+	[[ ${EVENTS[*]} != *@(rtu|dreq|drep)* ]] || fail "messages of the IB CM in: ${EVENTS[*]}"
+	served rdma_cm 0
+	has state=passed established_by=mpa "peer.address=$IWARP"
+}
+
+nobody_on_that_port()
+{
+	fails no_listener "${TO_IWARP[@]}"
+	has error.status_name=ECONNREFUSED "error.message=nobody listens on $IWARP:7174"
+}
+
+reject_carries_the_servers_reason()
+{
+	serve rdma_cm
+	fails rejected "${TO_IWARP[@]}" count=1 fault=reject
+	has error.side=peer peer_cm=rdma_cm 'error.message=*the client asked to be rejected'
+	served rdma_cm 0
+	has state=failed error.reason=rejected
+
+	put rdma_cm run=0 allow=192.0.2.0/24 run=1
+	fails denied "${TO_IWARP[@]}" fault=none
+	has "error.message=*$IWARP is not on its allow list"
+}
+
+only_the_accept_can_be_delayed()
+{
+	local fault
+
+	serve rdma_cm
+	for fault in no_rtu delay_rtu no_drep; do
+		fails unsupported "${TO_IWARP[@]}" count=1 "fault=$fault"
+		has 'error.message=iWARP has no RTU or DREP*'
+	done
+	passes "${TO_IWARP[@]}" fault=delay_accept fault_delay=0.2
+	holds "${R[phases_ns.connect]} >= 200000000"
+}
+
+# Open a TCP connection to the listener; sets SOCKET.
+dial()
+{
+	exec {SOCKET}<>"/dev/tcp/$IWARP/${PORT[rdma_cm]}"
+}
+
+# MPA version 1, with four bytes of private data that the server will refuse.
+send_request()
+{
+	printf 'MPA ID Req Frame\x00\x01\x00\x04junk' >&"$1"
+}
+
+# Read to the end of the stream, without its NULs; sets REPLY.
+read_reply()
+{
+	LC_ALL=C read -r -N 1000 -u "$1" || true
+}
+
+stranger_is_refused_in_words()
+{
+	serve rdma_cm
+	dial
+	send_request "$SOCKET"
+	read_reply "$SOCKET"
+	expect reply "$REPLY" 'MPA ID Rep Frame*neither kcmping nor rping*'
+	served rdma_cm 0
+	has error.reason=protocol
+}
+
+spin()
+{
+	while :; do :; done
+}
+
+# starve JOB: leave its thread next to no CPU time, until the process $! is killed
+starve()
+{
+	local thread
+
+	thread=$(pgrep -x "kcmping/$1")
+	chrt --idle -p 0 "$thread"
+	taskset -p 1 "$thread"
+	background spin
+	taskset -p 1 $!
+}
+
+# answered COUNT: the server has hung up on at least so many
+answered()
+{
+	(($(ss -Htn state close-wait dst "$IWARP:${PORT[rdma_cm]}" | wc -l) >= $1))
+}
+
+# Requests beyond the backlog are refused at once; those within it get their turn.
+backlog_overflow_is_refused_as_busy()
+{
+	local i socket extra=() refused=0 hog
+
+	serve rdma_cm "address=$IWARP" max_clients=1
+	starve rdma_cm
+	hog=$!
+	for ((i = 0; i < BACKLOG + EXCESS; i++)); do
+		dial
+		send_request "$SOCKET"
+		((i < BACKLOG - EXCESS)) || extra+=("$SOCKET")
+	done
+	await answered $((EXCESS - 1))
+	reap "$hog"
+
+	for socket in "${extra[@]}"; do
+		read_reply "$socket"
+		expect reply "$REPLY" 'MPA ID Rep Frame*@(too many requests are pending|nor rping)*'
+		[[ $REPLY != *pending* ]] || ((++refused))
+	done
+	holds "0 < $refused && $refused <= $EXCESS"
+	served rdma_cm $((i - refused - 1))
+	passes "${TO_IWARP[@]}" count=1
+}
+
+# Four requests await their accept, and one connection has yet to send its request.
+listener_is_destroyed_with_requests_pending()
+{
+	serve rdma_cm
+	dial
+	start cli "${TO_IWARP[@]}" workload=connect count=4 parallel=4 fault=delay_accept fault_delay=60
+	await connections_are 8
+	put rdma_cm run=0
+	finish cli
+	has state=failed error.side=peer ops=0 failures.no_listener=4 'error.message=*shutting down'
+
+	send_request "$SOCKET"
+	exec {SOCKET}>&-
+	put rdma_cm run=1
+	passes "${TO_IWARP[@]}" fault=none
+}
+
+# silence SYN|MPA: the server never hears the one or the other
+silence()
+{
+	local -A match=([SYN]='tcp flags syn' [MPA]='@ih,0,32 0x4d504120')
+
+	rule unheard "$TO_SERVER ${match[$1]}" drop
+	filter
+	serve rdma_cm
+}
+
+# TCP would try for two minutes, and siw waits ten seconds for an MPA reply. An
+# id that awaits one is freed later: here, when the request gets through after all.
+silent_peer_obeys_the_timeout()
+{
+	local began
+
+	silence "$1"
+	began=$SECONDS
+	fails timeout "${TO_IWARP[@]}" timeout=0.5
+	holds "$SECONDS - $began < 8"
+	has error.phase=connect "error.message=$IWARP:7174 is silent: *"
+	has_matched unheard
+	lift_filter
+	passes "${TO_IWARP[@]}" timeout=30 count=1
+	await connections_are 0
+}
+
+silent_peer_obeys_a_cancel()
+{
+	local began
+
+	silence "$1"
+	start cli "${TO_IWARP[@]}"
+	await has_matched unheard
+	began=$SECONDS
+	put cli run=0
+	holds "$SECONDS - $began < 8"
+	record cli snapshot
+	has state=cancelled error.phase=connect
+	remove cli
+	lift_filter
+	await connections_are 0
+}
+
+run_cases \
+	listens_connects_and_accepts \
+	nobody_on_that_port \
+	reject_carries_the_servers_reason \
+	only_the_accept_can_be_delayed \
+	stranger_is_refused_in_words \
+	backlog_overflow_is_refused_as_busy \
+	listener_is_destroyed_with_requests_pending \
+	'silent_peer_obeys_the_timeout '{SYN,MPA} \
+	'silent_peer_obeys_a_cancel '{SYN,MPA}
