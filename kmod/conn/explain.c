@@ -200,7 +200,8 @@ int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_e
 		return kcmping_fail(err, KCMPING_PORT_DOWN, "port %u of %s went down",
 				    conn->id->hold.port, device_name(conn));
 	case KCMPING_EV_DEVICE_REMOVED:
-		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed", device_name(conn));
+		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
+				    device_name(conn));
 	default:
 		return kcmping_fail(err, KCMPING_PROTOCOL, "the CM reported %s out of turn",
 				    kcmping_event_names[event->type]);
