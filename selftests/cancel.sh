@@ -44,7 +44,7 @@ idle_listener()
 client_of_a_silent_peer()
 {
 	drop_input udp dport 4791
-	start cli "cm=$1" $NEVER_GIVE_UP
+	start cli "cm=$1" "$NEVER_GIVE_UP"
 	await dropped_some
 	reads cli state connecting
 	reads cli phase connect
@@ -55,7 +55,7 @@ client_of_a_silent_peer()
 
 client_of_an_absent_host()
 {
-	start cli "cm=$1" "address=${SERVER%.*}.77" $NEVER_GIVE_UP
+	start cli "cm=$1" "address=${SERVER%.*}.77" "$NEVER_GIVE_UP"
 	await reads cli phase resolve_addr
 	removes_promptly cli
 	nothing_is_live
@@ -72,7 +72,7 @@ endless_connect_that_fails_at_once()
 client_of_a_silent_tcp_peer()
 {
 	drop_input tcp dport 7174
-	start cli source= "address=$IWARP" $NEVER_GIVE_UP
+	start cli source= "address=$IWARP" "$NEVER_GIVE_UP"
 	await dropped_some
 	removes_promptly cli
 	nothing_is_live
@@ -84,8 +84,8 @@ running_bw()
 	local other=cli
 
 	[[ $2 != cli ]] || other=$1
-	serve "$1" $NEVER_GIVE_UP
-	start cli "cm=$1" workload=bw duration=0 size=4k ack_timeout=31 $NEVER_GIVE_UP
+	serve "$1" "$NEVER_GIVE_UP"
+	start cli "cm=$1" workload=bw duration=0 size=4k ack_timeout=31 "$NEVER_GIVE_UP"
 	await progressed cli
 	drop_input udp dport 4791
 	removes_promptly "$2"
@@ -108,7 +108,7 @@ stop_keeps_the_partial_result()
 		record cli snapshot
 		has state=cancelled error.reason=cancelled
 		holds "${R[ops]} > 0 && ${R[bytes]} == ${R[ops]} * 4096"
-		served rdma_cm $round
+		served rdma_cm "$round"
 	done
 	reads rdma_cm state listening
 }

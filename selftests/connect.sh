@@ -240,6 +240,16 @@ tracepoint_has_the_timelines_events()
 	expect server "${traced[${conns[1]}]}" " ${EVENTS[peer]} dreq_received drep_sent"
 }
 
+a_run_cut_short_does_not_pass_on_the_server()
+{
+	serve rdma_cm once=1
+	start cli workload=connect count=1000000
+	await progressed cli
+	put cli run=0
+	finish rdma_cm
+	has state=failed error.reason=peer_gone
+}
+
 run_cases \
 	serial_cycles_time_every_phase \
 	parallel_cycles_are_one_client \
@@ -247,6 +257,7 @@ run_cases \
 	hold_keeps_all_open \
 	'failures_are_counted_and_do_not_end_the_run '{rdma_cm,ib_cm} \
 	each_client_has_one_record \
+	a_run_cut_short_does_not_pass_on_the_server \
 	timeline_has_both_ends \
 	timeline_of_a_foreign_peer_is_local \
 	timeline_of_a_peer_that_has_gone_is_local \

@@ -170,7 +170,7 @@ damage_is_found()
 			"fault=$fault" fault_at=7
 		has error.corrupt.op=7 "error.side=$2"
 		[[ $fault != corrupt ]] || has error.corrupt.offset=1000 \
-			"error.corrupt.actual=$((R[error.corrupt.expected] ^ 0x80))"
+			"error.corrupt.actual=$((${R[error.corrupt.expected]} ^ 0x80))"
 	done
 }
 

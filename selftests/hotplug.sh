@@ -75,7 +75,7 @@ unload_everything()
 	[[ ${KCMPING_KO-} ]] || skip "needs KCMPING_KO, the module's path"
 	rmmod kcmping
 	for link in rxe0 rxe1 siw0; do
-		delete_link $link
+		delete_link "$link"
 	done
 	umount /sys/kernel/config
 	modprobe -r -a rdma_ucm siw rdma_rxe

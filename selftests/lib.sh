@@ -140,6 +140,7 @@ serve()
 	job "$1" role=server "cm=$1" "${@:2}" run=1
 }
 
+# shellcheck disable=SC2120 # its settings are optional
 serve_both()
 {
 	serve rdma_cm "$@"

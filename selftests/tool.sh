@@ -4,7 +4,6 @@
 # The kcmping command: its exit statuses and output, and that it never leaves a
 # job behind. What needs no kernel is tested in tools/tests.
 
-# shellcheck disable=SC2119 # the arguments of serve_both are optional
 
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"

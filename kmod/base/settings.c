@@ -35,7 +35,7 @@ static const struct kcmping_settings defaults = {
 		.gid_index	= KCMPING_AUTO,
 		.service_id	= KCMPING_AUTO64,
 	},
-	/* Longer than the transport retries for, so that its verdict comes first. */
+	/* Longer than a card retries for, so that its verdict comes first. rxe never stops. */
 	.timeout	= 30ULL * NSEC_PER_SEC,
 	.test = {
 		.op		= KCMPING_AUTO,

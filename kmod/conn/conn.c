@@ -164,7 +164,8 @@ static void await_disconnect(struct kcmping_conn *conn)
 
 static void disconnect(struct kcmping_conn *conn)
 {
-	bool graceful = !conn->err.reason && !conn->end.time && !kcmping_conn_is_server(conn);
+	bool graceful = !conn->err.reason && !conn->end.time && !conn->impatient &&
+			!kcmping_conn_is_server(conn);
 
 	/* The CM only sends a DREQ on a connection that it has confirmed. */
 	if (conn->rtu_due)
@@ -210,6 +211,8 @@ void kcmping_conn_close(struct kcmping_conn *conn)
 		if (conn->queue.rq.qp)
 			kcmping_queue_drain(&conn->queue);
 		release(conn);
+	} else if (id->notified) {
+		kcmping_queue_drain(&conn->queue);
 	}
 	kcmping_conn_enter(conn, KCMPING_PHASE_NONE);
 }

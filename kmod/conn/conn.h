@@ -61,12 +61,14 @@ struct kcmping_conn {
 
 	bool answered;			/* a REP or REJ has passed: too late to reject */
 	bool connected;			/* the QP may send */
+	bool impatient;			/* do not wait for the DREP */
 	u8 initiator_depth;
 	ktime_t rtu_due;		/* if withheld on request; otherwise 0 */
 	ktime_t start_by;		/* server: when an idle client is dropped */
 	bool comm_est;
 	struct kcmping_cm_event end;	/* the first event that ended it, if time is set */
 
+	u32 misses;			/* waits in a row that outlasted a brief poll */
 	u32 data_len;			/* a length that control messages must not have */
 	bool has_report;
 	struct kcmping_report report;

@@ -5,8 +5,9 @@
 
 #include "conn/conn.h"
 
-/* "auto" polls for this long before it sleeps. */
+/* "auto" polls for this long before it sleeps, unless so many waits in a row were longer. */
 #define SPIN_NS		(200 * NSEC_PER_USEC)
+#define MAX_MISSES	8
 
 /* A thread that watches memory cannot be woken, so after a while it takes naps. */
 #define WATCH_NS	(100 * NSEC_PER_MSEC)
@@ -204,12 +205,6 @@ static int prod(struct kcmping_conn *conn, struct silence *silence, ktime_t now)
 	return kcmping_conn_post(conn);
 }
 
-/* Let a soft driver's threads have this CPU: they make the completion being polled for. */
-static void spin(void)
-{
-	yield();
-}
-
 /* A client that asks for polling and falls silent does not get to keep a server's CPU. */
 static s64 spin_limit(const struct kcmping_conn *conn, bool watches_memory)
 {
@@ -219,14 +214,18 @@ static s64 spin_limit(const struct kcmping_conn *conn, bool watches_memory)
 		return S64_MAX;
 	if (mode == KCMPING_WAIT_POLL || watches_memory)
 		return WATCH_NS;
-	return mode == KCMPING_WAIT_AUTO ? SPIN_NS : 0;
+	return mode == KCMPING_WAIT_AUTO && conn->misses < MAX_MISSES ? SPIN_NS : 0;
 }
 
 static void pause_for(struct kcmping_conn *conn, bool watches_memory, ktime_t start, ktime_t now,
 		      ktime_t deadline)
 {
+	/*
+	 * The completion may be the work of a thread that is waiting for this CPU.
+	 * cond_resched() would keep it waiting for the rest of a time slice.
+	 */
 	if (now - start < spin_limit(conn, watches_memory))
-		spin();
+		yield();
 	else if (watches_memory)
 		sleep_until(conn, now + NAP_NS);
 	else if (kcmping_cq_arm(&conn->queue.cq))
@@ -254,7 +253,7 @@ int kcmping_conn_wait_for(struct kcmping_conn *conn, kcmping_ready_fn *in_memory
 	for (;;) {
 		ret = poll_once(conn);
 		if (ret || (in_memory && in_memory(arg)))
-			return min(ret, 0);
+			break;
 
 		now = ktime_get();
 		if (!silence.start)
@@ -267,6 +266,12 @@ int kcmping_conn_wait_for(struct kcmping_conn *conn, kcmping_ready_fn *in_memory
 		else if (prod(conn, &silence, now))
 			return -EIO;
 	}
+
+	if (silence.start && ktime_get() - silence.start > SPIN_NS)
+		conn->misses += conn->misses < MAX_MISSES;
+	else if (silence.start)
+		conn->misses = 0;
+	return min(ret, 0);
 }
 
 /* Wait until up to KCMPING_SQ_BURST work requests can be added. */

@@ -5,7 +5,7 @@
 
 #include "job/server.h"
 
-/* By what the packets came from. The addresses in a REQ's header are only the peer's word. */
+/* By where the answers will go. The address in rdma_cm's header plays no part in that. */
 static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_request *request)
 {
 	struct in6_addr ip = kcmping_addr_to_ip6(&request->id->peer);

@@ -13,6 +13,7 @@ struct kcmping_server {
 	struct list_head sessions;
 	u32 nr_sessions;
 	u32 nr_seated;
+	u32 next_place;			/* threads take the CPUs in turn */
 	u64 memory;
 	bool done;			/* once: its client has been served */
 

@@ -6,6 +6,9 @@
 /* How long a client may be without a connection before the next counts as a new client's. */
 #define LINGER_NS NSEC_PER_SEC
 
+/* Or, if it has announced more and nothing has failed: long enough for a REQ to be repeated. */
+#define OWED_LINGER_NS (6ULL * NSEC_PER_SEC)
+
 /* Refused clients that are remembered, so that all the requests of one make one record. */
 #define MAX_UNSEATED 64
 
@@ -47,11 +50,30 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 	return session;
 }
 
+static bool is_owed_more(const struct kcmping_session *session)
+{
+	return session->seated && session->seen < session->expected;
+}
+
+static void fail_unfinished(struct kcmping_session *session)
+{
+	struct kcmping_error err = { .phase = KCMPING_PHASE_ACCEPT };
+
+	if (kcmping_waiter_stopped(session->server->run->thread.waiter))
+		kcmping_fail_cancelled(&err);
+	else
+		kcmping_fail(&err, KCMPING_PEER_GONE, "the client left after %u of %u connections",
+			     session->seen, session->expected);
+	kcmping_result_fail(&session->result, &err);
+}
+
 static void close_session(struct kcmping_session *session)
 {
 	const struct kcmping_error *verdict = &session->result.summary.err;
 	struct kcmping_server *server = session->server;
 
+	if (is_owed_more(session))
+		fail_unfinished(session);
 	kcmping_result_close_client(&session->result);
 	if (server->run->settings.once && session->seated && (!session->more || verdict->reason)) {
 		kcmping_result_fail(&server->run->result, verdict);
@@ -124,7 +146,7 @@ int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_re
 	guest->worker.waiter = guest->thread.waiter;
 	guest->worker.meter.result = &session->result;
 	guest->worker.conn = conn;
-	guest->worker.index = request->test.index;
+	guest->worker.index = session->server->next_place++;
 	guest->worker.first = !session->seated;
 	guest->session = session;
 	guest->memory = kcmping_plan_bytes(&request->plan);
@@ -144,6 +166,12 @@ free_guest:
 	return ret;
 }
 
+static u64 linger(struct kcmping_session *session)
+{
+	return is_owed_more(session) && !kcmping_result_reason(&session->result) ? OWED_LINGER_NS :
+	       LINGER_NS;
+}
+
 static void reap_guests(struct kcmping_server *server)
 {
 	struct kcmping_guest *guest, *next;
@@ -151,7 +179,7 @@ static void reap_guests(struct kcmping_server *server)
 	llist_for_each_entry_safe(guest, next, llist_del_all(&server->ended), ended) {
 		kcmping_thread_join(&guest->thread);
 		server->memory -= guest->memory;
-		guest->session->expires = kcmping_deadline(LINGER_NS);
+		guest->session->expires = kcmping_deadline(linger(guest->session));
 		list_del(&guest->node);
 		kfree(guest);
 	}
@@ -181,6 +209,14 @@ ktime_t kcmping_sessions_reap(struct kcmping_server *server)
 	return close_sessions(server, ktime_get());
 }
 
+/* A client with no connection may only be between two. */
+static bool can_make_way(struct kcmping_session *session)
+{
+	if (!session->seated || !list_empty(&session->guests) || linger(session) > LINGER_NS)
+		return false;
+	return session->expected || session->more || !session->server->run->settings.once;
+}
+
 /*
  * A client can be back before the thread that served it has finished, and is
  * not to find its own ghost in the way. That thread waits for nothing remote.
@@ -197,7 +233,7 @@ void kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmp
 	reap_guests(server);
 
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node)
-		if (session != keep && session->seated && list_empty(&session->guests))
+		if (session != keep && can_make_way(session))
 			close_session(session);
 }
 

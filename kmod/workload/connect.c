@@ -81,6 +81,8 @@ static void sweep(struct dialler *dialler, bool all)
 
 	list_for_each_entry_safe(conn, next, &dialler->held, node) {
 		if (has_failed(conn) || all) {
+			/* A silent server is not waited for thousands of times over. */
+			conn->impatient = dialler->worker->unanswered;
 			list_del(&conn->node);
 			hang_up(dialler, conn);
 		}

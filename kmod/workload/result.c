@@ -66,6 +66,16 @@ enum kcmping_state kcmping_result_state(struct kcmping_result *result)
 	return state;
 }
 
+enum kcmping_reason kcmping_result_reason(struct kcmping_result *result)
+{
+	enum kcmping_reason reason;
+
+	mutex_lock(&result->lock);
+	reason = result->summary.err.reason;
+	mutex_unlock(&result->lock);
+	return reason;
+}
+
 /* The only way that a state changes. A move backwards, or from a verdict, is ignored. */
 void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state state)
 {

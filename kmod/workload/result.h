@@ -106,6 +106,7 @@ int kcmping_result_init(struct kcmping_result *result, const struct kcmping_sett
 void kcmping_result_destroy(struct kcmping_result *result);
 
 enum kcmping_state kcmping_result_state(struct kcmping_result *result);
+enum kcmping_reason kcmping_result_reason(struct kcmping_result *result);
 void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state state);
 void kcmping_result_fail(struct kcmping_result *result, const struct kcmping_error *err);
 int kcmping_result_fail_call(struct kcmping_result *result, int errno, const char *what);

@@ -111,6 +111,7 @@ enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
 	u64 cycle = 0;
 
 	kcmping_conn_close(conn);
+	worker->unanswered |= !!conn->warning;
 	kcmping_result_add_conn(meter->result, conn, first);
 
 	if (!reason && conn->test.workload == KCMPING_CONNECT && !kcmping_conn_is_server(conn)) {

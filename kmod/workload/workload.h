@@ -22,6 +22,7 @@ struct kcmping_worker {
 	u64 count;		/* its share of the operations; 0 for no limit */
 	bool placed;
 	bool first;		/* its next connection stands for the whole run */
+	bool unanswered;	/* one of its disconnects was */
 	bool may_leave;		/* server: a disconnect now is the end, not a failure */
 };
 
