@@ -21,3 +21,6 @@ kcmping-y += $(addprefix kmod/verbs/, \
 kcmping-y += $(addprefix kmod/base/, \
 	addr.o cpu.o error.o hist.o pattern.o settings.o status.o test.o \
 	thread.o timeline.o wait.o wire.o)
+
+# For guests only: scripts/build names the folders of selftests/ that hold a module.
+obj-m += $(KCMPING_TEST_MODULES:%=%/)

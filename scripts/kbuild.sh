@@ -7,7 +7,7 @@
 # mirror FROM TO KDIR NAME...: make TO/NAME a tree of links to FROM/NAME.
 mirror()
 {
-	local names=("${@:4}") origin
+	local names=("${@:4}") name origin
 
 	check_path "$1"
 	check_path "$2"
@@ -17,7 +17,17 @@ mirror()
 	mkdir -p "$2"
 	echo "$origin" >"$2/origin"
 	find "$2" -type l -delete
-	cp -rs "${names[@]/#/$1/}" "$2"
+	for name in "${names[@]}"; do
+		mkdir -p "$(dirname "$2/$name")"
+		cp -rsT "$1/$name" "$2/$name"
+	done
+}
+
+# The folders that hold a test-only module, one to a line.
+test_modules()
+{
+	find "$ROOT/selftests" -mindepth 2 -maxdepth 2 -name Kbuild -printf 'selftests/%P\n' |
+		sed 's|/Kbuild$||' | sort
 }
 
 # kbuild MIRROR KDIR ARG...: diagnostics name the sources, not their links.

@@ -8,15 +8,18 @@
 
 lint_checkpatch()
 {
-	local kernel checkpatch file status=0
+	local kernel checkpatch dir file status=0
 
 	kernel=$("$SCRIPTS/kernel" 6.12)
 	# Loop and declaration macros cannot help naming an argument twice.
 	checkpatch=("$kernel/checkpatch/checkpatch.pl" --no-tree --strict --quiet --terse
 		    --no-summary --show-types --ignore MACRO_ARG_REUSE --file)
 
-	sources kmod -name '*.[ch]' ! -name '*trace.h' | in_parallel -n 4 "${checkpatch[@]}" ||
-		status=1
+	for dir in kmod $(test_modules); do
+		sources "$dir" -name '*.[ch]' ! -name '*trace.h' ! -path kmod/conn/wait.c
+	done | in_parallel -n 4 "${checkpatch[@]}" || status=1
+	# The one place that polls; it says why nothing but yield() will do.
+	"${checkpatch[@]}" --ignore YIELD kmod/conn/wait.c || status=1
 	# checkpatch cannot parse the layout that the kernel uses for tracepoints.
 	while read -r file; do
 		"${checkpatch[@]}" --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT,COMPLEX_MACRO \
@@ -31,9 +34,11 @@ strict_build()
 (
 	kernel=$("$SCRIPTS/kernel" "$1")
 	lock "$BUILD/lint/$1.lock" "linting for $1"
-	mirror "$ROOT" "$BUILD/lint/$1" "$kernel/build" Kbuild kmod
+	mapfile -t tests < <(test_modules)
+	mirror "$ROOT" "$BUILD/lint/$1" "$kernel/build" Kbuild kmod "${tests[@]}"
 	KDOC_WERROR=1 kbuild "$BUILD/lint/$1" "$kernel/build" -k W=1 KCFLAGS=-Werror \
-		C=1 CF=-Wsparse-error modules || die "warnings on $1"
+		C=1 CF=-Wsparse-error KCMPING_TEST_MODULES="${tests[*]}" modules ||
+		die "warnings on $1"
 )
 
 lint_sparse()
@@ -41,7 +46,7 @@ lint_sparse()
 	strict_build 6.12
 	strict_build 6.1
 	# Only the debug kernel has KUnit, and so compiles these.
-	[[ ! -d kmod/tests ]] || strict_build debug
+	[[ ! -d selftests/kunit ]] || strict_build debug
 }
 
 lint_layers()
