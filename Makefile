@@ -4,7 +4,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all module tool demo check lint clean help
+.PHONY: all module tool demo check lint bench clean help
 
 all: module tool
 
@@ -23,6 +23,9 @@ check:
 lint:
 	@scripts/lint $(LINTERS)
 
+bench:
+	@scripts/bench $(if $(KERNELS),--kernels '$(KERNELS)') $(if $(ROUNDS),--rounds '$(ROUNDS)') $(PARTS)
+
 clean:
 	rm -rf build
 
@@ -36,6 +39,7 @@ help:
 	@echo '  make demo     boot a guest and compare rdma_cm with ib_cm'
 	@echo '  make check    run the tests [KERNELS="6.1 6.12 debug"] [TESTS=ping.sh] [JOBS=N]'
 	@echo '  make lint     run the linters [LINTERS=checkpatch]'
+	@echo '  make bench    measure against perftest, rping and cmtime [KERNELS=] [ROUNDS=] [PARTS=]'
 	@echo '  scripts/vm    a shell in a guest; see scripts/vm --help'
 	@echo
 	@echo '  make clean    remove build/, but not the cached kernels'

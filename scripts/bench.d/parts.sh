@@ -1,0 +1,224 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2153 # guest and peers.sh set them
+#
+# What is measured. Each function named part_* is a part of scripts/bench.
+
+DEPTH=128
+CMS=(rdma_cm ib_cm)
+
+# Counts that take about a second in an emulated guest.
+declare -A PINGS=([rxe]=600 [siw]=400) SMALL=([rxe]=19200 [siw]=9600)
+declare -A LARGE=([rxe]=384 [siw]=1024)
+ROUND_TRIPS=2000
+
+# on rxe|siw: both ends are on that one device
+on()
+{
+	DEVICE=$1
+	if [[ $1 == rxe ]]; then
+		HOST=192.0.2.2 DEVICE_CMS=("${CMS[@]}")
+	else
+		HOST=198.51.100.1 DEVICE_CMS=(rdma_cm)
+	fi
+}
+
+# sample WORK WHO EXPRESSION [FILE]: a jq expression, of FILE if there is one
+sample()
+{
+	local input=(-n)
+
+	(($# == 3)) || input=("$4")
+	jq -c --arg kernel "$KERNEL" --arg device "$DEVICE" --arg work "$1" --arg who "$2" \
+		--argjson round "$ROUND" \
+		"{\$kernel, \$device, \$work, \$who, \$round, value: (.runs[0] | $3)}" "${input[@]}"
+}
+
+# run CM COMMAND ARG...
+run()
+{
+	kcmping "$2" "$HOST" --cm "$1" --json "${@:3}" >"$TMP/run" || die "kcmping failed: $(<"$TMP/run")"
+}
+
+RATE='.ops * 1e9 / .elapsed_ns'
+
+# turns: sets TURNS to the peer and our CMs, in an order that changes with the round
+turns()
+{
+	local all=(peer "${DEVICE_CMS[@]}") first
+
+	first=$((ROUND % ${#all[@]}))
+	TURNS=("${all[@]:first}" "${all[@]:0:first}")
+}
+
+measure_ping()
+{
+	if [[ $1 == peer ]]; then
+		rping_rate "${PINGS[$DEVICE]}"
+		sample ping peer "$VALUE"
+	else
+		run "$1" ping -i 0 -q -c "${PINGS[$DEVICE]}"
+		sample ping "$1" "$RATE" "$TMP/run"
+	fi
+}
+
+# measure_bw WHO WORK OP SIZE COUNT
+measure_bw()
+{
+	if [[ $1 == peer ]]; then
+		# shellcheck disable=SC2086 # several options
+		perftest_rate "ib_$3_bw" "$4" "$5" "$DEPTH" ${TUNED[$2]}
+		sample "$2" peer "$VALUE"
+	else
+		run "$1" bw --op "$3" -s "$4" -c "$5" --depth "$DEPTH"
+		sample "$2" "$1" "$RATE" "$TMP/run"
+	fi
+}
+
+# perftest prints half a round trip, in microseconds.
+measure_lat()
+{
+	if [[ $1 == peer ]]; then
+		perftest ib_send_lat -s 64 -n "$ROUND_TRIPS" -I 64
+		sample p50 peer "${ROW[4]}"
+		sample p99 peer "${ROW[7]}"
+	else
+		run "$1" lat --op send -s 64 -c "$ROUND_TRIPS"
+		sample p50 "$1" '.rtt_ns.p50 / 2000' "$TMP/run"
+		sample p99 "$1" '.rtt_ns.p99 / 2000' "$TMP/run"
+	fi
+}
+
+speed_on()
+{
+	local who
+	local -A TUNED
+
+	on "$1"
+	best_settings ib_write_bw 64 "${SMALL[$1]}" && TUNED[write64]=$BEST
+	best_settings ib_write_bw 65536 "${LARGE[$1]}" && TUNED[write64k]=$BEST
+	best_settings ib_read_bw 65536 "${LARGE[$1]}" && TUNED[read64k]=$BEST
+
+	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
+		say "$1: round $((ROUND + 1)) of $ROUNDS"
+		turns
+		for who in "${TURNS[@]}"; do measure_ping "$who"; done
+		for who in "${TURNS[@]}"; do measure_bw "$who" write64 write 64 "${SMALL[$1]}"; done
+		for who in "${TURNS[@]}"; do measure_bw "$who" write64k write 65536 "${LARGE[$1]}"; done
+		for who in "${TURNS[@]}"; do measure_bw "$who" read64k read 65536 "${LARGE[$1]}"; done
+		for who in "${TURNS[@]}"; do measure_lat "$who"; done
+	done
+}
+
+part_speed()
+{
+	speed_on rxe
+	speed_on siw
+}
+
+measure_connect()
+{
+	if [[ $1 == peer ]]; then
+		cmtime_rate 200
+		sample connect peer "$VALUE"
+	else
+		run "$1" connect -c 200 --parallel 8
+		sample connect "$1" "$RATE" "$TMP/run"
+	fi
+}
+
+# Sets KIB. Free memory would also move with the page cache and the allocators' spare pages.
+kernel_memory()
+{
+	local key value
+
+	KIB=0
+	while read -r key value _; do
+		case $key in
+		SUnreclaim: | VmallocUsed:) KIB=$((KIB + value)) ;;
+		esac
+	done </proc/meminfo
+}
+
+# hold CM COUNT: samples the time to open and close them, and the memory of both ends
+hold()
+{
+	local before pid live=0
+
+	run "$1" connect -c "$2" --parallel 8 --hold
+	sample "hold_time/$1" "$2" .elapsed_ns "$TMP/run"
+
+	echo 3 >/proc/sys/vm/drop_caches
+	kernel_memory
+	before=$KIB
+	kcmping connect "$HOST" --cm "$1" -c "$2" --parallel 8 --hold -t 600 >/dev/null 2>&1 &
+	pid=$!
+	while ((live < 2 * $2)); do
+		kill -0 $pid || die "kcmping could not hold $2 connections"
+		sleep 0.5
+		read -r live </sys/kernel/kcmping/live/connections
+	done
+	kernel_memory
+	sample "hold_memory/$1" "$2" "$KIB - $before"
+	kill $pid
+	wait $pid || true
+}
+
+part_connect()
+{
+	local who
+
+	on rxe
+	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
+		say "connect: round $((ROUND + 1)) of $ROUNDS"
+		turns
+		for who in "${TURNS[@]}"; do measure_connect "$who"; done
+	done
+
+	ROUND=0
+	for who in "${CMS[@]}"; do
+		say "connect: holding connections over $who"
+		hold "$who" 200
+		hold "$who" 2000
+	done
+}
+
+# shape NETEM_ARG...: both directions of the veth pair
+shape()
+{
+	tc qdisc add dev veth0 root netem limit 100000 "$@"
+	tc qdisc add dev veth1 root netem limit 100000 "$@"
+}
+
+unshape()
+{
+	tc qdisc del dev veth0 root
+	tc qdisc del dev veth1 root
+}
+
+part_truth()
+{
+	local cm op
+
+	on rxe
+	ROUND=0
+	say "truth: 10 ms each way"
+	shape delay 10ms
+	for cm in "${CMS[@]}"; do
+		for op in send write read atomic; do
+			run "$cm" lat -I 192.0.2.1 --op $op -c 100
+			sample "delay/$op" "$cm" '.rtt_ns.p50 / 1e6' "$TMP/run"
+		done
+	done
+
+	say "truth: 20 Mbit/s"
+	unshape
+	shape rate 20mbit
+	for cm in "${CMS[@]}"; do
+		run "$cm" bw -I 192.0.2.1 -s 65536 -c 128 --depth 16
+		sample rate "$cm" '.bytes * 8e3 / .elapsed_ns' "$TMP/run"
+	done
+	perftest_across ib_write_bw -N -s 65536 -n 128 -t 16
+	sample rate peer "${ROW[3]} * 1048576 * 8 / 1e6"
+	unshape
+}

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# From the benchmark's samples to its tables. Ratios are taken within a round,
+# because only figures measured side by side can be compared.
+
+def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+def fixed($places): pow(10; $places) as $scale | (. * $scale | round) as $n
+	| "\($n / $scale | floor).\($n % $scale + $scale | tostring | .[1:])";
+def column($width): tostring | . + " " * ([$width - length, 1] | max);
+def row($widths): [to_entries[] | .key as $i | .value | column($widths[$i])] | add
+	| sub(" +$"; "");
+
+# The ratios of $who to $base, one for each round.
+def ratios($who; $base): group_by(.round)
+	| map((map({(.who): .value}) | add) | select(.[$who] and .[$base]) | .[$who] / .[$base]);
+def spread: if length == 0 then "-"
+	else "\(median | fixed(2)) (\(min | fixed(2))-\(max | fixed(2)))" end;
+def typical($who): map(select(.who == $who) | .value) | median | round;
+
+def works: [
+	{work: "ping", name: "64 B pings/s", peer: "rping -V", least: 5},
+	{work: "write64", name: "64 B WRITEs/s", peer: "ib_write_bw", least: 1.5},
+	{work: "write64k", name: "64 KiB WRITEs/s", peer: "ib_write_bw", least: 1.1},
+	{work: "read64k", name: "64 KiB READs/s", peer: "ib_read_bw", least: 1.1},
+	{work: "p50", name: "64 B SEND p50, us", peer: "ib_send_lat", most: 0.8},
+	{work: "p99", name: "64 B SEND p99, us", peer: "ib_send_lat", most: 0.5},
+	{work: "connect", name: "connections/s", peer: "cmtime", least: 2}
+];
+
+# The targets are set for rxe on 6.12, over both CMs.
+def target($work): if .[0].kernel != "6.12" or .[0].device != "rxe" then "" else
+	[ratios("rdma_cm", "ib_cm"; "peer") | median] as $medians
+	| if $work.least then ">= \($work.least) " else "<= \($work.most) " end
+	+ if all($medians[]; . >= ($work.least // 0) and . <= ($work.most // infinite))
+	  then "met" else "MISSED" end
+end;
+
+def speed_table: [19, 13, 8, 8, 19, 19, 19, 0] as $widths | . as $samples
+	| "", "\(.[0].device) on \(.[0].kernel): median (lowest-highest) ratio to the peer",
+	(["Work", "Peer", "Peer's", "Ours", "rdma_cm", "ib_cm", "ib_cm/rdma_cm", "Target"]
+	 | row($widths)),
+	(works[] | . as $work | $samples | map(select(.work == $work.work)) | select(length > 0)
+	 | [$work.name, $work.peer, typical("peer"), typical("rdma_cm"),
+	    (ratios("rdma_cm", "ib_cm"; "peer"), ratios("ib_cm"; "rdma_cm") | spread),
+	    target($work)] | row($widths));
+
+def hold_table: "", "2,000 held connections against 200 on \(.[0].kernel), at most 12",
+	(group_by(.work)[] | (ratios("2000"; "200") | median) as $ratio
+	 | [(.[0].work | ltrimstr("hold_") | sub("/"; ", ")), ($ratio | fixed(1)),
+	    if $ratio <= 12 then "met" else "MISSED" end] | row([19, 8, 0]));
+
+def verdict($right): if $right then "right" else "WRONG" end;
+
+def delay_table: "", "10 ms each way on \(.[0].kernel): p50 must be 20 to 22.5 ms",
+	(.[] | ["\(.work | ltrimstr("delay/")), \(.who)", (.value | fixed(2)),
+		verdict(.value >= 20 and .value <= 22.5)] | row([19, 8, 0]));
+
+def rate_table: (map(select(.who == "peer"))[0].value) as $peer
+	| "", "20 Mbit/s on \(.[0].kernel): within 5% of ib_write_bw's \($peer | fixed(2))",
+	(.[] | select(.who != "peer")
+	 | [.who, (.value | fixed(2)), verdict((.value / $peer - 1 | fabs) <= 0.05)]
+	 | row([19, 8, 0]));
+
+def part(condition): map(select(.work | condition)) | select(length > 0);
+
+group_by(.kernel)[]
+| (part(IN(works[].work)) | group_by(.device)[] | speed_table),
+  (part(startswith("hold_")) | hold_table),
+  (part(startswith("delay/")) | delay_table),
+  (part(. == "rate") | rate_table)
