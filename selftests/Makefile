@@ -13,14 +13,29 @@ TEST_PROGS += connect.sh
 TEST_PROGS += errors.sh
 TEST_PROGS += iwarp.sh
 
+# These need the facilities of a debug kernel, and would only skip on another.
+DEBUG_PROGS :=
+
 TEST_FILES := lib.sh net-setup.sh system.sh packets.sh
+
+OUTPUT ?= $(CURDIR)
+CFLAGS += -O2 -g -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE=
 
 all:
 
+# A folder with helper programs adds them to TEST_GEN_FILES, and has their rules.
+include $(wildcard */programs.mk)
+
+all: $(addprefix $(OUTPUT)/,$(TEST_GEN_FILES))
+
 list:
-	@echo $(TEST_PROGS)
+	@echo $(filter-out $(DEBUG_PROGS),$(TEST_PROGS))
+
+list-debug:
+	@echo $(DEBUG_PROGS)
 
 # Inside a kernel's tools/testing/selftests, this is a collection like any other.
+TEST_PROGS += $(DEBUG_PROGS)
 -include ../lib.mk
 
-.PHONY: all list
+.PHONY: all list list-debug
