@@ -44,7 +44,8 @@ start_qemu()
 		-chardev "file,id=console,path=${log//,/,,}" -serial chardev:console
 		-monitor "pipe:$run/monitor"
 		-virtfs "local,mount_tag=host,path=/,security_model=none,readonly=on,multidevs=remap"
-		-virtfs "local,mount_tag=io,path=$run/io,security_model=none")
+		-virtfs "local,mount_tag=io,path=$run/io,security_model=none"
+		"${link_arguments[@]}")
 	# However this script dies, the guest dies with it.
 	local launch=(setpriv --pdeathsig KILL "${QEMU[@]}")
 
