@@ -4,7 +4,6 @@
 # The kcmping command: its exit statuses and output, and that it never leaves a
 # job behind. What needs no kernel is tested in tools/tests.
 
-
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
 
@@ -67,6 +66,8 @@ a_bad_value_is_named_with_its_range()
 	serve_both
 	tool 2 bw "$SERVER" -s 64:9M
 	expect "a sweep's end" "$OUT$ERR" 'kcmping: -s/--size "64:9M": *1 to 8M*'
+	tool 2 ping "$SERVER" -s 9M
+	expect "ping's size" "$ERR" '*1 to 1M*'
 	tool 2 ping "$SERVER" -c 1 --cm both -p 65535
 	expect "PORT+1" "$OUT$ERR" "kcmping: -p/--port*65534*"
 	tool 2 ping "$SERVER" --invalidate send

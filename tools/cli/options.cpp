@@ -15,6 +15,7 @@ constexpr auto commands = std::to_array<CommandSpec>({
     {ping_command, "ping", "Exchange verified data, once a second; also with \"rping -s\"",
      "  kcmping ping node2\n"
      "  kcmping ping node2 --cm ib_cm -c 1 --timeline\n"
+     "  kcmping ping --dgid fe80::2:c903:0:1 --device mlx5_0 --pkey 0x8001\n"
      "  kcmping ping node2 -c 100000 -i 0 -q -s 4k"},
     {lat_command, "lat", "Measure latency",
      "  kcmping lat node2\n"
@@ -152,6 +153,9 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--cm-retries", "cm_retries", ib_job, count, "N", clients, raw, "Repeats of a CM message"},
     {"--device", "device", ib_job, text, "NAME", serve | clients, raw, "Use only this RDMA device"},
     {"--ib-port", "device_port", ib_job, count, "N", clients, raw, "Use only this port of the device"},
+    {"--dgid", "dgid", ib_job, text, "GID", clients, raw,
+     "An InfiniBand port, in place of HOST; implies --cm ib_cm"},
+    {"--pkey", "pkey", ib_job, text, "PKEY", clients, raw, "The InfiniBand partition, such as 0x8001"},
     {"--gid-index", "gid_index", ib_job, count, "N", clients, raw, "The source GID"},
     {"--service-id", "service_id", ib_job, text, "ID", serve | clients, raw,
      "In place of 0x1060000 + PORT"},

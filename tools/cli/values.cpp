@@ -69,6 +69,28 @@ void check_hosts(const Options& options)
         throw bad_value(options, "address", why);
 }
 
+void check_target(const Options& options)
+{
+    if (options.option("dgid") == nullptr)
+        return;
+    if (!options.has("dgid")) {
+        if (options.operands.empty())
+            throw Fatal("usage", "HOST is required",
+                        fmt::format("kcmping {} --help", options.spec->name));
+        return;
+    }
+    const std::string gid = options.get("dgid");
+    if (!options.operands.empty())
+        throw usage_error("HOST and --dgid exclude each other");
+    if (family_of(gid) != AF_INET6 || gid.find('%') != std::string::npos)
+        throw bad_value(options, "dgid", "must be a GID, such as fe80::2:c903:0:1");
+    if (options.has("source"))
+        throw bad_value(options, "source",
+                        "does not go with --dgid; choose the port with --device and --ib-port");
+    if (chosen_cms(options).front() != ib_cm)
+        throw bad_value(options, "cm", "rdma_cm needs HOST, and cannot use --dgid");
+}
+
 void check_cms(const Options& options)
 {
     if (chosen_cms(options).back() == ib_cm)
@@ -112,6 +134,9 @@ Fatal translate_refusal(const Options& options, std::string_view last_error)
     const size_t colon = last_error.find(": ");
     if (colon == std::string_view::npos)
         return usage_error(std::string(last_error));
+    // The attribute gives its own range, which is that of lat and bw.
+    if (last_error.starts_with("size:") && (options.command() & (ping_command | reg_command)) != 0)
+        return bad_value(options, "size", "must be a size from 1 to 1M");
     auto words = split(last_error.substr(colon + 2), ' ');
     for (auto& word : words)
         word = translate_word(options, word);
@@ -129,6 +154,7 @@ void check_usage(const Options& options)
         throw usage_error("stop takes either the names of jobs or --all");
     if (options.has("name"))
         check_job_name(options.get("name"));
+    check_target(options);
     check_hosts(options);
     check_cms(options);
     check_sweep(options);
@@ -145,7 +171,8 @@ void check_syntax(const Options& options)
 std::vector<std::string> chosen_cms(const Options& options)
 {
     const bool both_by_default = (options.command() & (serve_command | compare_command)) != 0;
-    const std::string choice = canonical(options.get("cm", both_by_default ? "both" : rdma_cm));
+    const char* usual = both_by_default ? "both" : rdma_cm;
+    const std::string choice = canonical(options.get("cm", options.has("dgid") ? ib_cm : usual));
     if (choice == "both")
         return {rdma_cm, ib_cm};
     if (choice != rdma_cm && choice != ib_cm)

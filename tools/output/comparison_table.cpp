@@ -68,12 +68,16 @@ std::string sizes_line(const std::vector<Run>& runs)
                        writes->settings.text("depth"));
 }
 
-std::string text_of(const std::optional<Record::Value>& value)
+std::string text_of(std::string_view name, const std::optional<Record::Value>& value)
 {
     if (!value)
         return "-";
     Record holder;
     holder.set("value", *value);
+    if (name == "path.pkey")
+        return fmt::format("{:#06x}", holder.number("value").value_or(0));
+    if (name == "path.rate")
+        return fmt::format("{:g} Gbit/s", holder.real("value") / 1000);
     return holder.text("value");
 }
 
@@ -83,8 +87,9 @@ std::string attributes_table(const Comparison& comparison)
         return {};
     Rows rows{{"negotiated", rdma_cm, ib_cm}};
     for (const Attribute& attribute : comparison.attributes)
-        rows.push_back({attribute.name, text_of(attribute.over_rdma_cm),
-                        text_of(attribute.over_ib_cm), attribute.differs ? "<- differs" : ""});
+        rows.push_back({attribute.name, text_of(attribute.name, attribute.over_rdma_cm),
+                        text_of(attribute.name, attribute.over_ib_cm),
+                        attribute.differs ? "<- differs" : ""});
     return '\n' + table(rows, "lrrl");
 }
 

@@ -7,6 +7,7 @@
 #include "output/progress.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -19,7 +20,6 @@ constexpr std::array shown_settings{
 
 bool goes_without_saying(const Run& run, std::string_view key, std::string_view value)
 {
-
     if (key == "verify" && run.snapshot.text("workload") == "ping")
         return true;
     return value.empty() || value == "no" || value == "none" || (value == "0" && key != "inline");
@@ -89,7 +89,7 @@ std::string connection_line(const Run& run)
     std::vector<std::string> items;
     if (run.path.has("transport"))
         items.push_back(transport_name(run.path.text("transport")));
-    if (run.path.has("path.mtu"))
+    if (run.path.has("path.mtu") && path_line(run).empty())
         items.push_back("MTU " + run.path.text("path.mtu"));
     Record phases = run.snapshot.section("phases_ns");
     phases.erase("disconnect");
@@ -108,7 +108,21 @@ std::string connection_line(const Run& run)
 std::string conditions(const Run& run)
 {
     return settings_line(run) + warmup_line(run) + cpu_line(run, "local") + cpu_line(run, "peer") +
-           counters_line(run) + connection_line(run);
+           counters_line(run) + connection_line(run) + path_line(run);
+}
+
+std::string path_line(const Run& run)
+{
+    const Record path = run.path.section("path");
+    if (run.path.text("transport") != "infiniband" || !path.has("dlid"))
+        return {};
+    constexpr double lifetime_unit_ns = 4096;
+    const double lifetime = lifetime_unit_ns * std::exp2(path.real("packet_life_time"));
+    return labelled("path", {fmt::format("LID {} to {}", path.text("slid"), path.text("dlid")),
+                             "SL " + path.text("sl"), "MTU " + path.text("mtu"),
+                             fmt::format("{:g} Gbit/s", path.real("rate") / 1000),
+                             fmt::format("P_Key {:#06x}", path.number("pkey").value_or(0)),
+                             "packet lifetime " + format_time(lifetime)});
 }
 
 std::string counters_line(const Run& run)

@@ -12,6 +12,9 @@ std::string conditions(const Run& run);
 /// Only the line of the counters; empty if the device has none.
 std::string counters_line(const Run& run);
 
+/// Only the line of the path that the subnet administrator gave; empty except on InfiniBand.
+std::string path_line(const Run& run);
+
 /// The CPU use of the test's threads on the "local" or "peer" side, where 100% is one CPU.
 std::string thread_load(const Run& run, std::string_view side);
 

@@ -48,7 +48,6 @@ std::string describe(const Failure& failure, std::string_view subject)
     if (exit_status(failure) == ExitStatus::interrupted)
         return text;
     return text + line("reason", place(failure)) + line("code", code(failure.detail)) +
-
            line("try", failure.hint);
 }
 

@@ -127,7 +127,7 @@ std::string failed_cycles(const Run& run)
 std::string summary(const Run& run)
 {
     if (run.failure && run.snapshot.real("ops") == 0)
-        return failed_cycles(run);
+        return failed_cycles(run) + path_line(run);
     const std::string workload = run.snapshot.text("workload");
     if (workload == "ping")
         return ping_figures(run) + conditions(run);

@@ -16,6 +16,10 @@ struct Hint {
     std::string_view text;
 };
 
+constexpr std::string_view inactive_port =
+    "see the port's state in \"kcmping doctor\": if it is down, check the cable and the switch "
+    "port; if it stays in init, the subnet manager has not brought it up";
+
 constexpr auto hints = std::to_array<Hint>({
     {"no_route", "", "check \"ip route get {address}\", and that the interface is up"},
     {"no_scope", "", "name the interface, as in {address}%eth0"},
@@ -23,6 +27,16 @@ constexpr auto hints = std::to_array<Hint>({
     {"bad_gid", "",
      "look at the port's gids and gid_attrs in /sys/class/infiniband, or leave out --gid-index; "
      "both ends need a GID of the same RoCE version"},
+    {"no_sm", "",
+     "start a subnet manager on one host (\"systemctl start opensm\") or switch of this fabric; "
+     "\"sminfo\" shows the one in charge"},
+    {"no_path", "",
+     "check the peer's GID and that its port is Active (\"ibstat\" there), and that the subnet "
+     "manager has put both ports in the partition, one as a full member"},
+    {"sa_timeout", "",
+     "the subnet manager has stopped or is overloaded: check \"sminfo\", \"saquery -p\" and its "
+     "log, "
+     "or raise --timeout"},
     {"address_in_use", "",
      "see who has the port with \"kcmping list\" and \"rdma resource show cm_id\", or choose "
      "another with -p; rdma_cm and ib_cm cannot share one"},
@@ -63,6 +77,8 @@ constexpr auto hints = std::to_array<Hint>({
      "repeat it against this host's own address, then over another port or cable, to tell the "
      "host from the fabric"},
     {"device_removed", "", "see \"rdma link\" and the kernel log for why the device went"},
+    {"port_down", "resolve_addr", inactive_port},
+    {"port_down", "resolve_route", inactive_port},
     {"port_down", "", "check the cable and the switch port, \"rdma link\" and \"ip link\""},
     {"no_memory", "", "lower -s, --depth or --qps"},
     {"local_error", "", "see the kernel log (\"dmesg\")"},
@@ -97,8 +113,8 @@ std::string lone_failure_cause(const Run& run)
     if (reason == "busy" || reason == "limit" || reason == "denied")
         return "That points to the limits of that CM's listener, and not to the fabric.";
     if (phase.starts_with("resolve") && raw)
-        return "That points to this host's GID table or path lookup, or to --device, --ib-port or "
-               "--gid-index, which only ib_cm obeys.";
+        return "That points to this host's GID table or path lookup, or to --device, --ib-port, "
+               "--gid-index or --pkey, which only ib_cm obeys.";
     if (phase.starts_with("resolve"))
         return "That points to rdma_cm's choice of device or GID on this host: see "
                "default_roce_mode in /sys/kernel/config/rdma_cm.";
@@ -123,6 +139,10 @@ std::string hint_for(const Run& run)
     if (failure.reason == "peer_gone" && failure.detail.text("status_kind") == "wc")
         return "if the other end is still running, look for packet loss and for unequal MTUs along "
                "the path (--mtu 256 rules them out)";
+    if (failure.reason == "timeout" && phase == "connect" &&
+        run.path.text("transport") == "infiniband")
+        return "check that the peer's port is Active, that it has ib_cm loaded, and that both "
+               "ports have this P_Key";
     if (failure.reason == "unsupported" && run.snapshot.text("cm") == ib_cm &&
         (phase == "resolve_addr" || phase == "listen"))
         return "use --cm rdma_cm, which works on every kind of device";
@@ -145,6 +165,16 @@ std::string device_hint(const std::vector<std::string>& addresses)
                "Soft-RoCE one with \"modprobe rdma_rxe; rdma link add rxe0 type rxe netdev eth0\"";
     return "use a network that has an RDMA device; these local addresses do: " +
            join(addresses, ", ");
+}
+
+std::string gid_hint(const Failure& failure)
+{
+    if (failure.reason == "no_device" && failure.detail.text("side") != "peer")
+        return "--dgid needs an InfiniBand port: check --device and --ib-port against "
+               "\"kcmping doctor\", or give a RoCE or iWARP peer's IP address as HOST";
+    if (failure.reason == "wrong_address")
+        return "run the server without --bind, or give its IPoIB address as HOST";
+    return {};
 }
 
 std::string sweep_hint(const Run& run, uint64_t last_passed)

@@ -11,6 +11,9 @@ std::string hint_for(const Run& run);
 /// What to try after no_device, given a description of each address that has an RDMA device.
 std::string device_hint(const std::vector<std::string>& addresses);
 
+/// What to try if the peer was named by its GID, where that differs from hint_for(). Else empty.
+std::string gid_hint(const Failure& failure);
+
 /// What to try when a sweep fails at this run after passing at a smaller size.
 std::string sweep_hint(const Run& run, uint64_t last_passed);
 

@@ -4,6 +4,7 @@
 #include "base/console.h"
 #include "cli/values.h"
 #include "host/address.h"
+#include "result/hint.h"
 #include "run/setup.h"
 
 #include <fmt/core.h>
@@ -12,12 +13,12 @@ namespace kcmping {
 namespace {
 
 /// What a result should say of itself even if its job is removed before it can be read.
-Record outline_of(const Job& job)
+Record outline_of(const Job& job, const Options& options)
 {
     Record outline;
     outline.set("cm", job.read("cm"));
     outline.set("workload", job.read("workload"));
-    outline.set("peer.address", job.read("address"));
+    outline.set("peer.address", job.read(options.has("dgid") ? "dgid" : "address"));
     outline.set("peer.port", parse_count(job.read("port")).value_or(0));
     return outline;
 }
@@ -30,7 +31,8 @@ Client::Client(const Options& options) : options_(options), cms_(chosen_cms(opti
     waiter_.emplace();
     for (const auto& cm : cms_)
         add_job(cm);
-    set_addresses();
+    if (!options.has("dgid"))
+        set_addresses();
 }
 
 void Client::add_job(const std::string& cm)
@@ -69,7 +71,7 @@ void Client::start(const std::string& cm, const Settings& settings, bool more, c
     for (const auto& [attribute, value] : settings)
         set(job, options_, attribute, value);
     job.write("more", more ? "1" : "0");
-    trials_.emplace_back(job, outline_of(job), wishes, devices_[cm]);
+    trials_.emplace_back(job, outline_of(job, options_), wishes, devices_[cm]);
     launch(job, options_);
 }
 
@@ -81,6 +83,8 @@ Run Client::wait()
             if (auto run = trial->advance()) {
                 trials_.erase(trial);
                 devices_[run->snapshot.text("cm")] = run->snapshot.text("device");
+                if (run->failure && options_.has("dgid"))
+                    run->failure->hint = gid_hint(*run->failure);
                 advise(*run);
                 return std::move(*run);
             }

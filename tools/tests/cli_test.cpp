@@ -94,6 +94,18 @@ TEST(Usage, IbCmSettingsNeedARunOverIbCm)
     EXPECT_EQ(complaint("compare h --cm-retries 1"), "");
 }
 
+TEST(Usage, AGidStandsInForHostAndImpliesIbCm)
+{
+    EXPECT_EQ(complaint("ping --dgid fe80::2 --pkey 0x8001 --device ib0"), "");
+    EXPECT_THAT(chosen_cms(parse("compare --dgid fe80::2")), ElementsAre("ib_cm"));
+    EXPECT_THAT(complaint("ping h --dgid fe80::2"), HasSubstr("exclude"));
+    EXPECT_THAT(complaint("ping --dgid 192.0.2.1"), HasSubstr("must be a GID"));
+    EXPECT_THAT(complaint("ping --dgid fe80::2%ib0"), HasSubstr("must be a GID"));
+    EXPECT_THAT(complaint("ping --dgid fe80::2 --cm both"), HasSubstr("rdma_cm needs HOST"));
+    EXPECT_THAT(complaint("ping --dgid fe80::2 -I 192.0.2.1"), HasSubstr("--device"));
+    EXPECT_THAT(complaint("ping h --pkey 1"), HasSubstr("needs --cm ib_cm"));
+}
+
 TEST(Usage, NamesAMalformedValue)
 {
     EXPECT_THAT(complaint("ping h -c ten"), HasSubstr("-c/--count \"ten\""));

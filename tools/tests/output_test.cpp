@@ -62,6 +62,20 @@ TEST(Summary, GivesBandwidthInAllThreeUnits)
     EXPECT_THAT(text, HasSubstr("rxe0: retries +3\n"));
 }
 
+TEST(Summary, ShowsAnInfiniBandPathEvenIfNothingCameOverIt)
+{
+    auto run = failed_run("timeout");
+    run.path = Record::parse("transport \"infiniband\"\npath.slid 1\npath.dlid 20\npath.sl 3\n"
+                             "path.mtu 2048\npath.rate 2500\npath.pkey 32769\n"
+                             "path.packet_life_time 18");
+    EXPECT_EQ(summary(run), "  path        LID 1 to 20, SL 3, MTU 2048, 2.5 Gbit/s, P_Key 0x8001,\n"
+                            "              packet lifetime 1.07 s\n");
+    run.failure.reset();
+    EXPECT_THAT(summary(run), HasSubstr("LID 1 to 20"));
+    run.path.set("transport", std::string("roce_v2"));
+    EXPECT_THAT(summary(run), Not(HasSubstr("LID")));
+}
+
 TEST(Summary, DoesNotDivideByAnEmptyRun)
 {
     for (const std::string workload : {"ping", "lat", "bw", "connect", "reg"}) {

@@ -152,7 +152,8 @@ TEST(Hints, EveryReasonOfTheModuleHasItsOwn)
           "no_listener",     "wrong_address", "rejected",     "busy",        "limit",
           "denied",          "version",       "mtu_mismatch", "unsupported", "timeout",
           "not_established", "peer_gone",     "protocol",     "completion",  "corrupt",
-          "device_removed",  "port_down",     "no_memory",    "local_error", "lease_expired"}) {
+          "device_removed",  "port_down",     "no_memory",    "local_error", "lease_expired",
+          "no_sm",           "no_path",       "sa_timeout"}) {
         const std::string hint = hint_for(failed_run(reason));
         EXPECT_THAT(hint, Not(IsEmpty())) << reason;
         EXPECT_TRUE(seen.insert(hint).second) << reason;
