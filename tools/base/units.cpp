@@ -146,6 +146,11 @@ std::string format_size(uint64_t bytes)
     return fmt::format("{} {}", bytes, unit);
 }
 
+std::string format_change(double share)
+{
+    return fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 0.01 ? 1 : 0);
+}
+
 std::string format_count(uint64_t count, std::string_view noun)
 {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

@@ -33,6 +33,8 @@ std::optional<Rate> parse_rate(std::string_view text);
 std::string format_number(double value);
 std::string format_time(double ns);
 std::string format_size(uint64_t bytes);
+/// "+12%", for 0.12.
+std::string format_change(double share);
 /// "1 ping" or "2 pings".
 std::string format_count(uint64_t count, std::string_view noun);
 

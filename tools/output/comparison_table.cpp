@@ -8,13 +8,10 @@
 #include "result/merge.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/core.h>
 
 namespace kcmping {
 namespace {
-
-using Rows = std::vector<std::vector<std::string>>;
 
 std::string quantity(const Metric& metric, std::optional<double> value)
 {
@@ -24,19 +21,14 @@ std::string quantity(const Metric& metric, std::optional<double> value)
                           : format_time(*value);
 }
 
-std::string percent(double share)
-{
-    return fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 0.01 ? 1 : 0);
-}
-
 std::string verdict(const Metric& metric)
 {
     if (!metric.difference || !metric.over_rdma_cm || *metric.over_rdma_cm == 0)
         return {};
     const auto [mean, margin] = *metric.difference;
     const std::string interval =
-        fmt::format("({} to {})", percent((mean - margin) / *metric.over_rdma_cm),
-                    percent((mean + margin) / *metric.over_rdma_cm));
+        fmt::format("({} to {})", format_change((mean - margin) / *metric.over_rdma_cm),
+                    format_change((mean + margin) / *metric.over_rdma_cm));
     if (!differs_from_zero(*metric.difference))
         return "no difference " + interval;
     return fmt::format("{}{} {}", mean > 0 ? "+" : "", quantity(metric, mean), interval);
@@ -44,13 +36,7 @@ std::string verdict(const Metric& metric)
 
 std::string metrics_table(const Comparison& comparison)
 {
-    Rows rows{{"", rdma_cm, ib_cm}};
-    if (std::ranges::any_of(comparison.metrics, [](auto& m) { return m.difference.has_value(); }))
-        rows.front().emplace_back("ib_cm - rdma_cm (95% interval)");
-    for (const Metric& metric : comparison.metrics)
-        if (metric.over_rdma_cm || metric.over_ib_cm)
-            rows.push_back({metric.label, quantity(metric, metric.over_rdma_cm),
-                            quantity(metric, metric.over_ib_cm), verdict(metric)});
+    const auto rows = metric_rows(comparison);
     if (rows.size() == 1)
         return {};
     return fmt::format("\n{}\n  Times are medians. Each figure is the mean of {}.\n",
@@ -85,12 +71,7 @@ std::string attributes_table(const Comparison& comparison)
 {
     if (comparison.attributes.empty())
         return {};
-    Rows rows{{"negotiated", rdma_cm, ib_cm}};
-    for (const Attribute& attribute : comparison.attributes)
-        rows.push_back({attribute.name, text_of(attribute.name, attribute.over_rdma_cm),
-                        text_of(attribute.name, attribute.over_ib_cm),
-                        attribute.differs ? "<- differs" : ""});
-    return '\n' + table(rows, "lrrl");
+    return '\n' + table(attribute_rows(comparison), "lrrl");
 }
 
 std::vector<Run> connected_over(const std::vector<Run>& runs, std::string_view cm)
@@ -103,6 +84,28 @@ std::vector<Run> connected_over(const std::vector<Run>& runs, std::string_view c
 }
 
 } // namespace
+
+std::vector<Row> metric_rows(const Comparison& comparison)
+{
+    std::vector<Row> rows{{"", rdma_cm, ib_cm}};
+    if (std::ranges::any_of(comparison.metrics, [](auto& m) { return m.difference.has_value(); }))
+        rows.front().emplace_back("ib_cm - rdma_cm (95% interval)");
+    for (const Metric& metric : comparison.metrics)
+        if (metric.over_rdma_cm || metric.over_ib_cm)
+            rows.push_back({metric.label, quantity(metric, metric.over_rdma_cm),
+                            quantity(metric, metric.over_ib_cm), verdict(metric)});
+    return rows;
+}
+
+std::vector<Row> attribute_rows(const Comparison& comparison)
+{
+    std::vector<Row> rows{{"negotiated", rdma_cm, ib_cm}};
+    for (const Attribute& attribute : comparison.attributes)
+        rows.push_back({attribute.name, text_of(attribute.name, attribute.over_rdma_cm),
+                        text_of(attribute.name, attribute.over_ib_cm),
+                        attribute.differs ? "<- differs" : ""});
+    return rows;
+}
 
 std::string comparison_table(const Comparison& comparison, const std::vector<Run>& runs)
 {
