@@ -35,6 +35,9 @@ const char *const kcmping_reason_names[KCMPING_NR_REASONS] = {
 	[KCMPING_LOCAL_ERROR]		= "local_error",
 	[KCMPING_CANCELLED]		= "cancelled",
 	[KCMPING_LEASE_EXPIRED]		= "lease_expired",
+	[KCMPING_NO_SM]			= "no_sm",
+	[KCMPING_NO_PATH]		= "no_path",
+	[KCMPING_SA_TIMEOUT]		= "sa_timeout",
 };
 
 const char *const kcmping_phase_names[KCMPING_NR_PHASES] = {

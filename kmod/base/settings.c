@@ -34,6 +34,7 @@ static const struct kcmping_settings defaults = {
 		.device_port	= KCMPING_AUTO,
 		.gid_index	= KCMPING_AUTO,
 		.service_id	= KCMPING_AUTO64,
+		.pkey		= KCMPING_AUTO,
 	},
 	/* Longer than a card retries for, so that its verdict comes first. rxe never stops. */
 	.timeout	= 30ULL * NSEC_PER_SEC,
@@ -103,6 +104,10 @@ static const char *rdma_cm_conflict(const struct kcmping_cm_params *cm)
 		return "gid_index: needs cm=ib_cm";
 	if (cm->service_id != KCMPING_AUTO64)
 		return "service_id: needs cm=ib_cm";
+	if (kcmping_by_gid(cm))
+		return "dgid: needs cm=ib_cm";
+	if (cm->pkey != KCMPING_AUTO)
+		return "pkey: needs cm=ib_cm";
 	return NULL;
 }
 
@@ -186,7 +191,7 @@ static const char *client_conflict(const struct kcmping_settings *settings)
 	const struct kcmping_test *test = &settings->test;
 
 	if (kcmping_addr_is_any(&cm->address))
-		return "address: a client needs the server's address";
+		return "address: a client needs the server's address, or its dgid";
 	if (kcmping_addr_is_set(&cm->source) &&
 	    cm->source.sa.sa_family != cm->address.sa.sa_family)
 		return "source: must be of the same family as the server's address";
@@ -206,6 +211,11 @@ const char *kcmping_settings_resolve(struct kcmping_settings *settings)
 
 	if (conflict)
 		return conflict;
+	if (kcmping_by_gid(cm) && settings->role == KCMPING_CLIENT) {
+		if (kcmping_addr_is_set(&cm->address) || kcmping_addr_is_set(&cm->source))
+			return "dgid: takes the place of address and source, which must be empty";
+		cm->address = cm->dgid;
+	}
 
 	cm->port = kcmping_settings_port(settings);
 	kcmping_addr_set_port(&cm->address, cm->port);

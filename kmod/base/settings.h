@@ -38,7 +38,14 @@ struct kcmping_cm_params {
 	u32 device_port;
 	u32 gid_index;
 	u64 service_id;
+	union kcmping_addr dgid;	/* InfiniBand: stands in for address, in its IPv6 form */
+	u32 pkey;
 };
+
+static inline bool kcmping_by_gid(const struct kcmping_cm_params *params)
+{
+	return kcmping_addr_is_set(&params->dgid);
+}
 
 struct kcmping_allow_list {
 	struct kcmping_prefix prefixes[KCMPING_MAX_ALLOW];

@@ -95,6 +95,12 @@ void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int stat
 	spin_unlock_irqrestore(&id->lock, flags);
 }
 
+/* A lookup is tried again and again; its caller logs the last failure. */
+static bool can_repeat(enum kcmping_event type)
+{
+	return type == KCMPING_EV_ADDR_ERROR || type == KCMPING_EV_ROUTE_ERROR;
+}
+
 /* The CMs name outcomes; the timeline names the messages behind them. */
 static void log_event(struct kcmping_cm_id *id, const struct kcmping_cm_event *event)
 {
@@ -109,8 +115,7 @@ static void log_event(struct kcmping_cm_id *id, const struct kcmping_cm_event *e
 			       KCMPING_EV_DREQ_RECEIVED;
 	}
 
-	/* Address resolution is tried again and again; its caller logs the last failure. */
-	if (type != KCMPING_EV_ADDR_ERROR)
+	if (!can_repeat(type))
 		kcmping_timeline_add_at(timeline, type, event->status, event->time);
 }
 
@@ -147,7 +152,7 @@ bool kcmping_cm_poll_event(struct kcmping_cm_id *id, struct kcmping_cm_event *ev
 		id->next_event = 0;
 		id->nr_events = 0;
 	}
-	if (event->type == KCMPING_EV_ADDR_ERROR)
+	if (can_repeat(event->type))
 		id->posted &= ~BIT_ULL(event->type);
 	spin_unlock_irq(&id->lock);
 

@@ -102,8 +102,9 @@ struct kcmping_cm_listener {
  * @resolve_addr: start finding the next hop; ends in ADDR_RESOLVED or ADDR_ERROR,
  *	and may be called again after a timeout
  * @bind: take the device and port that the resolved address is on
- * @resolve_route: start finding the path; ends in ROUTE_RESOLVED or ROUTE_ERROR
- * @path_mtu: where the path's MTU is kept, for the caller to lower
+ * @resolve_route: start finding the path; ends in ROUTE_RESOLVED or ROUTE_ERROR,
+ *	and may be called again after a timeout, or after -EAGAIN (no SM is known)
+ * @path: the resolved path, whose MTU the caller may lower; not on iWARP
  * @create_qp: create id->qp and move it to INIT; the caller destroys it
  * @connect: send the REQ; ends in REP_RECEIVED, REJ_RECEIVED, UNREACHABLE or
  *	CONNECT_ERROR
@@ -133,7 +134,7 @@ struct kcmping_cm_ops {
 	int (*resolve_addr)(struct kcmping_cm_id *id, unsigned long timeout_ms);
 	int (*bind)(struct kcmping_cm_id *id);
 	int (*resolve_route)(struct kcmping_cm_id *id, unsigned long timeout_ms);
-	u8 *(*path_mtu)(struct kcmping_cm_id *id);
+	struct sa_path_rec *(*path)(struct kcmping_cm_id *id);
 	int (*create_qp)(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_qp_init_attr *attr);
 	int (*connect)(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
 	int (*accept)(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
@@ -178,6 +179,12 @@ static inline bool kcmping_cm_is_iwarp(const struct kcmping_cm_id *id)
 	return id->hold.ibdev && rdma_cap_iw_cm(id->hold.ibdev, id->hold.port);
 }
 
+static inline bool kcmping_cm_has_sa(const struct kcmping_cm_id *id)
+{
+	return id->hold.ibdev && rdma_cap_ib_sa(id->hold.ibdev, id->hold.port);
+}
+
+bool kcmping_cm_sa_is_there(struct kcmping_cm_id *id, ktime_t deadline);
 const char *kcmping_cm_reject_name(int reason);
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err);
 

@@ -110,9 +110,9 @@ const char *kcmping_cm_reject_name(int reason)
 	return ibcm_reject_msg(reason);
 }
 
-static u8 *raw_path_mtu(struct kcmping_cm_id *id)
+static struct sa_path_rec *raw_path(struct kcmping_cm_id *id)
 {
-	return &id->path.mtu;
+	return &to_kcmping_ib(id)->path;
 }
 
 static int cm_qp_attr(struct kcmping_ib_id *ib, enum ib_qp_state state, struct ib_qp_attr *attr,
@@ -188,7 +188,7 @@ static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		.header.server		= header_ip(&id->peer),
 	};
 	struct ib_cm_req_param req = {
-		.primary_path			= &id->path,
+		.primary_path			= &ib->path,
 		.ppath_sgid_attr		= ib->gid,
 		.service_id			= kcmping_ib_service_id(params),
 		.qp_num				= id->qp->qp_num,
@@ -311,7 +311,7 @@ const struct kcmping_cm_ops kcmping_ib_cm_ops = {
 	.resolve_addr	= kcmping_ib_resolve_addr,
 	.bind		= kcmping_ib_bind,
 	.resolve_route	= kcmping_ib_resolve_route,
-	.path_mtu	= raw_path_mtu,
+	.path		= raw_path,
 	.create_qp	= raw_create_qp,
 	.connect	= raw_connect,
 	.accept		= raw_accept,

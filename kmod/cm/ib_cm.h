@@ -7,7 +7,7 @@
 #include <rdma/ib_addr.h>
 #include <rdma/ib_cm.h>
 
-#include "cm/backend.h"
+#include "cm/sa.h"
 
 /**
  * struct kcmping_ib_header - what rdma_cm puts before a REQ's private data
@@ -33,11 +33,13 @@ struct kcmping_ib_id {
 	struct ib_qp_attr rts;		/* kept for ops->ready() on the passive side */
 	int rts_mask;
 
-	/* Active side: the lookup's callback writes dev_addr and resolved. */
+	/* Active side: the lookups' callbacks write dev_addr and resolved, and then path. */
 	struct rdma_dev_addr dev_addr;
 	union kcmping_addr resolved;
+	struct sa_path_rec path;
 	bool querying;
-	const struct ib_gid_attr *gid;
+	const struct ib_gid_attr *gid;	/* NULL if the peer is named by its GID */
+	struct kcmping_sa_query sa;
 };
 
 static inline struct kcmping_ib_id *to_kcmping_ib(struct kcmping_cm_id *id)
@@ -56,16 +58,23 @@ int kcmping_ib_bind(struct kcmping_cm_id *id);
 int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms);
 void kcmping_ib_release_path(struct kcmping_ib_id *ib);
 
+/* ib_subnet.c */
+int kcmping_ib_bind_port(struct kcmping_cm_id *id);
+int kcmping_ib_query_sa(struct kcmping_ib_id *ib, unsigned long timeout_ms);
+
 /* ib_gid.c */
 int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_addr *dev_addr);
 const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *params,
 					      const union kcmping_addr *addr,
-					      const struct rdma_dev_addr *dev_addr,
+					      struct rdma_dev_addr *dev_addr,
 					      struct kcmping_hold *hold, struct kcmping_error *err);
 int kcmping_ib_source_by_hand(const struct kcmping_cm_params *params, union kcmping_addr *source,
 			      struct kcmping_error *err);
 void kcmping_ib_put_gid(const struct ib_gid_attr *gid);
 bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_hold *hold);
+bool kcmping_ib_port_is_chosen(const struct kcmping_cm_params *params,
+			       const struct kcmping_hold *hold, u32 port);
+int kcmping_ib_fail_unchosen(const struct kcmping_cm_params *params, struct kcmping_error *err);
 
 /* ib_listen.c */
 struct kcmping_ib_listener {

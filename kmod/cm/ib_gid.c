@@ -35,9 +35,17 @@ bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct k
 	       rdma_dev_access_netns(hold->ibdev, &init_net);
 }
 
-static bool port_is_chosen(const struct kcmping_cm_params *params, u32 port)
+bool kcmping_ib_port_is_chosen(const struct kcmping_cm_params *params,
+			       const struct kcmping_hold *hold, u32 port)
 {
-	return params->device_port == KCMPING_AUTO || params->device_port == port;
+	return kcmping_ib_is_chosen(params, hold) &&
+	       (params->device_port == KCMPING_AUTO || params->device_port == port);
+}
+
+int kcmping_ib_fail_unchosen(const struct kcmping_cm_params *params, struct kcmping_error *err)
+{
+	return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no RDMA device %s%s", params->device,
+			    params->device_port == KCMPING_AUTO ? "" : " with that port");
 }
 
 /* The index of the interface that a GID is on, or 0. */
@@ -70,6 +78,9 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 					     u32 port)
 {
 	const struct ib_gid_attr *gid;
+
+	if (search->ndev->type == ARPHRD_INFINIBAND)
+		return counted(rdma_find_gid_by_port(ibdev, &search->gid, IB_GID_TYPE_IB, port, NULL));
 
 	if (port_is_on(ibdev, port, search->ndev))
 		strscpy(rdma_protocol_iwarp(ibdev, port) ? search->iwarp : search->roce,
@@ -104,8 +115,7 @@ static const struct ib_gid_attr *search_devices(const struct kcmping_cm_params *
 
 	while (kcmping_hold_take_next(hold, &cursor)) {
 		rdma_for_each_port(hold->ibdev, port)
-			if (!gid && kcmping_ib_is_chosen(params, hold) &&
-			    port_is_chosen(params, port))
+			if (!gid && kcmping_ib_port_is_chosen(params, hold, port))
 				gid = search_port(params, search, hold->ibdev, port);
 		if (gid)
 			break;
@@ -117,11 +127,7 @@ static const struct ib_gid_attr *search_devices(const struct kcmping_cm_params *
 static void explain_miss(const struct kcmping_cm_params *params, const struct search *search,
 			 const union kcmping_addr *addr, struct kcmping_error *err)
 {
-	if (search->ndev->type == ARPHRD_INFINIBAND)
-		kcmping_fail(err, KCMPING_UNSUPPORTED,
-			     "%s is IPoIB, and ib_cm only looks up RoCE paths: use rdma_cm",
-			     search->ndev->name);
-	else if (search->roce[0])
+	if (search->roce[0])
 		kcmping_fail(err, KCMPING_BAD_GID, "%s has no usable GID for %pISc",
 			     search->roce, addr);
 	else if (search->iwarp[0])
@@ -151,14 +157,17 @@ int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_ad
 /* On success @hold is taken, to keep the GID's device for as long as the GID. */
 const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *params,
 					      const union kcmping_addr *addr,
-					      const struct rdma_dev_addr *dev_addr,
+					      struct rdma_dev_addr *dev_addr,
 					      struct kcmping_hold *hold, struct kcmping_error *err)
 {
 	struct search search = { .routed = dev_addr->network != RDMA_NETWORK_IB };
 	struct in6_addr ip = kcmping_addr_to_ip6(addr);
 	const struct ib_gid_attr *gid;
 
-	memcpy(&search.gid, &ip, sizeof(ip));
+	if (dev_addr->dev_type == ARPHRD_INFINIBAND)
+		rdma_addr_get_sgid(dev_addr, &search.gid);
+	else
+		memcpy(&search.gid, &ip, sizeof(ip));
 	search.ndev = dev_get_by_index(&init_net, dev_addr->bound_dev_if);
 	if (!search.ndev) {
 		kcmping_fail_errno(err, KCMPING_NO_DEVICE, -ENODEV,
@@ -209,7 +218,7 @@ static bool source_on_port(const struct kcmping_cm_params *params, struct ib_dev
 
 /*
  * On RoCE a GID is an address, so choosing a device comes down to choosing a
- * source. An iWARP device is left for kcmping_ib_find_gid() to explain.
+ * source. Other devices are left for kcmping_ib_find_gid() to check.
  */
 int kcmping_ib_source_by_hand(const struct kcmping_cm_params *params, union kcmping_addr *source,
 			      struct kcmping_error *err)
@@ -221,8 +230,7 @@ int kcmping_ib_source_by_hand(const struct kcmping_cm_params *params, union kcmp
 
 	while (!exists && kcmping_hold_take_next(&hold, &cursor)) {
 		rdma_for_each_port(hold.ibdev, port) {
-			if (found || !kcmping_ib_is_chosen(params, &hold) ||
-			    !port_is_chosen(params, port))
+			if (found || !kcmping_ib_port_is_chosen(params, &hold, port))
 				continue;
 			exists = true;
 			roce = rdma_protocol_roce(hold.ibdev, port);
@@ -232,9 +240,7 @@ int kcmping_ib_source_by_hand(const struct kcmping_cm_params *params, union kcmp
 	}
 
 	if (!exists)
-		return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no RDMA device %s%s",
-				    params->device,
-				    params->device_port == KCMPING_AUTO ? "" : " with that port");
+		return kcmping_ib_fail_unchosen(params, err);
 	if (roce && !found)
 		return kcmping_fail(err, KCMPING_BAD_GID, "%s has no GID %sthat can reach %pISc",
 				    params->device,

@@ -233,8 +233,7 @@ int kcmping_ib_listen(struct kcmping_cm_listener *listener, struct kcmping_error
 		return kcmping_fail(err, KCMPING_UNSUPPORTED,
 				    "there is only iWARP here, and iWARP has no IB CM");
 	if (list_empty(&ib->ears) && ib->bound)
-		return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no RDMA device %s",
-				    params->device);
+		return kcmping_ib_fail_unchosen(params, err);
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The raw back end: from an IP address to a path record. RoCE has no SA to ask. */
+/* The raw back end: from an address to a path record, which on RoCE is ours to fill in. */
 
 #include <linux/random.h>
 #include <net/route.h>
@@ -37,6 +37,11 @@ int kcmping_ib_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	struct kcmping_ib_id *ib = to_kcmping_ib(id);
 	int ret;
 
+	if (kcmping_by_gid(params)) {
+		kcmping_cm_post(id, KCMPING_EV_ADDR_RESOLVED, 0, NULL);
+		return 0;
+	}
+
 	end_query(ib);
 	if (params->device[0] && kcmping_addr_is_any(&id->local)) {
 		ret = kcmping_ib_source_by_hand(params, &id->local, id->owner.err);
@@ -70,6 +75,8 @@ int kcmping_ib_bind(struct kcmping_cm_id *id)
 
 	id->local = ib->resolved;
 	kcmping_addr_set_port(&id->local, EPHEMERAL_PORTS + get_random_u32() % EPHEMERAL_PORTS);
+	if (kcmping_by_gid(id->owner.params))
+		return kcmping_ib_bind_port(id);
 	if (kcmping_addr_is_link_local(&id->local))
 		id->local.v6.sin6_scope_id = ib->dev_addr.bound_dev_if;
 
@@ -111,12 +118,12 @@ static u8 service_level(const struct ib_gid_attr *gid, u8 tos)
 }
 
 /* The same record as rdma_cm builds, so that only the CM differs between the two. */
-int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
+static int build_roce_path(struct kcmping_ib_id *ib)
 {
+	struct kcmping_cm_id *id = &ib->id;
 	const struct kcmping_cm_params *params = id->owner.params;
 	u8 tos = params->tos == KCMPING_AUTO ? 0 : params->tos;
-	struct kcmping_ib_id *ib = to_kcmping_ib(id);
-	struct sa_path_rec *path = &id->path;
+	struct sa_path_rec *path = &ib->path;
 
 	*path = (struct sa_path_rec) {
 		.rec_type			= sa_conv_gid_to_pathrec_type(ib->gid->gid_type),
@@ -148,9 +155,22 @@ int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	return 0;
 }
 
+int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
+{
+	u32 pkey = id->owner.params->pkey;
+	u16 index;
+
+	if (pkey != KCMPING_AUTO && ib_find_cached_pkey(id->hold.ibdev, id->hold.port, pkey, &index))
+		return -ENOKEY;
+	if (kcmping_cm_has_sa(id))
+		return kcmping_ib_query_sa(to_kcmping_ib(id), timeout_ms);
+	return build_roce_path(to_kcmping_ib(id));
+}
+
 void kcmping_ib_release_path(struct kcmping_ib_id *ib)
 {
 	end_query(ib);
+	kcmping_sa_end(&ib->sa);
 	if (ib->gid)
 		kcmping_ib_put_gid(ib->gid);
 }

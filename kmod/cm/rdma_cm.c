@@ -131,9 +131,9 @@ static int cma_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	return rdma_set_ack_timeout(cm, params->ack_timeout) ?: rdma_resolve_route(cm, timeout_ms);
 }
 
-static u8 *cma_path_mtu(struct kcmping_cm_id *id)
+static struct sa_path_rec *cma_path(struct kcmping_cm_id *id)
 {
-	return &to_cma(id)->cm->route.path_rec->mtu;
+	return to_cma(id)->cm->route.path_rec;
 }
 
 static int move_qp(struct kcmping_cm_id *id, enum ib_qp_state state)
@@ -155,8 +155,6 @@ static int cma_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_q
 	ret = rdma_set_min_rnr_timer(cm, id->owner.params->rnr_timer);
 	if (ret)
 		return ret;
-	if (cm->route.path_rec)
-		id->path = *cm->route.path_rec;
 
 	if (!id->manual_rtu) {
 		ret = rdma_create_qp(cm, pd, attr);
@@ -410,7 +408,7 @@ const struct kcmping_cm_ops kcmping_rdma_cm_ops = {
 	.resolve_addr	= cma_resolve_addr,
 	.bind		= cma_bind,
 	.resolve_route	= cma_resolve_route,
-	.path_mtu	= cma_path_mtu,
+	.path		= cma_path,
 	.create_qp	= cma_create_qp,
 	.connect	= cma_connect,
 	.accept		= cma_accept,

@@ -111,6 +111,9 @@ int kcmping_conn_resolve(struct kcmping_conn *conn);
 int kcmping_conn_connect(struct kcmping_conn *conn);
 int kcmping_conn_send_rtu(struct kcmping_conn *conn);
 
+/* route.c */
+int kcmping_conn_resolve_route(struct kcmping_conn *conn);
+
 /* answer.c: the passive side's */
 int kcmping_conn_accept(struct kcmping_conn *conn);
 
@@ -134,6 +137,7 @@ static inline int kcmping_conn_wait(struct kcmping_conn *conn)
 /* explain.c: failures, in words */
 int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_event *event);
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno);
+int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno);
 int kcmping_conn_fail_call(struct kcmping_conn *conn, int errno, const char *what);
 int kcmping_conn_fail_completion(struct kcmping_conn *conn);
 int kcmping_conn_fail_wait(struct kcmping_conn *conn, int errno);

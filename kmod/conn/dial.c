@@ -37,10 +37,9 @@ static int resolve_addr(struct kcmping_conn *conn)
 	int ret;
 
 	kcmping_conn_enter(conn, KCMPING_PHASE_RESOLVE_ADDR);
-	ret = kcmping_cm_check_scope(&id->peer, &conn->err) ?:
-	      kcmping_cm_check_scope(&id->local, &conn->err);
-	if (ret)
-		return ret;
+	if (!kcmping_by_gid(&conn->settings->cm) && (kcmping_cm_check_scope(&id->peer, &conn->err) ||
+						     kcmping_cm_check_scope(&id->local, &conn->err)))
+		return -EIO;
 
 	kcmping_timeline_add(&conn->timeline, KCMPING_EV_RESOLVE_ADDR);
 	do {
@@ -54,46 +53,10 @@ static int resolve_addr(struct kcmping_conn *conn)
 	return ret ?: id->ops->bind(id);
 }
 
-static int lower_mtu(struct kcmping_conn *conn, u32 wanted)
-{
-	u8 *mtu;
-
-	if (kcmping_cm_is_iwarp(conn->id))
-		return kcmping_fail(&conn->err, KCMPING_UNSUPPORTED,
-				    "iWARP has no path MTU to set: TCP chooses its segments");
-
-	mtu = conn->id->ops->path_mtu(conn->id);
-	if (wanted > ib_mtu_enum_to_int(*mtu))
-		return kcmping_fail(&conn->err, KCMPING_MTU_MISMATCH,
-				    "an MTU of %u was asked for, but the path from %s carries %d",
-				    wanted, kcmping_hold_name(&conn->id->hold),
-				    ib_mtu_enum_to_int(*mtu));
-	*mtu = ib_mtu_int_to_enum(wanted);
-	return 0;
-}
-
-static int resolve_route(struct kcmping_conn *conn)
-{
-	const struct kcmping_settings *settings = conn->settings;
-	struct kcmping_cm_event error = { .type = KCMPING_EV_ROUTE_ERROR };
-	int ret;
-
-	kcmping_conn_enter(conn, KCMPING_PHASE_RESOLVE_ROUTE);
-	kcmping_timeline_add(&conn->timeline, KCMPING_EV_RESOLVE_ROUTE);
-	error.status = conn->id->ops->resolve_route(conn->id, ktime_to_ms(settings->timeout));
-	if (error.status)
-		return kcmping_conn_fail_event(conn, &error);
-
-	ret = expect(conn, KCMPING_EV_ROUTE_RESOLVED, kcmping_deadline(settings->timeout));
-	if (ret || settings->cm.mtu == KCMPING_AUTO)
-		return ret;
-	return lower_mtu(conn, settings->cm.mtu);
-}
-
 /* Find the device and the path. The caller then fills in conn->plan. */
 int kcmping_conn_resolve(struct kcmping_conn *conn)
 {
-	int ret = resolve_addr(conn) ?: resolve_route(conn);
+	int ret = resolve_addr(conn) ?: kcmping_conn_resolve_route(conn);
 
 	/* Entered again by kcmping_conn_connect(), so that planning is not timed. */
 	kcmping_conn_enter(conn, KCMPING_PHASE_CREATE_QP);

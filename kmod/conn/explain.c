@@ -62,6 +62,56 @@ int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno)
 	}
 }
 
+static int fail_sa(struct kcmping_conn *conn, int errno)
+{
+	struct kcmping_error *err = &conn->err;
+	u32 port = conn->id->hold.port;
+
+	switch (errno) {
+	case -ENETDOWN:
+		return kcmping_fail_errno(err, KCMPING_PORT_DOWN, errno,
+					  "port %u of %s is not active: its link is down",
+					  port, device_name(conn));
+	case -EAGAIN:
+		return kcmping_fail_errno(err, KCMPING_NO_SM, errno,
+					  "port %u of %s has a link, but no subnet manager is running",
+					  port, device_name(conn));
+	case -ETIMEDOUT:
+		return kcmping_fail_errno(err, KCMPING_SA_TIMEOUT, errno,
+					  "the subnet administrator did not answer the path query of %s",
+					  device_name(conn));
+	case -EINVAL:
+		return kcmping_fail_errno(err, KCMPING_NO_PATH, errno,
+					  "the subnet administrator has no path from %s to %pISc",
+					  device_name(conn), &conn->id->peer);
+	case -EADDRNOTAVAIL:
+		return kcmping_fail_errno(err, KCMPING_BAD_GID, errno,
+					  "port %u of %s has no GID at that index",
+					  port, device_name(conn));
+	default:
+		return kcmping_fail_call(err, errno, "ask the subnet administrator for a path");
+	}
+}
+
+int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno)
+{
+	struct kcmping_error *err = &conn->err;
+
+	if (blame_removal(conn))
+		return -EIO;
+
+	kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ROUTE_ERROR, errno, ktime_get());
+	if (errno == -ENOKEY)
+		return kcmping_fail(err, KCMPING_NO_PATH, "port %u of %s is not in partition 0x%04x",
+				    conn->id->hold.port, device_name(conn), conn->settings->cm.pkey);
+	if (kcmping_cm_has_sa(conn->id))
+		return fail_sa(conn, errno);
+	if (errno == -ENOMEM || errno == -ETIMEDOUT)
+		return kcmping_fail_call(err, errno, "resolve the route");
+	return kcmping_fail_errno(err, errno == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE, errno,
+				  "%s has no path to %pISc", device_name(conn), &conn->id->peer);
+}
+
 static void explain_foreign_reject(struct kcmping_conn *conn, int status)
 {
 	const union kcmping_addr *peer = &conn->id->peer;
@@ -177,13 +227,6 @@ int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_e
 	switch (event->type) {
 	case KCMPING_EV_ADDR_ERROR:
 		return kcmping_conn_fail_addr(conn, event->status);
-	case KCMPING_EV_ROUTE_ERROR:
-		if (event->status == -ENOMEM)
-			return kcmping_fail_call(err, event->status, "resolve the route");
-		return kcmping_fail_errno(err, event->status == -ENODEV ? KCMPING_NO_DEVICE :
-					  KCMPING_NO_ROUTE, event->status,
-					  "%s has no path to %pISc", device_name(conn),
-					  &conn->id->peer);
 	case KCMPING_EV_REJ_RECEIVED:
 		explain_reject(conn, event->status);
 		return -EIO;
@@ -284,9 +327,6 @@ int kcmping_conn_fail_wait(struct kcmping_conn *conn, int errno)
 					  "%pISc is silent: neither it nor a router answered %s",
 					  &conn->id->peer, conn->id->peer.sa.sa_family == AF_INET ?
 					  "ARP" : "neighbour discovery");
-	case KCMPING_PHASE_RESOLVE_ROUTE:
-		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
-					  "the path query was not answered");
 	case KCMPING_PHASE_CONNECT:
 	case KCMPING_PHASE_ACCEPT:
 		return fail_unanswered(conn, errno);

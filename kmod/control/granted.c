@@ -20,6 +20,7 @@ static void put_cm(struct seq_buf *out, const struct kcmping_cm_params *cm)
 	put_chosen(out, "cm_timeout", cm->cm_timeout);
 	put_chosen(out, "cm_retries", cm->cm_retries);
 	put_chosen(out, "gid_index", cm->gid_index);
+	put_chosen(out, "pkey", cm->pkey);
 	if (cm->service_id != KCMPING_AUTO64)
 		kcmping_put_number(out, "", "service_id", cm->service_id);
 }

@@ -5,6 +5,7 @@
 #include <linux/inet.h>
 #include <linux/netdevice.h>
 #include <linux/overflow.h>
+#include <net/addrconf.h>
 
 #include "control/parse.h"
 
@@ -84,24 +85,23 @@ bool kcmping_parse_word(const char *text, const char *const *words, u32 count, u
 	return false;
 }
 
-/* The kernel's parsers stop at a newline and call that the end. */
+/* Not inet_pton_with_scope(), which takes a newline, or an IPv4 address's colon, for the end. */
 static bool parse_ip(const char *text, union kcmping_addr *addr)
 {
-	struct sockaddr_storage storage = {};
 	struct in6_addr ip;
+	const char *end;
+	__be32 v4;
 
-	if (strpbrk(text, "\n%") ||
-	    inet_pton_with_scope(&init_net, AF_UNSPEC, text, NULL, &storage))
+	if (in4_pton(text, -1, (u8 *)&v4, -1, &end))
+		ipv6_addr_set_v4mapped(v4, &ip);
+	else if (!in6_pton(text, -1, ip.s6_addr, -1, &end))
 		return false;
 
 	/* By way of the IPv6 form, so that ::ffff:192.0.2.1 is IPv4. */
-	kcmping_addr_copy(addr, (struct sockaddr *)&storage);
-	ip = kcmping_addr_to_ip6(addr);
 	kcmping_addr_from_ip6(addr, &ip);
-	return true;
+	return !*end;
 }
 
-/* inet_pton_with_scope() would too, but not past 48 characters in all. */
 static bool parse_scope(const char *text, u32 *ifindex)
 {
 	struct net_device *ndev = dev_get_by_name(&init_net, text);
@@ -130,6 +130,14 @@ bool kcmping_parse_addr(char *text, union kcmping_addr *addr)
 		return false;
 	return !text || (kcmping_addr_is_link_local(addr) &&
 			 parse_scope(text, &addr->v6.sin6_scope_id));
+}
+
+/* Empty text is no GID. */
+bool kcmping_parse_gid(const char *text, union kcmping_addr *gid)
+{
+	memset(gid, 0, sizeof(*gid));
+	return !*text || (parse_ip(text, gid) && gid->sa.sa_family == AF_INET6 &&
+			  !kcmping_addr_is_any(gid) && !ipv6_addr_is_multicast(&gid->v6.sin6_addr));
 }
 
 static bool parse_prefix(char *text, struct kcmping_prefix *prefix)

@@ -170,6 +170,13 @@ static void put_path(struct seq_buf *out, const struct sa_path_rec *path)
 	kcmping_put_number(out, "path.", "hop_limit", path->hop_limit);
 	kcmping_put_number(out, "path.", "flow_label", be32_to_cpu(path->flow_label));
 	kcmping_put_number(out, "path.", "packet_life_time", path->packet_life_time);
+	if (path->rec_type != SA_PATH_REC_TYPE_IB)
+		return;
+
+	kcmping_put_number(out, "path.", "slid", be16_to_cpu(path->ib.slid));
+	kcmping_put_number(out, "path.", "dlid", be16_to_cpu(path->ib.dlid));
+	if (ib_rate_to_mbps(path->rate) > 0)
+		kcmping_put_number(out, "path.", "rate", ib_rate_to_mbps(path->rate));
 }
 
 void kcmping_print_path(struct seq_buf *out, const struct kcmping_result *result)

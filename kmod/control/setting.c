@@ -33,6 +33,7 @@ static void print(struct seq_buf *out, const struct kcmping_setting *setting,
 		seq_buf_printf(out, "%u", kcmping_settings_port(settings));
 		break;
 	case KCMPING_ADDRESS:
+	case KCMPING_GID:
 		kcmping_print_addr(out, field);
 		break;
 	case KCMPING_PREFIXES:
@@ -108,6 +109,8 @@ static bool parse(const struct kcmping_setting *setting, char *text, void *field
 	switch (setting->type) {
 	case KCMPING_ADDRESS:
 		return kcmping_parse_addr(text, field);
+	case KCMPING_GID:
+		return kcmping_parse_gid(text, field);
 	case KCMPING_PREFIXES:
 		return kcmping_parse_allow(text, field);
 	case KCMPING_CPUS:
@@ -155,6 +158,9 @@ static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
 	switch (setting->type) {
 	case KCMPING_ADDRESS:
 		seq_buf_printf(why, "an IPv4 or IPv6 address, with %%interface if link-local");
+		break;
+	case KCMPING_GID:
+		seq_buf_printf(why, "a port's GID, such as fe80::2:c903:1:e3f1");
 		break;
 	case KCMPING_PREFIXES:
 		seq_buf_printf(why, "up to %d addresses or prefixes, such as 192.0.2.0/24",

@@ -13,6 +13,7 @@ enum kcmping_setting_type {
 	KCMPING_WORD,
 	KCMPING_PORT,		/* a number that shows what "auto" comes to */
 	KCMPING_ADDRESS,
+	KCMPING_GID,
 	KCMPING_PREFIXES,
 	KCMPING_CPUS,
 	KCMPING_DEVICE,

@@ -80,6 +80,8 @@ SETTING(device, cm.device, KCMPING_DEVICE);
 AUTO(device_port, cm.device_port, KCMPING_NUMBER, 1, U8_MAX);
 AUTO(gid_index, cm.gid_index, KCMPING_NUMBER, 0, U16_MAX);
 AUTO(service_id, cm.service_id, KCMPING_HEX, 1, U64_MAX - 1);
+SETTING(dgid, cm.dgid, KCMPING_GID);
+AUTO(pkey, cm.pkey, KCMPING_HEX, 1, U16_MAX);
 
 SETTING(max_clients, max_clients, KCMPING_NUMBER, 1, 4096);
 SETTING(max_memory, max_memory, KCMPING_SIZE, SZ_1M, 1024ULL * SZ_1G);
@@ -96,6 +98,7 @@ struct configfs_attribute *const kcmping_settings_attrs[] = {
 	&attr_chain, &attr_signal, &attr_parallel, &attr_hold, &attr_more, &attr_fault,
 	&attr_fault_at, &attr_fault_delay, &attr_tos, &attr_mtu, &attr_retry_count,
 	&attr_rnr_retry, &attr_rnr_timer, &attr_ack_timeout, &attr_cm_timeout, &attr_cm_retries,
-	&attr_device, &attr_device_port, &attr_gid_index, &attr_service_id, &attr_max_clients,
-	&attr_max_memory, &attr_idle_timeout, &attr_allow, &attr_once, &attr_notify, NULL
+	&attr_device, &attr_device_port, &attr_gid_index, &attr_service_id, &attr_dgid,
+	&attr_pkey, &attr_max_clients, &attr_max_memory, &attr_idle_timeout, &attr_allow,
+	&attr_once, &attr_notify, NULL
 };

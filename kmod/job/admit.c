@@ -9,6 +9,7 @@
 static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_request *request)
 {
 	struct in6_addr ip = kcmping_addr_to_ip6(&request->id->peer);
+	union kcmping_addr shown;
 	u32 i;
 
 	if (!kcmping_cm_is_iwarp(request->id))
@@ -19,8 +20,9 @@ static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_
 			return 0;
 	if (!allow->count)
 		return 0;
-	return kcmping_fail(&request->err, KCMPING_DENIED, "%pISc is not on its allow list",
-			    &request->id->peer);
+
+	kcmping_addr_from_ip6(&shown, &ip);
+	return kcmping_fail(&request->err, KCMPING_DENIED, "%pISc is not on its allow list", &shown);
 }
 
 /* The CM takes the client's MTU on trust, and then large packets just vanish. */
