@@ -25,3 +25,40 @@ kcmping-y += $(addprefix kmod/base/, \
 
 # For guests only: scripts/build names the folders of selftests/ that hold a module.
 obj-m += $(KCMPING_TEST_MODULES:%=%/)
+
+# MLNX_OFED and DOCA-OFED replace the RDMA core, so their headers and symbol
+# versions must win over the kernel's. OFED_DIR names their tree, or is "none".
+ofed-home := /usr/src/ofa_kernel
+ofed-trees := $(ofed-home)-dkms/$(UTS_MACHINE)/$(KERNELRELEASE) \
+	$(ofed-home)/$(UTS_MACHINE)/$(KERNELRELEASE) $(ofed-home)/$(KERNELRELEASE)
+# "default" may be for another kernel than this one.
+ofed-trees += $(shell grep -qsxF 'KVERSION=$(KERNELRELEASE)' \
+	$(ofed-home)/default/configure.mk.kernel && echo $(ofed-home)/default)
+ofed-found := $(firstword $(wildcard $(ofed-trees:%=%/Module.symvers)))
+ofed := $(or $(OFED_DIR),$(ofed-found:%/Module.symvers=%))
+
+kernel-symvers := $(objtree)/Module.symvers
+rdma-symvers := $(kernel-symvers)
+
+ifeq ($(ofed),)
+ifneq ($(wildcard $(ofed-home) $(ofed-home)-dkms),)
+$(warning OFED has no tree for $(KERNELRELEASE): using the kernel's own RDMA core)
+endif
+else ifneq ($(ofed),none)
+rdma-symvers := $(ofed)/Module.symvers
+ifneq ($(words $(wildcard $(filter /%,$(rdma-symvers) $(ofed)/include/rdma/ib_verbs.h))),2)
+$(error '$(ofed)' is not an OFED tree: set OFED_DIR to the absolute path of one, \
+	which has Module.symvers and include/rdma, or to "none")
+endif
+KBUILD_EXTRA_SYMBOLS += $(rdma-symvers)
+# ccflags-y would come after the kernel's own directories.
+LINUXINCLUDE := -I$(ofed)/include -I$(ofed)/include/uapi $(LINUXINCLUDE)
+ccflags-y += $(addprefix -include ,$(wildcard $(ofed)/include/linux/compat-2.6.h))
+# An upgrade keeps the path and may bring older dates. A new flag recompiles.
+ccflags-y += -DKCMPING_OFED_SUM=$(firstword $(shell cksum $(rdma-symvers)))
+endif
+
+# For kmod/base/compat.h: $(call kcmping-have,SYMBOL,SYMVERS)
+kcmping-have = $(shell grep -qsw $(1) $(2) && echo -DKCMPING_HAVE_$(1))
+ccflags-y += $(call kcmping-have,system_dfl_wq,$(kernel-symvers))
+ccflags-y += $(call kcmping-have,ib_send_cm_mra,$(rdma-symvers))

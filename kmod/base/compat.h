@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What differs between kernels. Nothing here looks at a version number: stable
+ * and vendor kernels backport, and OFED brings an RDMA core of another age.
+ * Kbuild defines KCMPING_HAVE_x if the symbol x is exported.
+ */
+#ifndef KCMPING_BASE_COMPAT_H
+#define KCMPING_BASE_COMPAT_H
+
+#include <linux/workqueue.h>
+#include <rdma/ib_sa.h>
+
+/* Kernels that have the new name log a warning when the old one is used. */
+#if !defined(KCMPING_HAVE_system_dfl_wq) && !defined(system_dfl_wq)
+#define system_dfl_wq system_unbound_wq
+#endif
+
+/*
+ * A core with only ib_prepare_cm_mra() cannot send an MRA at once. It answers a
+ * repeated REQ with one. Either asks for 4.096 us * 2^24, about a minute.
+ */
+#ifdef KCMPING_HAVE_ib_send_cm_mra
+#define KCMPING_MRA_AT_ONCE	true
+#define kcmping_send_mra(cm)	ib_send_cm_mra(cm, 24, NULL, 0)
+#else
+#define KCMPING_MRA_AT_ONCE	false
+#define kcmping_send_mra(cm)	ib_prepare_cm_mra(cm)
+#endif
+
+/* The number of paths that ib_sa_path_rec_get() hands its callback was once signed. */
+typedef void kcmping_signed_path_fn(int status, struct sa_path_rec *paths, int count,
+				    void *context);
+typedef int kcmping_signed_query_fn(struct ib_sa_client *client, struct ib_device *device,
+				    u32 port, struct sa_path_rec *rec, ib_sa_comp_mask mask,
+				    unsigned long timeout_ms, gfp_t gfp,
+				    kcmping_signed_path_fn *callback, void *context,
+				    struct ib_sa_query **query);
+
+#define kcmping_sa_count_t \
+	typeof(__builtin_choose_expr(__same_type(ib_sa_path_rec_get, kcmping_signed_query_fn), \
+				     0, 0U))
+
+#endif
