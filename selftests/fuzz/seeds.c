@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Write a good message of each kind to the current directory, for the fuzzer to start from. */
+
+#include <err.h>
+
+#include "input.h"
+
+static void seed(enum decoder decoder, const void *data, size_t len)
+{
+	static unsigned int number;
+	char name[32];
+	FILE *file;
+
+	snprintf(name, sizeof(name), "seed-%u", number++);
+	file = fopen(name, "w");
+	if (!file || fputc(decoder, file) == EOF || fwrite(data, 1, len, file) != len ||
+	    fclose(file))
+		err(1, "%s", name);
+}
+
+static void seed_handshake(const struct kcmping_test *test)
+{
+	struct {
+		struct kcmping_wire_request request;
+		struct kcmping_wire_reply reply;
+	} __packed wire;
+
+	kcmping_wire_encode_request(&wire.request, KCMPING_IB_CM, test);
+	kcmping_wire_encode_reply(&wire.reply, KCMPING_RDMA_CM, KCMPING_NOTIFY_BOTH, test);
+	seed(REQUEST, &wire.request, sizeof(wire.request));
+	seed(REPLY, &wire, sizeof(wire));
+}
+
+static void seed_handshakes(void)
+{
+	struct kcmping_test test = { .window = 16, .chain = 4, .signal = 4, .connections = 1 };
+	const u8 rping[KCMPING_WIRE_REQUEST_MAX] = {};
+
+	for (test.workload = 0; test.workload < KCMPING_NR_WORKLOADS; test.workload++) {
+		for (test.op = 0; test.op < KCMPING_NR_OPS; test.op++) {
+			test.size = test.op == KCMPING_ATOMIC ? KCMPING_ATOMIC_SIZE : SZ_1M;
+			test.segment = min(test.size, SZ_128K);
+			seed_handshake(&test);
+		}
+	}
+	seed(REQUEST, rping, sizeof(rping));
+}
+
+static void seed_verdicts(void)
+{
+	struct kcmping_report report = { .ops = 1, .nr_moments = KCMPING_REPORT_MOMENTS };
+	struct kcmping_corruption corrupt = { .op = 1, .expected = 2, .actual = 3 };
+	struct kcmping_wire_reject reject;
+	struct kcmping_wire_damage damage;
+	struct kcmping_wire_report wire;
+	struct kcmping_error error = {};
+
+	kcmping_wire_encode_reject(&reject, KCMPING_RDMA_CM, KCMPING_BUSY, "it is busy");
+	seed(REJECT, &reject, sizeof(reject));
+	kcmping_wire_encode_damage(&damage, &corrupt);
+	seed(DAMAGE, &damage, sizeof(damage));
+
+	kcmping_wire_encode_report(&wire, &report, &error);
+	seed(REPORT, &wire, sizeof(wire));
+	kcmping_fail_corrupt(&error, "message", &corrupt);
+	kcmping_wire_encode_report(&wire, &report, &error);
+	seed(REPORT, &wire, sizeof(wire));
+}
+
+int main(void)
+{
+	seed_handshakes();
+	seed_verdicts();
+	return 0;
+}

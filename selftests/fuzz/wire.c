@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A libFuzzer target for the wire decoders. The sanitizers catch a read past the
+ * input; the assertions are what the rest of the module relies on.
+ */
+
+#include "input.h"
+
+#define assert_same(a, b, field) assert((a)->field == (b)->field)
+
+static void check_outcome(int ret, const struct kcmping_error *err)
+{
+	const char *at;
+
+	assert(ret == (err->reason ? -EIO : 0));
+	assert(err->reason < KCMPING_NR_REASONS && err->phase < KCMPING_NR_PHASES);
+	assert(!ret == !err->message[0]);
+	for (at = err->message; *at; at++)
+		assert(*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\');
+
+	/* Only this end can know these. */
+	assert(err->reason != KCMPING_CANCELLED && err->reason != KCMPING_LEASE_EXPIRED &&
+	       err->reason != KCMPING_DEVICE_REMOVED);
+}
+
+static void check_peer(const struct kcmping_peer *peer)
+{
+	assert(peer->cm < KCMPING_NR_CMS && peer->notify < KCMPING_NR_NOTIFIES);
+}
+
+static void check_segments(const struct kcmping_test *test)
+{
+	assert(test->size <= KCMPING_MAX_SIZE && test->segment <= test->size);
+	if (!test->size) {
+		assert(test->workload == KCMPING_CONNECT);
+		return;
+	}
+	assert(test->segment && kcmping_test_segments(test) <= KCMPING_MAX_SEGMENTS);
+	assert(test->segment == test->size || test->segment > KCMPING_WIRE_CELL);
+	assert(kcmping_test_is_stream(test) || test->size <= KCMPING_MAX_PING_SIZE);
+}
+
+static void check_limits(const struct kcmping_test *test)
+{
+	assert(test->workload < KCMPING_NR_WORKLOADS && test->op < KCMPING_NR_OPS);
+	assert(test->wait < KCMPING_NR_WAIT_MODES && test->invalidate < KCMPING_NR_INVALIDATES);
+	assert(test->fault < KCMPING_NR_FAULTS && test->fault_delay <= KCMPING_MAX_FAULT_DELAY);
+	assert(test->window >= 1 && test->window <= KCMPING_MAX_DEPTH);
+	assert(test->signal >= 1 && test->signal <= KCMPING_MAX_DEPTH);
+	assert(test->chain >= 1 && test->chain <= KCMPING_MAX_CHAIN);
+	assert(test->max_inline <= KCMPING_MAX_INLINE && test->offset <= KCMPING_MAX_OFFSET);
+	assert(test->index < KCMPING_MAX_THREADS);
+	assert(!(test->bidir && test->reverse) && (test->per_io || !test->invalidate));
+	if (kcmping_test_is_stream(test) && test->op == KCMPING_ATOMIC)
+		assert(test->size == KCMPING_ATOMIC_SIZE && !(test->offset % KCMPING_ATOMIC_SIZE));
+	check_segments(test);
+}
+
+/* Return whether it is a good one from kcmping. */
+static bool fuzz_request(const u8 *data, size_t len, struct kcmping_test *test)
+{
+	const struct kcmping_wire_request *in = (const void *)data;
+	struct kcmping_wire_request out;
+	struct kcmping_peer peer = {};
+	struct kcmping_error err = {};
+	int ret;
+
+	ret = kcmping_wire_decode_request(data, len, &peer, test, &err);
+	check_outcome(ret, &err);
+	check_peer(&peer);
+	check_limits(test);
+	assert(ret || !peer.foreign || !memchr_inv(data, 0, len));
+	if (ret || peer.foreign)
+		return false;
+
+	kcmping_wire_encode_request(&out, peer.cm, test);
+	assert(in->header.version == KCMPING_WIRE_VERSION);
+	assert(!memcmp(&out.workload, &in->workload, (u8 *)&out.fault_arg - &out.workload));
+	assert(out.fault_arg == in->fault_arg || test->fault_delay == KCMPING_MAX_FAULT_DELAY);
+	return true;
+}
+
+static void fuzz_reply(const u8 *data, size_t len)
+{
+	const size_t skip = sizeof(struct kcmping_wire_request);
+	const struct kcmping_wire_reply *in;
+	struct kcmping_test asked, granted;
+	struct kcmping_wire_reply out;
+	struct kcmping_peer peer = {};
+	struct kcmping_error err = {};
+	int ret;
+
+	if (len < skip || !fuzz_request(data, skip, &asked))
+		return;
+
+	in = (const void *)(data + skip);
+	granted = asked;
+	ret = kcmping_wire_decode_reply(in, len - skip, &peer, &granted, &err);
+	check_outcome(ret, &err);
+	check_peer(&peer);
+	check_limits(&granted);
+	assert(granted.segment <= asked.segment && granted.window <= asked.window);
+	if (ret || peer.foreign) {
+		assert_same(&granted, &asked, segment);
+		assert_same(&granted, &asked, window);
+		return;
+	}
+
+	kcmping_wire_encode_reply(&out, peer.cm, peer.notify, &granted);
+	assert_same(&out, in, header.version);
+	assert_same(&out, in, segment);
+	assert_same(&out, in, window);
+}
+
+static void fuzz_reject(const u8 *data, size_t len)
+{
+	struct kcmping_peer peer = {};
+	struct kcmping_error err = {};
+	int ret;
+
+	ret = kcmping_wire_decode_reject(data, len, &peer, &err);
+	check_outcome(ret, &err);
+	check_peer(&peer);
+	assert(!ret == (peer.foreign || len < sizeof(struct kcmping_wire_reject)));
+	assert(err.reason != KCMPING_CORRUPT);
+}
+
+static void fuzz_damage(const u8 *data, size_t len)
+{
+	const struct kcmping_wire_damage *in = (const void *)data;
+	struct kcmping_wire_damage out;
+	struct kcmping_error err = {};
+
+	check_outcome(kcmping_wire_decode_damage(data, len, &err), &err);
+	assert(err.reason == (len < sizeof(out) ? KCMPING_PROTOCOL : KCMPING_CORRUPT));
+	if (len < sizeof(out))
+		return;
+
+	kcmping_wire_encode_damage(&out, &err.corrupt);
+	assert(!memcmp(&out.corrupt, &in->corrupt, out.corrupt.reserved - (u8 *)&out.corrupt));
+}
+
+static void fuzz_report(const u8 *data, size_t len)
+{
+	const struct kcmping_wire_report *in = (const void *)data;
+	struct kcmping_report report = {};
+	struct kcmping_wire_report out;
+	struct kcmping_error err = {};
+	int ret;
+
+	ret = kcmping_wire_decode_report(data, len, &report, &err);
+	check_outcome(ret, &err);
+	assert(!ret == (len >= sizeof(out) && !in->reason));
+	if (len < sizeof(out))
+		return;
+
+	assert(report.established_by < KCMPING_NR_ESTABLISHERS);
+	assert(report.nr_moments <= KCMPING_REPORT_MOMENTS);
+	for (u32 i = 0; i < report.nr_moments; i++) {
+		assert(report.moments[i].event < KCMPING_NR_EVENTS);
+		assert(report.moments[i].time >= 0 && report.moments[i].time <= S64_MAX / 4);
+	}
+
+	kcmping_wire_encode_report(&out, &report, &err);
+	assert(!memcmp(&out.ops, &in->ops, &out.established_by - (u8 *)&out.ops));
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t len)
+{
+	struct kcmping_test test;
+
+	if (!len--)
+		return 0;
+
+	switch (*data++ % NR_DECODERS) {
+	case REQUEST:
+		fuzz_request(data, len, &test);
+		break;
+	case REPLY:
+		fuzz_reply(data, len);
+		break;
+	case REJECT:
+		fuzz_reject(data, len);
+		break;
+	case DAMAGE:
+		fuzz_damage(data, len);
+		break;
+	case REPORT:
+		fuzz_report(data, len);
+		break;
+	}
+	return 0;
+}
