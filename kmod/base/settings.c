@@ -224,7 +224,7 @@ const char *kcmping_settings_resolve(struct kcmping_settings *settings)
 	if (cm->cm_retries == KCMPING_AUTO)
 		cm->cm_retries = DEFAULT_CM_RETRIES;
 	if (settings->role == KCMPING_SERVER)
-		return NULL;
+		return kcmping_test_reg_conflict(&settings->test);
 
 	resolve_test(settings);
 	return client_conflict(settings);

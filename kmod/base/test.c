@@ -33,14 +33,21 @@ static const char *stream_conflict(const struct kcmping_test *test)
 	return NULL;
 }
 
+const char *kcmping_test_reg_conflict(const struct kcmping_test *test)
+{
+	return test->invalidate && !test->per_io ? "invalidate: needs reg=per-io" : NULL;
+}
+
 /*
  * Return why fields that are each in range cannot go together, or NULL. A
  * user's settings and a peer's request both pass through here.
  */
 const char *kcmping_test_conflict(const struct kcmping_test *test)
 {
-	if (test->invalidate && !test->per_io)
-		return "invalidate: needs reg=per-io";
+	const char *conflict = kcmping_test_reg_conflict(test);
+
+	if (conflict)
+		return conflict;
 	if (kcmping_test_damages_data(test) && !test->verify)
 		return "fault: damaged data is only noticed by ping, or with verify";
 	if (test->workload != KCMPING_BW && (test->bidir || test->reverse))

@@ -173,6 +173,7 @@ static inline u32 kcmping_test_segments(const struct kcmping_test *test)
 	return (test->size + test->segment - 1) / test->segment;
 }
 
+const char *kcmping_test_reg_conflict(const struct kcmping_test *test);
 const char *kcmping_test_conflict(const struct kcmping_test *test);
 
 #endif

@@ -56,7 +56,7 @@ static int take_report(struct kcmping_conn *conn, const struct kcmping_arrival *
 
 	kcmping_timeline_add(&conn->timeline, KCMPING_EV_REPORT_RECEIVED);
 	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, &conn->err);
-	conn->has_report = true;
+	conn->has_report = !ret || conn->err.from_peer;
 	conn->info.established_by = report->established_by;
 	if (!ret && conn->phase != KCMPING_PHASE_FINISH)
 		return kcmping_conn_out_of_turn(conn, arrival);

@@ -38,8 +38,15 @@ static int check_mtu(struct kcmping_request *request)
 			    ib_mtu_enum_to_int(id->port_mtu));
 }
 
+static bool server_reads(const struct kcmping_test *test)
+{
+	return test->workload == KCMPING_PING ||
+	       (!kcmping_test_pushes(test) && (test->reverse || test->bidir));
+}
+
 static int examine(const struct kcmping_settings *settings, struct kcmping_request *request)
 {
+	struct kcmping_test *test = &request->test;
 	struct kcmping_error *err = &request->err;
 	struct kcmping_cm_id *id = request->id;
 	int ret;
@@ -47,17 +54,25 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 	kcmping_info_from_id(&request->info, id);
 	request->info.knows_peer = true;
 	ret = kcmping_wire_decode_request(id->offer.data, id->offer.len, &request->info.peer,
-					  &request->test, err) ?:
+					  test, err) ?:
 	      check_allowed(&settings->allow, request) ?:
-	      check_mtu(request) ?:
-	      kcmping_workload_plan(&request->test, KCMPING_SERVER, &id->hold, &request->plan, err);
+	      check_mtu(request);
 	if (ret)
 		return ret;
 
-	if (request->test.fault == KCMPING_FAULT_REJECT)
+	/* As in krping, a ping's server has its own say in how it registers. */
+	if (test->workload == KCMPING_PING) {
+		test->per_io |= settings->test.per_io;
+		test->invalidate |= settings->test.invalidate;
+	}
+	ret = kcmping_workload_plan(test, KCMPING_SERVER, &id->hold, &request->plan, err);
+	if (ret)
+		return ret;
+
+	if (test->fault == KCMPING_FAULT_REJECT)
 		return kcmping_fail(err, KCMPING_REJECTED, "the client asked to be rejected");
-	if (request->test.workload == KCMPING_PING && !id->offer.initiator_depth)
-		return kcmping_fail(err, KCMPING_PROTOCOL, "a ping's client has to allow a READ");
+	if (server_reads(test) && !id->offer.initiator_depth)
+		return kcmping_fail(err, KCMPING_PROTOCOL, "this test's client has to allow a READ");
 	return 0;
 }
 
