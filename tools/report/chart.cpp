@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/chart.h"
+
+#include "base/text.h"
+#include "report/document.h"
+#include "report/gnuplot.h"
+
+#include <algorithm>
+#include <array>
+
+namespace kcmping::report {
+namespace {
+
+struct Style {
+    const char* colour;
+    const char* dashes;
+};
+
+/// The colours are Okabe and Ito's, which readers with any colour vision can tell apart.
+constexpr std::array<Style, distinct_styles + 1> styles{{{"#0072b2", ""},
+                                                         {"#d55e00", "7,3"},
+                                                         {"#009e73", "2,2"},
+                                                         {"#cc79a7", "9,3,2,3"},
+                                                         {"#e69f00", "13,3"},
+                                                         {"#30343b", "4,5"},
+                                                         {"#c3c8d0", ""}}};
+
+/// Small, so that the text is still legible when the plot is scaled to a phone.
+constexpr int width = 440;
+
+const Style& style_at(size_t index)
+{
+    return styles.at(std::min(index, distinct_styles));
+}
+
+/// gnuplot cannot measure labels that it never sees, so the margins are given in pixels.
+std::string preamble(int height, int left, int right)
+{
+    constexpr double top = 12;
+    constexpr double bottom = 50;
+    return fmt::format("set terminal svg size {0},{1} dynamic noenhanced font 'sans-serif,13'\n"
+                       "set lmargin at screen {2}./{0}\n"
+                       "set rmargin at screen 1-{3}./{0}\n"
+                       "set tmargin at screen {4}\n"
+                       "set bmargin at screen {5}\n"
+                       "unset key\n"
+                       "set xtics offset 0,0.35\n"
+                       "set tics nomirror out scale 0.4,0 textcolor rgb '#4a5160'\n"
+                       "set style line 100 linetype 1 linecolor rgb '#e4e7ec'\n"
+                       "set style line 101 linetype 1 linecolor rgb '#8a919e'\n",
+                       width, height, left, right, 1 - top / height, bottom / height);
+}
+
+std::string line_command(const Line& line, bool mark_points)
+{
+    const Style& style = style_at(line.style);
+    const bool background = line.style >= distinct_styles;
+    std::string command =
+        fmt::format("'-' with {} linewidth {} linecolor rgb '{}'",
+                    mark_points ? "linespoints pointtype 7 pointsize 0.55" : "lines",
+                    background ? 1 : 2, style.colour);
+    if (*style.dashes != '\0')
+        command += fmt::format(" dashtype ({})", style.dashes);
+    return command;
+}
+
+/// A <title> would be a tooltip that says "Gnuplot" or "gnuplot_plot_1".
+void remove_elements(std::string& svg, std::string_view name)
+{
+    const std::string opening = fmt::format("<{}>", name);
+    const std::string closing = fmt::format("</{}>", name);
+    for (size_t at = svg.find(opening); at != std::string::npos; at = svg.find(opening, at))
+        svg.erase(at, std::min(svg.find(closing, at), svg.size()) + closing.size() - at);
+}
+
+std::string fill_tokens(const std::string& svg, const std::vector<std::string>& labels)
+{
+    // In one pass, so that a label which looks like a token stays as it is.
+    std::string result;
+    bool is_token = false;
+    for (const auto& piece : split(svg, '~')) {
+        result += is_token ? Html(labels.at(std::stoul(piece))).str() : piece;
+        is_token = !is_token;
+    }
+    return result;
+}
+
+} // namespace
+
+std::string Plotter::token(std::string text)
+{
+    labels_.push_back(std::move(text));
+    return fmt::format("'~{}~'", labels_.size() - 1);
+}
+
+std::string Plotter::axis_commands(char name, const Axis& axis)
+{
+    std::vector<std::string> ticks;
+    ticks.reserve(axis.ticks.size());
+    for (const Tick& tick : axis.ticks)
+        ticks.push_back(fmt::format("{} {:e}", token(tick.label), tick.value));
+    return fmt::format("set {0}range [{1:e}:{2:e}]\n{3}set logscale {0}\nset {0}tics ({4})\n", name,
+                       axis.low, axis.high, axis.logarithmic ? "" : "un", join(ticks, ", ")) +
+           fmt::format("set label {} at {} center textcolor rgb '#4a5160'\n", token(axis.title),
+                       name == 'x' ? "graph 0.5, character 0.5"
+                                   : "character 1.1, graph 0.5 rotate by 90");
+}
+
+Html Plotter::render(const std::string& title, const std::string& script)
+{
+    std::string svg = run_gnuplot(script);
+    remove_elements(svg, "title");
+    remove_elements(svg, "desc");
+    replace_all(svg, "\t", "");
+    // Every picture has the same ids, and a page may have each only once.
+    ++drawn_;
+    for (const char* lead : {" id='", " id=\"", "href='#", "href=\"#", "url(#"})
+        replace_all(svg, lead, fmt::format("{}plot{}-", lead, drawn_));
+    svg = fill_tokens(svg, labels_);
+    labels_.clear();
+    return markup("<figure><figcaption>{0}</figcaption>\n<svg role='img' aria-label='{0}'{1}"
+                  "</figure>\n",
+                  title, Html::trusted(svg.substr(std::string_view("<svg").size())));
+}
+
+Html Plotter::draw(const LineChart& chart)
+{
+    std::string script = preamble(280, 76, 26);
+    script += axis_commands('x', chart.x);
+    script += axis_commands('y', chart.y);
+    script += "set border 3 linestyle 101\nset grid xtics ytics linestyle 100\nset clip two\n";
+
+    std::vector<std::string> commands;
+    std::string data;
+    // The first line is drawn last, on top.
+    for (auto line = chart.lines.rbegin(); line != chart.lines.rend(); ++line) {
+        commands.push_back(line_command(*line, chart.mark_points));
+        for (const Point& point : line->points)
+            data += fmt::format("{:e} {:e}\n", point.x, point.y);
+        data += "e\n";
+    }
+    return render(chart.title, fmt::format("{}plot {}\n{}", script, join(commands, ", "), data));
+}
+
+Html Plotter::draw(const BarChart& chart)
+{
+    constexpr size_t longest_label = 48;
+    const int rows = static_cast<int>(chart.bars.size());
+    std::string script = preamble(62 + 44 * rows, 12, 26);
+    script += axis_commands('x', chart.x);
+    script += fmt::format("set yrange [{}:0]\nunset ytics\nset border 1 linestyle 101\n"
+                          "set grid xtics linestyle 100\n",
+                          rows);
+    std::string data;
+    for (int row = 0; row < rows; ++row) {
+        const Bar& bar = chart.bars[row];
+        script += fmt::format("set label {} at graph 0, first {}.2 left front\n",
+                              token(abridge(bar.label, longest_label)), row);
+        script +=
+            fmt::format("set label {} at graph 1, first {}.2 right front\n", token(bar.total), row);
+        double start = 0;
+        for (size_t part = 0; part < bar.parts.size(); ++part) {
+            data += fmt::format("{0:e} {1}.6 {0:e} {2:e} {1}.44 {1}.84 0x{3}\n", start, row,
+                                start + bar.parts[part], style_at(part).colour + 1);
+            start += bar.parts[part];
+        }
+    }
+    return render(chart.title, script +
+                                   "plot '-' using 1:2:3:4:5:6:7 with boxxyerror linecolor rgb "
+                                   "variable fillstyle solid border linecolor rgb 'white'\n" +
+                                   data + "e\n");
+}
+
+Html line_sample(size_t style)
+{
+    return markup("<svg viewBox='0 0 34 12' width='34' height='12' aria-hidden='true'><path "
+                  "d='M0 6h34' stroke='{}' stroke-width='2.5' stroke-dasharray='{}'/></svg>",
+                  style_at(style).colour,
+                  *style_at(style).dashes != '\0' ? style_at(style).dashes : "none");
+}
+
+Html bar_sample(size_t style)
+{
+    return markup("<svg viewBox='0 0 12 12' width='12' height='12' aria-hidden='true'><rect "
+                  "width='12' height='12' fill='{}'/></svg>",
+                  style_at(style).colour);
+}
+
+} // namespace kcmping::report

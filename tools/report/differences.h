@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "report/survey.h"
+#include "report/table.h"
+
+namespace kcmping::report {
+
+/// A smaller change is not called better or worse.
+constexpr double notable_change = 0.10;
+
+/// Each data set against the first that has the same test, link and CM. A table for each pair.
+std::vector<Table> differences_between_files(const Survey& survey);
+
+/// ib_cm against rdma_cm: what each "compare" found, and then the tests that were run over both.
+std::vector<Table> differences_between_cms(const Survey& survey);
+
+} // namespace kcmping::report

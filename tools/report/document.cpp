@@ -1,0 +1,378 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/document.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/files.h"
+
+#include <cmath>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+namespace kcmping::report {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr uint64_t newest_schema = 1;
+constexpr size_t longest_name = 255;
+constexpr size_t longest_sentence = 2000;
+/// For times and histogram counts: 11 days in nanoseconds, and safe to add up and to plot.
+constexpr uint64_t largest_time = 1'000'000'000'000'000;
+
+/// The settings that shape a run's figures. No others are read.
+constexpr std::array shaping_settings{
+    "depth", "qps",        "parallel", "hold", "bidir", "reverse", "verify", "inline", "wait",
+    "reg",   "invalidate", "offset",   "cpus", "tos",   "mtu",     "fault",  "chain",  "signal"};
+
+/// A value in a document, which may be absent. Asking for the wrong type is an error in the file.
+class Node {
+public:
+    Node(const Frame& frame, const Json* json, std::string path)
+        : frame_(&frame), json_(json != nullptr && !json->is_null() ? json : nullptr),
+          path_(std::move(path))
+    {
+    }
+
+    explicit operator bool() const { return json_ != nullptr; }
+
+    Node operator[](const std::string& key) const
+    {
+        expect(&Json::is_object, "an object");
+        const bool found = json_ != nullptr && json_->contains(key);
+        return {*frame_, found ? &json_->at(key) : nullptr, path_ + '.' + key};
+    }
+
+    Node required(const std::string& key) const
+    {
+        Node node = (*this)[key];
+        if (!node)
+            throw error(fmt::format("has no \"{}\"", key));
+        return node;
+    }
+
+    std::vector<Node> items() const
+    {
+        expect(&Json::is_array, "an array");
+        std::vector<Node> nodes;
+        for (size_t index = 0; json_ != nullptr && index < json_->size(); ++index)
+            nodes.emplace_back(*frame_, &json_->at(index), fmt::format("{}[{}]", path_, index));
+        return nodes;
+    }
+
+    std::vector<std::string> keys() const
+    {
+        constexpr size_t most_keys = 256;
+        expect(&Json::is_object, "an object");
+        std::vector<std::string> names;
+        if (json_ == nullptr)
+            return names;
+        if (json_->size() > most_keys)
+            throw error(fmt::format("has more than {} keys", most_keys));
+        for (const auto& member : json_->get_ref<const Json::object_t&>())
+            names.push_back(member.first);
+        return names;
+    }
+
+    std::string text(size_t longest = longest_name) const
+    {
+        expect(&Json::is_string, "a string");
+        return json_ != nullptr ? abridge(json_->get_ref<const std::string&>(), longest) : "";
+    }
+
+    bool flag() const
+    {
+        expect(&Json::is_boolean, "true or false");
+        return json_ != nullptr && json_->get<bool>();
+    }
+
+    /// jq and JavaScript may have rewritten a whole number as 1e+17.
+    double whole(double least, double most) const
+    {
+        expect(&Json::is_number, "a number");
+        const double value = json_ != nullptr ? json_->get<double>() : 0;
+        if (value != std::floor(value) || value < least || value > most)
+            throw error(fmt::format("is {}, and must be a whole number from {:g} to {:g}",
+                                    json_->dump(), least, most));
+        return value;
+    }
+
+    uint64_t number(uint64_t most = INT64_MAX) const
+    {
+        const auto value = static_cast<uint64_t>(whole(0, static_cast<double>(most)));
+        return json_ != nullptr && json_->is_number_unsigned() ? json_->get<uint64_t>() : value;
+    }
+
+    /// For a fact that may have any simple type.
+    std::optional<Record::Value> value() const
+    {
+        if (json_ == nullptr)
+            return std::nullopt;
+        if (json_->is_boolean())
+            return flag();
+        if (json_->is_string())
+            return text();
+        if (json_->is_number_integer() && !json_->is_number_unsigned())
+            return json_->get<int64_t>();
+        return number();
+    }
+
+    Fatal error(std::string_view problem, std::string hint = {}) const
+    {
+        return frame_->error_at(
+            frame_->offset_of(path_),
+            fmt::format("{} {}", path_.empty() ? "the document" : path_, problem), std::move(hint));
+    }
+
+private:
+    void expect(bool (Json::*is_right)() const, std::string_view type) const
+    {
+        if (json_ != nullptr && !(json_->*is_right)())
+            throw error(fmt::format("must be {}, not {} {}", type,
+                                    json_->is_structured() ? "an" : "a", json_->type_name()));
+    }
+
+    const Frame* frame_;
+    const Json* json_;
+    std::string path_;
+};
+
+using Keys = std::initializer_list<const char*>;
+
+Node descend(Node node, const char* key)
+{
+    for (const auto& part : split(key, '.'))
+        node = node[part];
+    return node;
+}
+
+void copy_texts(const Node& from, Keys keys, Record& to)
+{
+    for (const char* key : keys)
+        if (const Node node = descend(from, key))
+            to.set(key, node.text());
+}
+
+void copy_numbers(const Node& from, Keys keys, Record& to)
+{
+    for (const char* key : keys)
+        if (const Node node = descend(from, key))
+            to.set(key, node.number());
+}
+
+template <typename Names>
+void copy_times(const Node& from, const char* section, const Names& names, Record& to)
+{
+    for (const char* name : names)
+        if (const Node node = from[section][name])
+            to.set(fmt::format("{}.{}", section, name), node.number(largest_time));
+}
+
+void copy_counts(const Node& from, const std::string& prefix, Record& to)
+{
+    for (const auto& key : from.keys())
+        if (const uint64_t count = from[key].number(); count > 0)
+            to.set(prefix + abridge(key, longest_name), count);
+}
+
+std::optional<Failure> read_failure(const Node& node)
+{
+    if (!node)
+        return std::nullopt;
+    Failure failure{node.required("reason").text(), node["message"].text(longest_sentence),
+                    node["hint"].text(longest_sentence)};
+    for (const char* key :
+         {"phase", "side", "status", "status_kind", "status_name", "opcode", "vendor_err"})
+        if (auto value = node[key].value())
+            failure.detail.set(key, std::move(*value));
+    return failure;
+}
+
+Histogram read_histogram(const Node& node)
+{
+    Histogram histogram;
+    for (const Node& item : node.items()) {
+        const Bucket bucket{item.required("lowest_ns").number(largest_time),
+                            item.required("highest_ns").number(largest_time),
+                            item.required("count").number(largest_time)};
+        if (bucket.highest < bucket.lowest ||
+            (!histogram.empty() && bucket.lowest <= histogram.back().highest))
+            throw item.error("is out of order");
+        if (bucket.count > 0)
+            histogram.push_back(bucket);
+    }
+    return histogram;
+}
+
+Run read_run(const Node& node)
+{
+    Run run;
+    Record& facts = run.snapshot;
+    const std::string state = node.required("state").text();
+    copy_texts(node,
+               {"state", "cm", "peer_cm", "workload", "op", "local.address", "peer.address",
+                "peer.name", "warning"},
+               facts);
+    copy_numbers(node, {"size", "ops", "bytes", "elapsed_ns", "start_time_ns"}, facts);
+    copy_times(node, "rtt_ns", time_statistics, facts);
+    copy_times(node, "phases_ns", connection_phases, facts);
+    copy_counts(node["failures"], "failures.", facts);
+    copy_counts(node["counters"], "", run.counters);
+    if (facts.has("rtt_ns.max") && facts.real("rtt_ns.min") > facts.real("rtt_ns.max"))
+        throw node["rtt_ns"].error("has a min above its max");
+    for (const char* key : shaping_settings)
+        if (auto value = node["settings"][key].value())
+            run.settings.set(key, std::move(*value));
+    // For the other workloads, the interval is only between reports.
+    if (const Node interval = node["settings"]["interval_ns"];
+        interval && facts.text("workload") == "ping")
+        run.settings.set("interval", format_time(static_cast<double>(interval.number())));
+    run.histogram = read_histogram(node["histogram"]);
+    run.failure = read_failure(node["error"]);
+    if (!run.failure && state != "passed" && state != "cancelled")
+        throw node["state"].error(fmt::format("is \"{}\", but the run has no error", state));
+    return run;
+}
+
+Metric read_metric(const Node& node)
+{
+    static const std::vector<Metric> known = compare({}).metrics;
+    const auto real = [&](const char* key) -> std::optional<double> {
+        constexpr auto most = static_cast<double>(INT64_MAX);
+        return node[key] ? std::optional(node[key].whole(-most, most)) : std::nullopt;
+    };
+    Metric metric{node.required("name").text()};
+    const auto same = std::ranges::find(known, metric.name, &Metric::name);
+    metric.label = same != known.end() ? same->label : metric.name;
+    metric.is_rate = node["unit"].text() == "bytes_per_second";
+    metric.over_rdma_cm = real(rdma_cm);
+    metric.over_ib_cm = real(ib_cm);
+    const auto low = real("ci95_low");
+    const auto high = real("ci95_high");
+    if (const auto difference = real("difference"); difference && low && high)
+        metric.difference = Estimate{*difference, (*high - *low) / 2};
+    return metric;
+}
+
+Comparison read_comparison(const Node& node)
+{
+    Comparison comparison{.rounds = node["rounds"].number()};
+    for (const Node& item : node["metrics"].items())
+        if (const auto unit = item["unit"].text(); unit == "ns" || unit == "bytes_per_second")
+            comparison.metrics.push_back(read_metric(item));
+    for (const Node& item : node["attributes"].items())
+        comparison.attributes.push_back({item.required("name").text(), item[rdma_cm].value(),
+                                         item[ib_cm].value(), item["differs"].flag()});
+    comparison.diagnosis = node["diagnosis"].text(longest_sentence);
+    return comparison;
+}
+
+void check_schema(const Node& node)
+{
+    if (!node["schema"])
+        throw node.error("is not a result of kcmping: it has no \"schema\"",
+                         "give it all that a command prints with --json");
+    const uint64_t schema = node["schema"].number();
+    if (schema > newest_schema)
+        throw node["schema"].error(
+            fmt::format("is {}, and this kcmping reads only {}", schema, newest_schema),
+            "make the report with the newer kcmping that saved this file");
+    if (schema == 0)
+        throw node["schema"].error("is 0, which no kcmping has written");
+}
+
+Document read_document(const Node& node)
+{
+    check_schema(node);
+    const Node host = node["host"];
+    Document document{host["name"].text(), host["kernel"].text(), host["version"].text()};
+    document.command = node["command"].text();
+    for (const Node& item : node["notes"].items())
+        document.notes.push_back(item.text(longest_sentence));
+    for (const Node& item : node.required("runs").items())
+        document.runs.push_back(read_run(item));
+    for (const Node& item : node["comparisons"].items())
+        document.comparisons.emplace_back(item["peer"].text(), read_comparison(item));
+    if (document.comparisons.empty() && node["comparison"])
+        document.comparisons.emplace_back("", read_comparison(node["comparison"]));
+
+    // The document's error is the command's own only if no run has it.
+    const auto failure = read_failure(node["error"]);
+    if (failure && std::ranges::none_of(document.runs, [&](const Run& run) {
+            return run.failure && run.failure->reason == failure->reason;
+        }))
+        document.failure = failure;
+    return document;
+}
+
+/// The parser's words, without its idea of the place, and without its copy of the text.
+std::string parser_complaint(std::string_view what)
+{
+    if (const size_t dash = what.find(" - "); dash != std::string_view::npos)
+        what.remove_prefix(dash + 3);
+    return "damaged JSON: " + abridge(what.substr(0, what.find("; last read")), longest_name);
+}
+
+Json parse_json(const Frame& frame)
+{
+    // An overflow comes with no position, but the stream has one.
+    std::istringstream stream(frame.text());
+    try {
+        return Json::parse(stream);
+    } catch (const Json::out_of_range&) {
+        const size_t end =
+            stream.eof() ? frame.text().size() : static_cast<size_t>(stream.tellg()) - 1;
+        throw frame.error_at(frame.text().find_last_not_of("0123456789+-.eE", end - 1) + 1,
+                             "the number is too large");
+    } catch (const Json::parse_error& error) {
+        if (stream.eof())
+            throw frame.error_at(frame.text().size(), "the result is cut short");
+        throw frame.error_at(error.byte - 1, parser_complaint(error.what()));
+    }
+}
+
+} // namespace
+
+Input parse_input(const std::string& name, std::string_view text)
+{
+    Input input{name};
+    input.strays = find_frames(name, text, [&](const Frame& frame) {
+        stop_if_interrupted();
+        const Json json = parse_json(frame);
+        const Node root(frame, &json, "");
+        // "jq -s" gathers documents in an array.
+        for (const Node& node : json.is_array() ? root.items() : std::vector{root})
+            input.documents.push_back(read_document(node));
+    });
+    for (StrayLine& stray : input.strays)
+        stray.text = abridge(stray.text, longest_name);
+    if (!input.documents.empty())
+        return input;
+
+    constexpr size_t longest_quote = 80;
+    throw Fatal("bad_input",
+                input.strays.empty()
+                    ? name + " holds no results"
+                    : fmt::format("{}:{}:1: no results, only text such as: {}", name,
+                                  input.strays.front().number,
+                                  abridge(input.strays.front().text, longest_quote)),
+                "save what a command prints with --json, as in \"kcmping lat HOST --json > FILE\"");
+}
+
+std::string abridge(std::string_view text, size_t longest)
+{
+    if (text.size() <= longest)
+        return printable(text);
+    const auto letter_start = [&](size_t at) {
+        constexpr size_t longest_letter = 4;
+        for (size_t step = 1; step < longest_letter && (text[at] & 0xc0) == 0x80; ++step)
+            --at;
+        return at;
+    };
+    const size_t half = (longest - 3) / 2;
+    return printable(text.substr(0, letter_start(half))) + "..." +
+           printable(text.substr(letter_start(text.size() - half)));
+}
+
+} // namespace kcmping::report

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "base/file.h"
+
+#include <string>
+#include <vector>
+
+namespace kcmping::report {
+
+/// Stands for standard input, or for standard output.
+constexpr std::string_view standard_stream = "-";
+
+/// What to call an input in messages and in the page.
+std::string input_name(const std::string& path);
+
+/// Throws if a signal has asked the tool to end.
+void stop_if_interrupted();
+
+/// Everything up to the end of the file. Unlike read_all(), it gives way to Ctrl-C, and gives up
+/// on a file that has no end.
+std::string read_to_end(const Descriptor& file, const std::string& name);
+
+/// An input's text, in UTF-8.
+std::string read_input(const std::string& path);
+
+/// Refuses to let the page take the place of results.
+void check_output(const std::string& output, const std::vector<std::string>& inputs);
+
+/// Leaves either the old file or the whole new one. A device or a pipe is simply written to.
+void replace_file(const std::string& path, std::string_view text);
+
+} // namespace kcmping::report

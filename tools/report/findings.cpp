@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/findings.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/differences.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping::report {
+namespace {
+
+std::vector<Problem> problems_of(const Survey& survey)
+{
+    const auto file = [&](size_t dataset) {
+        return survey.datasets.size() > 1 ? ", in " + survey.datasets[dataset].name : "";
+    };
+    std::vector<Problem> problems;
+    problems.reserve(survey.command_failures.size());
+    for (const CommandFailure& one : survey.command_failures)
+        problems.push_back({fmt::format("{} on {}{}", one.command.empty() ? "kcmping" : one.command,
+                                        one.host.name, file(one.dataset)),
+                            one.failure});
+    for (const Measurement& one : survey.measurements) {
+        if (!one.whole.failure)
+            continue;
+        std::string subject = fmt::format("{}, {}, {}{}", name_of(one.test), name_of(one.link),
+                                          one.cm, file(one.dataset));
+        if (one.rounds.size() > 1)
+            subject += fmt::format(" ({} of {} runs)", count_failed(one.rounds), one.rounds.size());
+        problems.push_back({subject, *one.whole.failure});
+    }
+    return problems;
+}
+
+Table slow_links_of(const std::vector<Matrix>& matrices)
+{
+    Table table{"Slow links", "llrrl", {"link", "test", "result", "median link", ""}};
+    for (const Matrix& matrix : matrices)
+        for (const auto& [link, result] : matrix.links)
+            if (result.health == Health::slow && matrix.median)
+                table.rows.push_back({{name_of(link)},
+                                      {matrix.title},
+                                      {result.value},
+                                      {format_value(matrix.median->unit, matrix.median->value)},
+                                      {result.remark, Tone::warning}});
+    return table;
+}
+
+size_t count_worse(const std::vector<Table>& tables)
+{
+    size_t count = 0;
+    for (const Table& table : tables)
+        count += std::ranges::count(table.rows, Tone::warning,
+                                    [](const auto& row) { return row.back().tone; });
+    return count;
+}
+
+void sum_up(const Survey& survey, Findings& findings)
+{
+    size_t runs = 0;
+    size_t failed = 0;
+    std::set<Link> links;
+    for (const Measurement& measurement : survey.measurements) {
+        runs += measurement.rounds.size();
+        failed += count_failed(measurement.rounds);
+        links.insert(measurement.link);
+    }
+    findings.scope = fmt::format("{} over {}", format_count(runs, "run"),
+                                 links.size() == 1 ? name_of(*links.begin())
+                                                   : format_count(links.size(), "link"));
+
+    std::set<std::string> slow;
+    for (const auto& row : findings.slow_links.rows)
+        slow.insert(row.front().text);
+    const size_t worse = count_worse(findings.between_files);
+    std::vector<std::string> items{failed > 0 ? format_count(failed, "run") + " failed"
+                                   : runs > 0 ? "Every run passed"
+                                              : "No test was run"};
+    if (!survey.command_failures.empty())
+        items.push_back(format_count(survey.command_failures.size(), "command") + " failed");
+    if (!slow.empty())
+        items.push_back(format_count(slow.size(), "slow link"));
+    if (worse > 0)
+        items.push_back(format_count(worse, "worse figure"));
+    findings.verdict = {join(items, "; "), !findings.problems.empty()      ? Tone::bad
+                                           : items.size() > 1 || runs == 0 ? Tone::warning
+                                                                           : Tone::good};
+}
+
+/// Failed connections, retries and warnings.
+std::string remarks_on(const Run& run)
+{
+    std::vector<std::string> items;
+    const Record failures = run.snapshot.section("failures");
+    for (const auto& fact : failures)
+        items.push_back(failures.text(fact.key) + ' ' + fact.key);
+    for (const auto& fact : run.counters)
+        items.push_back(fmt::format("{} +{}", fact.key, run.counters.text(fact.key)));
+    if (run.snapshot.has("warning"))
+        items.push_back(run.snapshot.text("warning"));
+    return join(items, ", ");
+}
+
+using Column = std::pair<std::string, Cell>;
+
+std::vector<Column> columns_of(const Measurement& measurement, const Survey& survey)
+{
+    const Run& run = measurement.whole;
+    const Record& facts = run.snapshot;
+    const auto time = [&](const std::string& key) -> Cell {
+        return {facts.has(key) ? format_time(facts.real(key)) : ""};
+    };
+    const auto bandwidth = find_figure(run, "bandwidth");
+    const double rate = facts.has("rtt_ns.p50") ? 0 : per_second(run, "ops");
+
+    std::vector<Column> columns{
+        {"test", {name_of(measurement.test)}},
+        {"file", {survey.datasets[measurement.dataset].name}},
+        {"link", {name_of(measurement.link)}},
+        {"CM", {measurement.cm}},
+        {"result", run.failure ? Cell{run.failure->reason, Tone::bad} : Cell{facts.text("state")}},
+        {"count", {facts.text("ops")}},
+        {"bandwidth", {bandwidth ? format_value(bandwidth->unit, bandwidth->value) : ""}},
+        {"rate", {rate > 0 ? format_value(Unit::per_second, rate) : ""}}};
+    for (const std::string name : time_statistics)
+        columns.emplace_back(name == "p999" ? "p99.9" : name, time("rtt_ns." + name));
+    columns.emplace_back("remarks", Cell{remarks_on(run)});
+    return columns;
+}
+
+/// Leaves out the columns that are empty, and moves a file or link that all share to the title.
+Table result_table(const std::string& workload, const std::vector<std::vector<Column>>& rows)
+{
+    Table table{workload};
+    table.rows.resize(rows.size());
+    for (size_t column = 0; column < rows.front().size(); ++column) {
+        const std::string& name = rows.front()[column].first;
+        const std::string& first = rows.front()[column].second.text;
+        const bool uniform = std::ranges::all_of(
+            rows, [&](const auto& row) { return row[column].second.text == first; });
+        const bool is_origin = name == "file" || name == "link";
+        if (uniform && is_origin)
+            table.title += ", " + first;
+        if (uniform && (is_origin || first.empty()))
+            continue;
+        const bool is_text =
+            is_origin || name == "test" || name == "CM" || name == "result" || name == "remarks";
+        table.alignment += is_text ? 'l' : 'r';
+        table.header.push_back(name);
+        for (size_t row = 0; row < rows.size(); ++row)
+            table.rows[row].push_back(rows[row][column].second);
+    }
+    return table;
+}
+
+} // namespace
+
+Findings findings_of(const Survey& survey)
+{
+    Findings findings;
+    findings.problems = problems_of(survey);
+    findings.matrices = matrices_of(survey);
+    findings.slow_links = slow_links_of(findings.matrices);
+    findings.between_files = differences_between_files(survey);
+    findings.between_cms = differences_between_cms(survey);
+    sum_up(survey, findings);
+    return findings;
+}
+
+std::vector<Table> result_tables(const Survey& survey)
+{
+    std::map<std::string, std::vector<std::vector<Column>>> by_workload;
+    for (const Measurement& measurement : survey.measurements)
+        by_workload[measurement.test.workload].push_back(columns_of(measurement, survey));
+    std::vector<Table> tables;
+    tables.reserve(by_workload.size());
+    for (const auto& [workload, rows] : by_workload)
+        tables.push_back(result_table(workload, rows));
+    return tables;
+}
+
+} // namespace kcmping::report

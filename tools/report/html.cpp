@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/html.h"
+
+#include "base/text.h"
+
+namespace kcmping::report {
+namespace {
+
+/// On a phone, such a table has each row's first cell above the others. Wider ones scroll.
+constexpr size_t most_stacked_columns = 5;
+
+const char* alignment_class(const Table& table, size_t column)
+{
+    return table.alignment.at(column) == 'r' ? "number" : "words";
+}
+
+} // namespace
+
+void replace_all(std::string& text, std::string_view old, std::string_view replacement)
+{
+    std::string result;
+    size_t done = 0;
+    for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, done)) {
+        result.append(text, done, at - done).append(replacement);
+        done = at + old.size();
+    }
+    text = result.append(text, done);
+}
+
+Html::Html(std::string_view text)
+{
+    for (const char letter : printable(text)) {
+        if (std::string_view("<>&\"'").find(letter) != std::string_view::npos)
+            markup_ += fmt::format("&#{};", static_cast<int>(letter));
+        else
+            markup_ += letter;
+    }
+    // A line could break in the middle of the terminal's arrow.
+    replace_all(markup_, " -&#62; ", " \u2192 ");
+}
+
+Html Html::trusted(std::string markup)
+{
+    Html html;
+    html.markup_ = std::move(markup);
+    return html;
+}
+
+Html& Html::operator+=(const Html& more)
+{
+    markup_ += more.markup_;
+    return *this;
+}
+
+Html folded(const Html& title, const Html& body, bool open)
+{
+    return markup("<details{}><summary>{}</summary>\n{}</details>\n", open ? " open" : "", title,
+                  body);
+}
+
+const char* class_of(Tone tone)
+{
+    switch (tone) {
+    case Tone::good:
+        return "good";
+    case Tone::warning:
+        return "warning";
+    case Tone::bad:
+        return "bad";
+    default:
+        return "plain";
+    }
+}
+
+Html table_html(const Table& table, bool open)
+{
+    Html header;
+    for (size_t column = 0; column < table.header.size(); ++column)
+        header += markup("<th scope='col' class='{}'>{}</th>", alignment_class(table, column),
+                         table.header[column]);
+    Html rows;
+    for (const auto& row : table.rows) {
+        Html cells;
+        for (size_t column = 0; column < row.size(); ++column)
+            cells += markup("<td class='{} {}'>{}</td>", alignment_class(table, column),
+                            class_of(row[column].tone), row[column].text);
+        rows += markup("<tr>{}</tr>\n", cells);
+    }
+
+    Html body;
+    if (!rows.empty())
+        body = markup("<div class='scroll' tabindex='0'><table class='{}'>\n"
+                      "<thead><tr>{}</tr></thead>\n<tbody>\n{}</tbody></table></div>\n",
+                      table.header.size() <= most_stacked_columns ? "list stacked" : "list", header,
+                      rows);
+    for (const auto& note : table.notes)
+        body += markup("<p class='note'>{}</p>\n", note);
+    return folded(Html(table.title), body, open);
+}
+
+} // namespace kcmping::report

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "report/table.h"
+
+#include <fmt/core.h>
+
+namespace kcmping::report {
+
+void replace_all(std::string& text, std::string_view old, std::string_view replacement);
+
+/// Markup. A string becomes one only by being escaped, or by being called trusted.
+class Html {
+public:
+    Html() = default;
+    explicit Html(std::string_view text);
+    static Html trusted(std::string markup);
+
+    Html& operator+=(const Html& more);
+    const std::string& str() const { return markup_; }
+    bool empty() const { return markup_.empty(); }
+
+private:
+    std::string markup_;
+};
+
+/// Fills each {} of a literal with text, which is escaped, or with other markup.
+template <size_t length, typename... Parts>
+Html markup(const char (&pattern)[length], const Parts&... parts)
+{
+    return Html::trusted(fmt::format(fmt::runtime(pattern), Html(parts).str()...));
+}
+
+/// A title, and a body that can be folded away without a script.
+Html folded(const Html& title, const Html& body, bool open);
+
+const char* class_of(Tone tone);
+
+/// With its title and notes.
+Html table_html(const Table& table, bool open);
+
+} // namespace kcmping::report

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "report/figure.h"
+#include "report/survey.h"
+
+#include <map>
+
+namespace kcmping::report {
+
+/// A link is slow if it is this many times slower than the median link.
+constexpr double slow_factor = 1.5;
+
+enum class Health { good, slow, failed };
+
+struct LinkResult {
+    Health health = Health::good;
+    std::string value;  ///< The main figure, or the reason for the failure.
+    std::string remark; ///< "2.1x slower" or "FAILED", unless it is good.
+};
+
+/// One test over one CM, from each source to each destination.
+struct Matrix {
+    std::string title;
+    std::optional<Figure> median; ///< Of the links that completed, other than to the host itself.
+    bool leading = true;          ///< False for all but one size of a sweep.
+    std::set<Endpoint> sources;
+    std::set<Endpoint> destinations;
+    std::map<Link, LinkResult> links;
+    std::map<Endpoint, std::string> failed_sources; ///< Why each ran nothing.
+};
+
+/// One for each test that was run over several links. A file that repeats a link starts another.
+std::vector<Matrix> matrices_of(const Survey& survey);
+
+size_t count_links(const Matrix& matrix, Health health);
+/// "12 links, median p50 3.10 us, 1 failed, 2 slow"
+std::string describe(const Matrix& matrix);
+
+} // namespace kcmping::report

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/survey.h"
+
+#include "base/text.h"
+#include "output/progress.h"
+#include "result/merge.h"
+
+#include <algorithm>
+#include <cstring>
+#include <fmt/core.h>
+#include <map>
+
+namespace kcmping::report {
+namespace {
+
+/// Results name their own host but only the address of the other, which this matches up.
+class Directory {
+public:
+    explicit Directory(const std::vector<Input>& inputs)
+    {
+        for (const Input& input : inputs)
+            for (const Document& document : input.documents)
+                for (const Run& run : document.runs)
+                    add(document.host, run.snapshot.text("local.address"));
+    }
+
+    Link link_of(const Document& document, const Run& run) const
+    {
+        const Endpoint local = endpoint(document.host, run.snapshot.text("local.address"));
+        const Endpoint peer = peer_of(run.snapshot);
+        return document.command == "serve" ? Link{peer, local} : Link{local, peer};
+    }
+
+private:
+    void add(const std::string& host, const std::string& address)
+    {
+        if (address.empty() || address == "0.0.0.0" || address == "::")
+            return;
+        addresses_[host].insert(address);
+        hosts_[address].insert(host);
+    }
+
+    /// Each rail of a host is an endpoint of its own.
+    Endpoint endpoint(const std::string& host, const std::string& address) const
+    {
+        const auto own = addresses_.find(host);
+        if (own == addresses_.end() || !own->second.contains(address))
+            return {host.empty() ? "unknown" : host};
+        if (host.empty())
+            return {address};
+        return {own->second.size() > 1 ? host + ' ' + address : host};
+    }
+
+    Endpoint peer_of(const Record& facts) const
+    {
+        const std::string address = facts.text("peer.address");
+        if (const auto owners = hosts_.find(address);
+            owners != hosts_.end() && owners->second.size() == 1)
+            return endpoint(*owners->second.begin(), address);
+        if (facts.has("peer.name"))
+            return {facts.text("peer.name")};
+        return {address.empty() ? "unknown" : address};
+    }
+
+    std::map<std::string, std::set<std::string>> addresses_;
+    std::map<std::string, std::set<std::string>> hosts_;
+};
+
+/// Adds the input's data sets, and returns the one of each document. A host's results under its
+/// second kernel are in the second, so that ">>" before and after a reboot gives a comparison.
+std::vector<size_t> add_datasets(const Input& input, std::vector<Dataset>& datasets)
+{
+    const size_t first = datasets.size();
+    std::map<std::string, std::map<std::string, size_t>> kernels_by_host;
+    std::vector<size_t> places;
+    for (const Document& document : input.documents) {
+        auto& kernels = kernels_by_host[document.host];
+        places.push_back(first +
+                         kernels.try_emplace(document.kernel, kernels.size()).first->second);
+        if (places.back() == datasets.size())
+            datasets.push_back({fmt::format("{} [{}]", input.name, document.kernel)});
+
+        Dataset& dataset = datasets[places.back()];
+        dataset.hosts.insert({document.host});
+        dataset.kernels.insert(document.kernel);
+        dataset.versions.insert(document.version);
+        dataset.commands.insert(document.command);
+        dataset.notes.insert(document.notes.begin(), document.notes.end());
+        for (const Run& run : document.runs)
+            if (const auto start = run.snapshot.number("start_time_ns"); start > 0U)
+                dataset.start_times_ns.insert(*start);
+    }
+    if (datasets.size() == first + 1)
+        datasets.back().name = input.name;
+    datasets.at(first).strays = input.strays;
+    return places;
+}
+
+Measurement measurement_of(const Document& document, Run run, size_t dataset, Link link)
+{
+    const Record& facts = run.snapshot;
+    const bool served = document.command == "serve";
+    // A run that failed to connect has no peer_cm, so it is a setting and no part of the key.
+    if (facts.has("peer_cm"))
+        run.settings.set("peer", std::string(facts.text("peer_cm") == facts.text("cm")
+                                                 ? "on the same CM"
+                                                 : "on the other CM"));
+    Measurement measurement{{facts.has("workload") ? facts.text("workload") : "unknown test",
+                             facts.text("op"), served ? "at the server" : "",
+                             facts.number("size").value_or(0)},
+                            dataset,
+                            std::move(link),
+                            facts.text("cm")};
+    measurement.from_compare = !document.comparisons.empty();
+    measurement.rounds.push_back(std::move(run));
+    return measurement;
+}
+
+bool comes_before(const Measurement& one, const Measurement& other)
+{
+    // rdma_cm before ib_cm.
+    return std::tie(one.test, one.dataset, one.link, other.cm) <
+           std::tie(other.test, other.dataset, other.link, one.cm);
+}
+
+/// The settings in which runs differ that would otherwise be merged, for each family of tests.
+std::map<Test, std::set<std::string>> varied_settings(const std::vector<Measurement>& sorted)
+{
+    std::map<Test, std::set<std::string>> varied;
+    Record seen;
+    for (size_t index = 0; index < sorted.size(); ++index) {
+        if (index > 0 && comes_before(sorted[index - 1], sorted[index]))
+            seen = {};
+        const Record& settings = sorted[index].rounds.front().settings;
+        for (const auto& [key, value] : settings) {
+            if (seen.has(key) && seen.text(key) != settings.text(key))
+                varied[family_of(sorted[index].test)].insert(key);
+            seen.set(key, value);
+        }
+    }
+    for (auto& [family, keys] : varied)
+        if (!std::ranges::all_of(keys, is_derived))
+            std::erase_if(keys, is_derived);
+    return varied;
+}
+
+void name_variants(std::vector<Measurement>& singles)
+{
+    std::ranges::stable_sort(singles, comes_before);
+    auto varied = varied_settings(singles);
+    for (Measurement& single : singles) {
+        const Record& settings = single.rounds.front().settings;
+        std::string& variant = single.test.variant;
+        for (const auto& key : varied[family_of(single.test)])
+            if (settings.has(key))
+                variant +=
+                    fmt::format("{}{} {}", variant.empty() ? "" : ", ", key, settings.text(key));
+    }
+}
+
+std::vector<Measurement> merge_repeats(std::vector<Measurement> singles)
+{
+    std::ranges::stable_sort(singles, comes_before);
+    std::vector<Measurement> merged;
+    for (Measurement& single : singles) {
+        if (merged.empty() || comes_before(merged.back(), single)) {
+            merged.push_back(std::move(single));
+            continue;
+        }
+        merged.back().rounds.push_back(std::move(single.rounds.front()));
+        merged.back().from_compare &= single.from_compare;
+    }
+    for (Measurement& measurement : merged)
+        measurement.whole = merge(measurement.rounds);
+    return merged;
+}
+
+void add_document(const Document& document, size_t dataset, const Directory& directory,
+                  Survey& survey)
+{
+    for (const Run& run : document.runs)
+        survey.measurements.push_back(
+            measurement_of(document, run, dataset, directory.link_of(document, run)));
+    for (const auto& entry : document.comparisons) {
+        const auto run = std::ranges::find_if(document.runs, [&](const Run& candidate) {
+            return entry.first.empty() || candidate.snapshot.text("peer.name") == entry.first;
+        });
+        if (run != document.runs.end())
+            survey.contests.push_back({dataset, directory.link_of(document, *run), entry.second});
+    }
+    if (document.failure)
+        survey.command_failures.push_back(
+            {dataset, {document.host}, document.command, *document.failure});
+}
+
+} // namespace
+
+std::strong_ordering Endpoint::operator<=>(const Endpoint& other) const
+{
+    return strverscmp(name.c_str(), other.name.c_str()) <=> 0;
+}
+
+Survey survey_of(const std::vector<Input>& inputs)
+{
+    const Directory directory(inputs);
+    Survey survey;
+    for (const Input& input : inputs) {
+        const auto datasets = add_datasets(input, survey.datasets);
+        for (size_t index = 0; index < datasets.size(); ++index)
+            add_document(input.documents[index], datasets[index], directory, survey);
+    }
+    name_variants(survey.measurements);
+    survey.measurements = merge_repeats(std::move(survey.measurements));
+
+    // Hosts answer in any order.
+    std::ranges::stable_sort(survey.contests, {},
+                             [](const Contest& one) { return std::tie(one.dataset, one.link); });
+    std::ranges::stable_sort(survey.command_failures, {}, [](const CommandFailure& one) {
+        return std::tie(one.dataset, one.host);
+    });
+    return survey;
+}
+
+Test family_of(Test test)
+{
+    test.size = 0;
+    return test;
+}
+
+std::string name_of(const Test& test)
+{
+    Record facts;
+    facts.set("workload", test.workload);
+    facts.set("size", test.size);
+    if (!test.op.empty())
+        facts.set("op", test.op);
+    return test_name(facts) + (test.variant.empty() ? "" : ", " + test.variant);
+}
+
+std::string name_of(const Link& link)
+{
+    return link.source.name + " -> " + link.destination.name;
+}
+
+std::vector<std::string> labels_of(const Selection& selection, const Survey& survey)
+{
+    std::set<size_t> datasets;
+    std::set<Link> links;
+    std::set<std::pair<size_t, Link>> both;
+    for (const Measurement* measurement : selection) {
+        datasets.insert(measurement->dataset);
+        links.insert(measurement->link);
+        both.emplace(measurement->dataset, measurement->link);
+    }
+    std::vector<std::string> labels;
+    labels.reserve(selection.size());
+    for (const Measurement* measurement : selection) {
+        std::vector<std::string> parts;
+        if (datasets.size() > 1 && both.size() > links.size())
+            parts.push_back(survey.datasets[measurement->dataset].name);
+        if (links.size() > 1)
+            parts.push_back(name_of(measurement->link));
+        parts.push_back(measurement->cm);
+        labels.push_back(join(parts, ", "));
+    }
+    return labels;
+}
+
+bool is_derived(std::string_view setting)
+{
+    return setting == "chain" || setting == "signal";
+}
+
+size_t count_failed(const std::vector<Run>& runs)
+{
+    return std::ranges::count_if(runs, [](const Run& run) { return run.failure.has_value(); });
+}
+
+} // namespace kcmping::report
