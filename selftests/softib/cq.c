@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Completion queues. */
+
+#include "softib.h"
+
+static void interrupt(struct irq_work *work)
+{
+	struct ib_cq *ibcq = &container_of(work, struct softib_cq, interrupt)->ibcq;
+
+	if (ibcq->comp_handler)
+		ibcq->comp_handler(ibcq, ibcq->cq_context);
+}
+
+int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		     struct SOFTIB_CQ_UDATA *udata)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+
+	if (attr->flags)
+		return -EOPNOTSUPP;
+	if (!attr->cqe || attr->cqe > SOFTIB_MAX_CQES)
+		return -EINVAL;
+
+	cq->mask = roundup_pow_of_two(attr->cqe) - 1;
+	cq->ring = kvmalloc_array(cq->mask + 1, sizeof(*cq->ring), GFP_KERNEL);
+	if (!cq->ring)
+		return -ENOMEM;
+
+	ibcq->cqe = attr->cqe;
+	spin_lock_init(&cq->lock);
+	init_irq_work(&cq->interrupt, interrupt);
+	return 0;
+}
+
+int softib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+
+	irq_work_sync(&cq->interrupt);
+	kvfree(cq->ring);
+	return 0;
+}
+
+int softib_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wcs)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+	unsigned long flags;
+	int count;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	for (count = 0; count < max && cq->head != cq->tail; count++) {
+		const struct softib_cqe *cqe = &cq->ring[cq->head++ & cq->mask];
+
+		wcs[count] = cqe->wc;
+		if (cqe->is_send)
+			WRITE_ONCE(to_qp(cqe->wc.qp)->sq.polled, cqe->sq_position);
+	}
+	spin_unlock_irqrestore(&cq->lock, flags);
+	return count;
+}
+
+int softib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+	unsigned long flags;
+	bool missed;
+
+	if ((notify & IB_CQ_SOLICITED_MASK) != IB_CQ_NEXT_COMP)
+		return -EOPNOTSUPP;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	cq->armed = true;
+	missed = cq->head != cq->tail;
+	spin_unlock_irqrestore(&cq->lock, flags);
+	return missed && (notify & IB_CQ_REPORT_MISSED_EVENTS);
+}
+
+/* A CQ holds exactly what was asked for. Overrunning it is a bug that a test should show. */
+void softib_cq_push(struct ib_cq *ibcq, const struct softib_cqe *cqe)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+
+	lockdep_assert_held(&softib_lock);
+
+	spin_lock(&cq->lock);
+	if (!WARN_ONCE(cq->tail - cq->head == ibcq->cqe, "a CQ of %d overran\n", ibcq->cqe))
+		cq->ring[cq->tail++ & cq->mask] = *cqe;
+	if (cq->armed) {
+		cq->armed = false;
+		irq_work_queue(&cq->interrupt);
+	}
+	spin_unlock(&cq->lock);
+}
+
+/* Forget the completions of a QP that is being reset or destroyed. */
+void softib_cq_purge(struct ib_cq *ibcq, const struct ib_qp *ibqp)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+	u32 from, to;
+
+	lockdep_assert_held(&softib_lock);
+
+	spin_lock(&cq->lock);
+	for (from = cq->head, to = from; from != cq->tail; from++)
+		if (cq->ring[from & cq->mask].wc.qp != ibqp)
+			cq->ring[to++ & cq->mask] = cq->ring[from & cq->mask];
+	cq->tail = to;
+	spin_unlock(&cq->lock);
+}

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Send and receive queues: posting, running and completing work requests. */
+
+#include "softib.h"
+
+static struct softib_send *sq_head(const struct softib_qp *qp)
+{
+	return &qp->sq.ring[qp->sq.head & qp->sq.mask];
+}
+
+static enum ib_wc_opcode wc_opcode(enum ib_wr_opcode opcode)
+{
+	switch (opcode) {
+	case IB_WR_RDMA_WRITE:
+		return IB_WC_RDMA_WRITE;
+	case IB_WR_RDMA_READ:
+		return IB_WC_RDMA_READ;
+	case IB_WR_ATOMIC_CMP_AND_SWP:
+		return IB_WC_COMP_SWAP;
+	case IB_WR_ATOMIC_FETCH_AND_ADD:
+		return IB_WC_FETCH_ADD;
+	case IB_WR_REG_MR:
+		return IB_WC_REG_MR;
+	case IB_WR_LOCAL_INV:
+		return IB_WC_LOCAL_INV;
+	default:
+		return IB_WC_SEND;
+	}
+}
+
+static void retire_send(struct softib_qp *qp, enum ib_wc_status status)
+{
+	const struct softib_send *send = sq_head(qp);
+
+	qp->sq.head++;
+	qp->sq.copied = 0;
+	if (status || qp->signal_all || (send->flags & IB_SEND_SIGNALED)) {
+		struct softib_cqe cqe = {
+			.wc.wr_cqe = send->cqe,
+			.wc.qp = &qp->ibqp,
+			.wc.status = status,
+			.wc.opcode = wc_opcode(send->opcode),
+			.wc.byte_len = send->length,
+			.sq_position = qp->sq.head,
+			.is_send = true,
+		};
+
+		softib_cq_push(qp->ibqp.send_cq, &cqe);
+	}
+}
+
+static void retire_recv(struct softib_qp *qp, const struct ib_wc *wc)
+{
+	struct softib_cqe cqe = { .wc = *wc };
+
+	cqe.wc.wr_cqe = qp->rq.ring[qp->rq.head++ & qp->rq.mask].cqe;
+	cqe.wc.qp = &qp->ibqp;
+	cqe.wc.opcode = IB_WC_RECV;
+	cqe.wc.port_num = SOFTIB_PORT;
+	softib_cq_push(qp->ibqp.recv_cq, &cqe);
+}
+
+void softib_queues_flush(struct softib_qp *qp)
+{
+	static const struct ib_wc flushed = { .status = IB_WC_WR_FLUSH_ERR };
+
+	while (qp->sq.head != qp->sq.tail)
+		retire_send(qp, IB_WC_WR_FLUSH_ERR);
+	while (!softib_rq_is_empty(qp))
+		retire_recv(qp, &flushed);
+}
+
+/* Complete the oldest send. A failure takes the QP with it. */
+void softib_sq_complete(struct softib_qp *qp, enum ib_wc_status status)
+{
+	/* A QP that talks to itself may have failed as the responder, and been flushed. */
+	if (qp->attr.qp_state == IB_QPS_ERR)
+		return;
+
+	retire_send(qp, status);
+	if (status)
+		softib_qp_fail(qp);
+}
+
+/* Complete the oldest receive. A failure takes the QP with it. */
+void softib_rq_complete(struct softib_qp *qp, const struct ib_wc *wc)
+{
+	retire_recv(qp, wc);
+	if (wc->status)
+		softib_qp_fail(qp);
+}
+
+bool softib_sq_buffer(struct softib_qp *qp, struct softib_send *send, u32 access,
+		      struct softib_buffer *buffer)
+{
+	if (!(send->flags & IB_SEND_INLINE))
+		return softib_buffer_from_sges(buffer, qp, send->sges, send->num_sge, access);
+
+	softib_buffer_from_memory(buffer, send->data, send->length);
+	return true;
+}
+
+bool softib_rq_is_empty(const struct softib_qp *qp)
+{
+	return qp->rq.head == qp->rq.tail;
+}
+
+/* Make the oldest receive a @buffer for @length bytes, or return what it is to fail with. */
+enum ib_wc_status softib_rq_buffer(struct softib_qp *qp, u32 length, struct softib_buffer *buffer)
+{
+	const struct softib_recv *recv = &qp->rq.ring[qp->rq.head & qp->rq.mask];
+
+	if (!softib_buffer_from_sges(buffer, qp, recv->sges, recv->num_sge, IB_ACCESS_LOCAL_WRITE))
+		return IB_WC_LOC_PROT_ERR;
+	return length > buffer->length ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
+}
+
+/* Leave the send queue alone for @delay jiffies, and then run it from the workqueue. */
+void softib_sq_defer(struct softib_qp *qp, unsigned long delay)
+{
+	qp->sq.deferred = true;
+	mod_delayed_work(softib_wq, &qp->sq.work, delay);
+}
+
+/* Requests run one at a time and in order, so every fence holds. */
+static void run(struct softib_qp *qp)
+{
+	u32 spent = 0;
+
+	while (qp->sq.head != qp->sq.tail && !qp->sq.deferred) {
+		struct softib_send *send = sq_head(qp);
+
+		if (qp->ibqp.qp_type != IB_QPT_RC) {
+			softib_ud_send(qp, send);
+		} else if (spent < SOFTIB_STEP) {
+			spent += send->length - qp->sq.copied;
+			softib_rc_step(qp, send);
+		} else {
+			softib_sq_defer(qp, 0);
+		}
+	}
+}
+
+void softib_sq_work(struct work_struct *work)
+{
+	struct softib_qp *qp = container_of(work, struct softib_qp, sq.work.work);
+
+	spin_lock_irq(&softib_lock);
+	qp->sq.deferred = false;
+	run(qp);
+	spin_unlock_irq(&softib_lock);
+}
+
+static int take_data(const struct softib_qp *qp, struct softib_send *send,
+		     const struct ib_send_wr *wr)
+{
+	bool is_inline = wr->send_flags & IB_SEND_INLINE;
+	u32 limit = is_inline ? qp->attr.cap.max_inline_data : SOFTIB_MAX_MESSAGE;
+
+	if ((u32)wr->num_sge > qp->attr.cap.max_send_sge)
+		return -EINVAL;
+
+	for (send->num_sge = 0; send->num_sge < wr->num_sge; send->num_sge++) {
+		const struct ib_sge *sge = &wr->sg_list[send->num_sge];
+		const void *data = (void *)(uintptr_t)sge->addr;
+
+		if (sge->length > limit - send->length)
+			return -EINVAL;
+		if (is_inline)
+			memcpy(send->data + send->length, data, sge->length);
+		else
+			send->sges[send->num_sge] = *sge;
+		send->length += sge->length;
+	}
+	return 0;
+}
+
+static int take_ud(const struct softib_qp *qp, struct softib_send *send,
+		   const struct ib_send_wr *wr)
+{
+	bool gsi = qp->ibqp.qp_type == IB_QPT_GSI;
+
+	if (wr->opcode != IB_WR_SEND || !ud_wr(wr)->ah)
+		return -EINVAL;
+
+	send->ud.ah = to_ah(ud_wr(wr)->ah);
+	send->ud.qpn = ud_wr(wr)->remote_qpn;
+	send->ud.qkey = ud_wr(wr)->remote_qkey;
+	send->ud.pkey_index = gsi ? ud_wr(wr)->pkey_index : qp->attr.pkey_index;
+	return send->ud.pkey_index < SOFTIB_PKEYS ? take_data(qp, send, wr) : -EINVAL;
+}
+
+static int take_rc(const struct softib_qp *qp, struct softib_send *send,
+		   const struct ib_send_wr *wr)
+{
+	switch (wr->opcode) {
+	case IB_WR_SEND:
+	case IB_WR_SEND_WITH_INV:
+		send->rc.rkey = wr->ex.invalidate_rkey;
+		return take_data(qp, send, wr);
+	case IB_WR_RDMA_WRITE:
+	case IB_WR_RDMA_READ:
+		send->rc.remote_addr = rdma_wr(wr)->remote_addr;
+		send->rc.rkey = rdma_wr(wr)->rkey;
+		break;
+	case IB_WR_ATOMIC_CMP_AND_SWP:
+	case IB_WR_ATOMIC_FETCH_AND_ADD:
+		send->rc.remote_addr = atomic_wr(wr)->remote_addr;
+		send->rc.rkey = atomic_wr(wr)->rkey;
+		send->rc.compare_add = atomic_wr(wr)->compare_add;
+		send->rc.swap = atomic_wr(wr)->swap;
+		break;
+	case IB_WR_REG_MR:
+		send->region.iova = reg_wr(wr)->mr->iova;
+		send->region.length = reg_wr(wr)->mr->length;
+		send->region.key = reg_wr(wr)->key;
+		send->region.access = reg_wr(wr)->access;
+		return 0;
+	case IB_WR_LOCAL_INV:
+		send->rc.rkey = wr->ex.invalidate_rkey;
+		return 0;
+	default:
+		return -EINVAL;
+	}
+
+	if ((wr->send_flags & IB_SEND_INLINE) && wr->opcode != IB_WR_RDMA_WRITE)
+		return -EINVAL;
+	return take_data(qp, send, wr);
+}
+
+/* As on a card, an entry is free only once its completion, or a later one, has been polled. */
+static int enqueue_send(struct softib_qp *qp, const struct ib_send_wr *wr)
+{
+	struct softib_send *send = &qp->sq.ring[qp->sq.tail & qp->sq.mask];
+	int ret = 0;
+
+	if (qp->sq.tail - READ_ONCE(qp->sq.polled) == qp->attr.cap.max_send_wr)
+		return -ENOMEM;
+
+	send->cqe = wr->wr_cqe;
+	send->opcode = wr->opcode;
+	send->flags = wr->send_flags;
+	send->length = 0;
+	if (qp->attr.qp_state == IB_QPS_RTS)
+		ret = qp->ibqp.qp_type == IB_QPT_RC ? take_rc(qp, send, wr) : take_ud(qp, send, wr);
+	else if (qp->attr.qp_state != IB_QPS_ERR)
+		ret = -EINVAL;
+
+	if (!ret)
+		qp->sq.tail++;
+	return ret;
+}
+
+int softib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad)
+{
+	struct softib_qp *qp = to_qp(ibqp);
+	unsigned long flags;
+	int ret = 0;
+
+	spin_lock_irqsave(&softib_lock, flags);
+	for (; wr && !ret; wr = wr->next) {
+		ret = enqueue_send(qp, wr);
+		if (ret)
+			*bad = wr;
+	}
+	if (qp->attr.qp_state == IB_QPS_ERR)
+		softib_queues_flush(qp);
+	else
+		run(qp);
+	spin_unlock_irqrestore(&softib_lock, flags);
+	return ret;
+}
+
+static int enqueue_recv(struct softib_qp *qp, const struct ib_recv_wr *wr)
+{
+	struct softib_recv *recv = &qp->rq.ring[qp->rq.tail & qp->rq.mask];
+
+	if (qp->attr.qp_state == IB_QPS_RESET || (u32)wr->num_sge > qp->attr.cap.max_recv_sge)
+		return -EINVAL;
+	if (qp->rq.tail - qp->rq.head == qp->attr.cap.max_recv_wr)
+		return -ENOMEM;
+
+	recv->cqe = wr->wr_cqe;
+	for (recv->num_sge = 0; recv->num_sge < wr->num_sge; recv->num_sge++)
+		recv->sges[recv->num_sge] = wr->sg_list[recv->num_sge];
+	qp->rq.tail++;
+	return 0;
+}
+
+int softib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		     const struct ib_recv_wr **bad)
+{
+	struct softib_qp *qp = to_qp(ibqp);
+	unsigned long flags;
+	int ret = 0;
+
+	spin_lock_irqsave(&softib_lock, flags);
+	for (; wr && !ret; wr = wr->next) {
+		ret = enqueue_recv(qp, wr);
+		if (ret)
+			*bad = wr;
+	}
+	if (qp->attr.qp_state == IB_QPS_ERR)
+		softib_queues_flush(qp);
+	spin_unlock_irqrestore(&softib_lock, flags);
+	return ret;
+}

@@ -1,0 +1,281 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Two software InfiniBand adapters, cabled back to back, for tests only.
+ *
+ * There are no packets. Whoever posts a send does the work of both ends, and
+ * copies from one buffer straight into the other. Consumers are called back from
+ * a hard interrupt, as they are by a card, and never with a lock of ours held.
+ */
+#ifndef SOFTIB_H
+#define SOFTIB_H
+
+#include <linux/irq_work.h>
+#include <rdma/ib_mad.h>
+#include <rdma/ib_smi.h>
+#include <rdma/ib_verbs.h>
+
+#define SOFTIB_ADAPTERS		2
+#define SOFTIB_PORT		1
+#define SOFTIB_MTU		IB_MTU_4096
+#define SOFTIB_PKEYS		32
+#define SOFTIB_MAX_WRS		SZ_16K
+#define SOFTIB_MAX_CQES		SZ_64K
+#define SOFTIB_MAX_SGES		4
+#define SOFTIB_MAX_INLINE	256
+#define SOFTIB_MAX_RD_ATOMIC	16
+#define SOFTIB_MAX_MR_PAGES	SZ_64K
+#define SOFTIB_MAX_MESSAGE	SZ_1G
+#define SOFTIB_MAX_ID		0xfffffe	/* of a QP or an MR */
+#define SOFTIB_PSN_MASK		0xffffff
+
+/* Interrupts are off during a copy, so longer ones are made in steps of this many bytes. */
+#define SOFTIB_STEP		SZ_128K
+
+/*
+ * Covers the cable, and all that can change in ports, QPs, MRs and multicast
+ * groups. What is found in an adapter's tables lasts for as long as it is held.
+ * A CQ's lock nests inside it.
+ */
+extern spinlock_t softib_lock;
+
+extern struct workqueue_struct *softib_wq;
+
+/* All but the state and the capabilities are the subnet manager's to set. */
+struct softib_port {
+	enum ib_port_state state;
+	u32 capabilities;
+	__be64 prefix;
+	u16 lid;
+	u16 sm_lid;
+	u8 sm_sl;
+	u8 subnet_timeout;
+	enum ib_mtu mtu;
+	u16 pkeys[SOFTIB_PKEYS];
+};
+
+struct softib_adapter {
+	struct ib_device ibdev;
+	__be64 port_guid;
+	struct softib_port port;
+	struct softib_adapter *peer;	/* NULL while the link is down */
+	struct xarray qps;
+	struct xarray mrs;
+	u32 next_qp;
+	u32 next_mr;
+	struct list_head members;	/* of multicast groups */
+};
+
+struct softib_pd {
+	struct ib_pd ibpd;
+};
+
+struct softib_ah {
+	struct ib_ah ibah;
+	struct rdma_ah_attr attr;
+};
+
+struct softib_cqe {
+	struct ib_wc wc;
+	u32 sq_position;	/* polling frees the send queue up to here */
+	bool is_send;
+};
+
+struct softib_cq {
+	struct ib_cq ibcq;
+	struct irq_work interrupt;
+	spinlock_t lock;	/* covers the rest */
+	struct softib_cqe *ring;
+	u32 mask;
+	u32 head;
+	u32 tail;
+	bool armed;
+};
+
+/* What a fast registration says of its region, apart from the pages. */
+struct softib_region {
+	u64 iova;
+	u64 length;
+	u32 key;
+	u32 access;
+};
+
+struct softib_send {
+	struct ib_cqe *cqe;
+	enum ib_wr_opcode opcode;
+	u32 flags;
+	u32 length;
+	u32 num_sge;
+	union {
+		struct {
+			u64 remote_addr;
+			u32 rkey;	/* to use, or to invalidate */
+			u64 compare_add;
+			u64 swap;
+		} rc;
+		struct {
+			struct softib_ah *ah;
+			u32 qpn;
+			u32 qkey;
+			u16 pkey_index;
+		} ud;
+		struct softib_region region;
+	};
+	union {
+		struct ib_sge sges[SOFTIB_MAX_SGES];
+		u8 data[SOFTIB_MAX_INLINE];
+	};
+};
+
+struct softib_recv {
+	struct ib_cqe *cqe;
+	u32 num_sge;
+	struct ib_sge sges[SOFTIB_MAX_SGES];
+};
+
+/* Positions in the rings run freely, and are masked for use. */
+struct softib_qp {
+	struct ib_qp ibqp;
+	struct ib_qp_attr attr;
+	bool signal_all;
+	struct {
+		struct softib_send *ring;
+		u32 mask;
+		u32 polled;	/* written under the CQ's lock instead */
+		u32 head;
+		u32 tail;
+		/* Of the request at the head: */
+		u32 copied;
+		u8 timeouts;
+		u8 rnr_naks;
+		bool deferred;	/* to the work item */
+		struct delayed_work work;
+	} sq;
+	struct {
+		struct softib_recv *ring;
+		u32 mask;
+		u32 head;
+		u32 tail;
+	} rq;
+	bool heard_peer;
+	unsigned long events;	/* atomic: a bit for each type that is yet to be reported */
+	struct irq_work interrupt;
+};
+
+/* Memory whose keys have been checked. It is good until softib_lock is dropped. */
+struct softib_buffer {
+	u64 length;
+	u32 nr_spans;
+	struct softib_span {
+		const struct softib_mr *mr;	/* NULL if the address is the kernel's own */
+		u64 addr;
+		u32 length;
+	} spans[SOFTIB_MAX_SGES];
+};
+
+#define to_adapter(p)	container_of(p, struct softib_adapter, ibdev)
+#define to_ah(p)	container_of(p, struct softib_ah, ibah)
+#define to_cq(p)	container_of(p, struct softib_cq, ibcq)
+#define to_qp(p)	container_of(p, struct softib_qp, ibqp)
+
+static inline struct softib_adapter *softib_qp_adapter(const struct softib_qp *qp)
+{
+	return to_adapter(qp->ibqp.device);
+}
+
+static inline bool softib_qp_receives(const struct softib_qp *qp)
+{
+	return qp->attr.qp_state == IB_QPS_RTR || qp->attr.qp_state == IB_QPS_RTS;
+}
+
+/* adapter.c */
+struct softib_adapter *softib_adapter_create(unsigned int index, struct device *parent);
+void softib_adapter_destroy(struct softib_adapter *adapter);
+
+/* cq.c */
+int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		     struct SOFTIB_CQ_UDATA *udata);
+int softib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
+int softib_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wcs);
+int softib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+void softib_cq_push(struct ib_cq *ibcq, const struct softib_cqe *cqe);
+void softib_cq_purge(struct ib_cq *ibcq, const struct ib_qp *ibqp);
+
+/* main.c */
+int softib_set_plugged(unsigned int index, bool plugged);
+bool softib_is_plugged(unsigned int index);
+void softib_set_cabled(bool connected);
+bool softib_is_cabled(void);
+
+/* mr.c */
+struct ib_mr *softib_get_dma_mr(struct ib_pd *pd, int access);
+struct ib_mr *softib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pages);
+int softib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
+int softib_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents, unsigned int *offset);
+bool softib_mr_register(struct softib_qp *qp, const struct softib_region *region);
+bool softib_mr_invalidate(struct softib_qp *qp, u32 key);
+bool softib_buffer_from_sges(struct softib_buffer *buffer, struct softib_qp *qp,
+			     const struct ib_sge *sges, u32 num_sge, u32 access);
+void softib_buffer_from_memory(struct softib_buffer *buffer, void *data, u32 length);
+void *softib_buffer_at(const struct softib_buffer *buffer, u32 offset, u32 *length);
+void softib_buffer_copy(const struct softib_buffer *to, u32 to_offset,
+			const struct softib_buffer *from, u32 from_offset, u32 length);
+
+/* port.c */
+void softib_port_init(struct softib_port *port);
+int softib_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr *attr);
+int softib_modify_port(struct ib_device *ibdev, u32 port_num, int mask,
+		       struct ib_port_modify *change);
+int softib_query_gid(struct ib_device *ibdev, u32 port_num, int index, union ib_gid *gid);
+int softib_query_pkey(struct ib_device *ibdev, u32 port_num, u16 index, u16 *pkey);
+void softib_port_event(struct softib_adapter *adapter, enum ib_event_type type);
+void softib_port_set_state(struct softib_adapter *adapter, enum ib_port_state state);
+void softib_port_set_peer(struct softib_adapter *adapter, struct softib_adapter *peer);
+struct softib_adapter *softib_port_route(struct softib_adapter *from, u16 dlid, bool smp);
+bool softib_pkeys_match(u16 a, u16 b);
+
+/* qp.c */
+int softib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
+int softib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
+int softib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata);
+int softib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		    struct ib_qp_init_attr *init);
+void softib_qp_event(struct softib_qp *qp, enum ib_event_type type);
+void softib_qp_fail(struct softib_qp *qp);
+u16 softib_qp_pkey(const struct softib_qp *qp);
+
+/* queue.c */
+int softib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad);
+int softib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		     const struct ib_recv_wr **bad);
+void softib_sq_work(struct work_struct *work);
+void softib_sq_defer(struct softib_qp *qp, unsigned long delay);
+bool softib_sq_buffer(struct softib_qp *qp, struct softib_send *send, u32 access,
+		      struct softib_buffer *buffer);
+void softib_sq_complete(struct softib_qp *qp, enum ib_wc_status status);
+bool softib_rq_is_empty(const struct softib_qp *qp);
+enum ib_wc_status softib_rq_buffer(struct softib_qp *qp, u32 length, struct softib_buffer *buffer);
+void softib_rq_complete(struct softib_qp *qp, const struct ib_wc *wc);
+void softib_queues_flush(struct softib_qp *qp);
+
+/* rc.c */
+void softib_rc_step(struct softib_qp *qp, struct softib_send *send);
+
+/* sma.c */
+int softib_process_mad(struct ib_device *ibdev, int flags, u32 port_num, const struct ib_wc *wc,
+		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+		       size_t *out_size, u16 *out_pkey_index);
+
+/* switches.c */
+void softib_switches_init(void);
+void softib_switches_exit(void);
+bool softib_should_drop(const struct softib_buffer *mad);
+bool softib_should_corrupt(u32 length);
+
+/* ud.c */
+int softib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
+int softib_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
+void softib_ud_leave_groups(struct softib_qp *qp);
+void softib_ud_send(struct softib_qp *qp, struct softib_send *send);
+
+#endif /* SOFTIB_H */
