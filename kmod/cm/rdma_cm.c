@@ -10,6 +10,8 @@
 /* The only reason for which a peer's rdma_cm passes on a reject's private data. */
 #define REJECT_CONSUMER_DEFINED 28
 
+#define HANDSHAKE_JIFFIES msecs_to_jiffies(20)
+
 struct cma_id {
 	struct kcmping_cm_id id;
 	struct rdma_cm_id *cm;
@@ -211,13 +213,23 @@ static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 	return ret;
 }
 
+/*
+ * A signal fails even a TCP connect that has just succeeded, and closes it at
+ * once. A siw server takes a close that precedes its accept for the close of its
+ * listener, which it then frees twice. So signal only a thread that has had time
+ * for a handshake, and is asleep waiting for one.
+ */
 static void cma_abort(struct kcmping_cm_id *id)
 {
 	struct cma_id *cma = to_cma(id);
+	struct task_struct *task = cma->connector.task;
 
-	if (!cma->connector.task)
+	if (!task)
 		return;
 
+	while (!wait_for_completion_timeout(&cma->connector.done, HANDSHAKE_JIFFIES) &&
+	       task_state_to_char(task) != 'S')
+		;
 	kcmping_thread_interrupt(&cma->connector);
 	if (!completion_done(&cma->connector.done))
 		kcmping_cm_post(id, KCMPING_EV_CONNECT_ERROR, -EINTR, NULL);
