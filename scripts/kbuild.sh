@@ -33,6 +33,9 @@ test_modules()
 # kbuild MIRROR KDIR ARG...: diagnostics name the sources, not their links.
 kbuild()
 {
+	local -x OFED_DIR=${OFED_DIR-}
+
+	[[ $1 == "$BUILD/host/obj" ]] || OFED_DIR=none
 	make -s -j"$(nproc)" -C "$2" M="$1" "${@:3}" 2>&1 |
 		sed -u -e "s|$1/||g" -e '/^Skipping BTF generation/d'
 }

@@ -69,13 +69,16 @@ delay_accept_sends_an_mra()
 
 	lanes "${PAIRINGS[@]}"
 	put ib_cm-rdma_cm cm_timeout=16
+	put ib_cm-ib_cm cm_timeout=16
 	in_every_pairing fault=delay_accept fault_delay=1.2
 	for lane in "${LANES[@]}"; do
 		ended "$lane" state=passed ops=2
 		holds "${R[phases_ns.connect]} >= 1200000000"
 		timeline "$lane"
 		[[ $lane != ib_cm-* ]] || in_order local.{req_sent,mra_received,rep_received}
-		[[ $lane != *-ib_cm ]] || in_order peer.{req_received,mra_sent,rep_sent}
+		# Newer kernels only send one in answer to a repeated REQ, and do not say so.
+		[[ $lane != *-ib_cm ]] || ! grep -qw ib_send_cm_mra /proc/kallsyms ||
+			in_order peer.{req_received,mra_sent,rep_sent}
 	done
 }
 
@@ -172,7 +175,6 @@ rdma_cm_refuses_the_raw_settings()
 # With no source, the route to the server would pick the server's own device.
 device_and_port_pick_the_source()
 {
-	needs_test_network
 	serve ib_cm
 	passes cm=ib_cm count=1 source=
 	has device=rxe1
@@ -188,7 +190,6 @@ device_and_port_pick_the_source()
 
 device_limits_a_server()
 {
-	needs_test_network
 	serve ib_cm device=rxe0
 	fails no_listener cm=ib_cm count=1
 	passes "source=$SERVER" "address=$CLIENT"

@@ -8,14 +8,12 @@
 #include <linux/random.h>
 #include <rdma/ib_cache.h>
 
+#include "base/compat.h"
 #include "base/status.h"
 #include "cm/ib_cm.h"
 
 /* rdma_cm's TCP port space. */
 #define SERVICE_ID_BASE	0x1060000ULL
-
-/* How long an MRA asks the peer to wait: 4.096 us * 2^24, about a minute. */
-#define MRA_TIMEOUT	24
 
 #define PSN_MASK	0xffffff
 
@@ -261,8 +259,9 @@ static int raw_send_rtu(struct kcmping_cm_id *id)
 
 static int raw_delay(struct kcmping_cm_id *id)
 {
-	kcmping_cm_log(id, KCMPING_EV_MRA_SENT);
-	return ib_send_cm_mra(to_kcmping_ib(id)->cm, MRA_TIMEOUT, NULL, 0);
+	if (KCMPING_MRA_AT_ONCE)
+		kcmping_cm_log(id, KCMPING_EV_MRA_SENT);
+	return kcmping_send_mra(to_kcmping_ib(id)->cm);
 }
 
 static int raw_reject(struct kcmping_cm_id *id, const void *data, u8 len)

@@ -4,17 +4,11 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_user_sa.h>
 
+#include "base/compat.h"
 #include "base/status.h"
 #include "cm/sa.h"
 
 #define PROBE_MS 1000
-
-/* The type in which ib_sa counts the records of an answer is int in some kernels. */
-typedef int unsigned_get_fn(struct ib_sa_client *, struct ib_device *, u32, struct sa_path_rec *,
-			    ib_sa_comp_mask, unsigned long, gfp_t,
-			    void (*)(int, struct sa_path_rec *, unsigned int, void *), void *,
-			    struct ib_sa_query **);
-#define sa_count_t typeof(_Generic(&ib_sa_path_rec_get, unsigned_get_fn * : 0U, default : 0))
 
 /* A cache such as ibacm can answer with a record for each direction too. The CM's is this one. */
 static const struct sa_path_rec *cm_record(const struct sa_path_rec *records, u32 count)
@@ -28,7 +22,8 @@ static const struct sa_path_rec *cm_record(const struct sa_path_rec *records, u3
 	return NULL;
 }
 
-static void callback(int status, struct sa_path_rec *records, sa_count_t count, void *context)
+static void callback(int status, struct sa_path_rec *records, kcmping_sa_count_t count,
+		     void *context)
 {
 	const struct sa_path_rec *path = status ? NULL : cm_record(records, count);
 	struct kcmping_sa_query *query = context;

@@ -4,6 +4,7 @@
 #include <linux/nsproxy.h>
 #include <net/net_namespace.h>
 
+#include "base/compat.h"
 #include "job/job.h"
 
 enum kcmping_state kcmping_job_state(struct kcmping_job *job)
@@ -41,7 +42,7 @@ static void renew_lease(struct kcmping_job *job)
 	lockdep_assert_held(&job->lock);
 
 	if (job->stoppable && job->lease)
-		mod_delayed_work(system_unbound_wq, &job->lease_work,
+		mod_delayed_work(system_dfl_wq, &job->lease_work,
 				 nsecs_to_jiffies(job->lease) + 1);
 }
 
