@@ -37,7 +37,6 @@ no_device_lists_the_addresses_that_have_one()
 {
 	local cm
 
-	needs_test_network
 	batch ip 'link add plain0 up type dummy' 'address add 203.0.113.1/24 dev plain0'
 	at_exit ip link delete plain0
 	both_fail no_device resolve_addr '*RDMA device*' source= address=203.0.113.2
@@ -53,7 +52,6 @@ no_device_lists_the_addresses_that_have_one()
 
 no_route()
 {
-	needs_test_network
 	ip route add unreachable 203.0.113.0/24
 	at_exit ip route delete unreachable 203.0.113.0/24
 	both_fail no_route resolve_addr 'there is no route to 203.0.113.2' source= address=203.0.113.2
@@ -65,7 +63,6 @@ address_of_another_host()
 {
 	local cm
 
-	needs_test_network
 	both_fail bad_address resolve_addr '192.0.2.99 is not an address of this host' source=192.0.2.99
 	for cm in "${CMS[@]}"; do
 		cannot_serve bad_address '192.0.2.99 is not an address of this host' "cm=$cm" \
@@ -75,7 +72,6 @@ address_of_another_host()
 
 host_that_does_not_answer_arp()
 {
-	needs_test_network
 	both_fail timeout resolve_addr '192.0.2.99 is silent: *ARP' address=192.0.2.99 timeout=0.1
 	advises timeout 'answers ping' 192.0.2.99 -I "$CLIENT" --timeout 0.1
 }
@@ -219,7 +215,6 @@ port_taken_by_either_cm()
 # An empty entry, one of the wrong family, and one that is not the source's.
 unusable_gid()
 {
-	needs_test_network
 	fails bad_gid cm=ib_cm source= device=rxe0 gid_index=200
 	has "error.message=rxe0 has no GID at that index that can reach $SERVER"
 	fails bad_gid gid_index=0 source=
@@ -243,7 +238,6 @@ unequal_mtus_are_both_named()
 {
 	local cm
 
-	needs_test_network
 	ip link set veth0 mtu 9000
 	at_exit ip link set veth0 mtu 1500
 	serve_both
@@ -257,7 +251,6 @@ unequal_mtus_are_both_named()
 
 mtu_above_the_paths()
 {
-	needs_test_network
 	both_fail mtu_mismatch resolve_route '*MTU of 2048 was asked for*carries 1024' mtu=2048
 }
 

@@ -7,12 +7,12 @@
 
 # shellcheck disable=SC2034 # for the tests that source this
 
-# Local addresses of the devices under test; the defaults are net-setup.sh's.
+# The addresses of net-setup.sh.
 CLIENT=${KCMPING_CLIENT:-192.0.2.1}
-SERVER=${KCMPING_SERVER:-192.0.2.2}
-CLIENT6=${KCMPING_CLIENT6:-2001:db8::1}
-SERVER6=${KCMPING_SERVER6:-2001:db8::2}
-IWARP=${KCMPING_IWARP:-198.51.100.1}
+SERVER=192.0.2.2
+CLIENT6=2001:db8::1
+SERVER6=2001:db8::2
+IWARP=198.51.100.1
 
 JOBS=/sys/kernel/config/kcmping
 STATUS=/sys/kernel/kcmping
@@ -274,6 +274,34 @@ run_case()
 	$1
 )
 
+# net-setup.sh has been run, and no RDMA device is a card. rxe names its netdev in "parent".
+on_test_machine()
+{
+	local alias device
+
+	read -r alias 2>/dev/null </sys/class/net/veth0/ifalias
+	[[ $alias == kcmping ]] || return 1
+	for device in /sys/class/infiniband/*; do
+		[[ ! -e $device/device/vendor || -e $device/parent ]] || return 1
+	done
+}
+
+skip_all()
+{
+	echo "1..0 # SKIP $*"
+	exit $KSFT_SKIP
+}
+
+# Unless it sets SHARES_MODULE, a test may drop packets, delete devices, unload
+# modules and take any job for its own.
+check_machine()
+{
+	((EUID == 0)) && [[ -d $JOBS ]] || skip_all "needs root, and kcmping loaded with configfs mounted"
+	[[ ! ${SHARES_MODULE-} ]] || return 0
+	on_test_machine || skip_all "needs net-setup.sh, on a machine with no RDMA card"
+	! compgen -G "$JOBS/*/" >/dev/null || skip_all "would disturb the jobs in $JOBS"
+}
+
 # run_cases 'FUNCTION [ARG]...'...: each is a case; KCMPING_CASES is a pattern to pick some
 run_cases()
 {
@@ -285,10 +313,7 @@ run_cases()
 	done
 
 	echo "KTAP version 1"
-	if ((EUID != 0)) || [[ ! -d $JOBS ]]; then
-		echo "1..0 # SKIP needs root, and kcmping loaded with configfs mounted"
-		exit $KSFT_SKIP
-	fi
+	check_machine
 	echo "1..${#cases[@]}"
 
 	TMP=$(mktemp -d)

@@ -7,7 +7,8 @@
 #   veth1  192.0.2.2/24     2001:db8::2/64  rxe1
 #   iw0    198.51.100.1/24                  siw0
 #
-# Commands are batched because starting a program is slow in an emulated guest.
+# It turns rp_filter off for the whole host. Commands are batched because starting
+# a program is slow in an emulated guest.
 
 set -euo pipefail
 
@@ -36,9 +37,9 @@ configure_netdevs()
 {
 	cat <<-END
 		link set lo up
-		link set veth0 up
-		link set veth1 up
-		link set iw0 up
+		link set veth0 up alias kcmping
+		link set veth1 up alias kcmping
+		link set iw0 up alias kcmping
 		address replace 192.0.2.1/24 dev veth0
 		address replace 192.0.2.2/24 dev veth1
 		address replace 2001:db8::1/64 dev veth0 nodad
@@ -92,6 +93,13 @@ await_gids()
 		sleep 0.1
 	done
 }
+
+for dev in veth0 veth1 iw0; do
+	if [[ -d /sys/class/net/$dev && $(<"/sys/class/net/$dev/ifalias") != kcmping ]]; then
+		echo "${0##*/}: $dev exists, and this script did not make it" >&2
+		exit 1
+	fi
+done
 
 # siw needs the crc32c algorithm but does not always name it as a dependency.
 modprobe -a libcrc32c veth rdma_rxe siw rdma_ucm

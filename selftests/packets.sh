@@ -21,13 +21,6 @@ MAD="$ROCE $OPCODE 0x64 @th,352,16"
 declare -A MESSAGE=([REQ]="$MAD 0x10" [MRA]="$MAD 0x11" [REJ]="$MAD 0x12" [REP]="$MAD 0x13"
 		    [RTU]="$MAD 0x14" [DREQ]="$MAD 0x15" [DREP]="$MAD 0x16")
 
-# A card's packets never pass through this host's filters.
-needs_test_network()
-{
-	[[ -d /sys/class/net/veth0 && $SERVER == 192.0.2.2 && $IWARP == 198.51.100.1 ]] ||
-		skip "needs the network of net-setup.sh"
-}
-
 # rule COUNTER MATCH [ACTION]: for the next filter
 rule()
 {
@@ -38,7 +31,6 @@ rule()
 # Only on input: rxe takes a drop on output for an error, and stops the CM's own QP.
 filter()
 {
-	needs_test_network
 	nft -f - <<-END
 		add table inet kcmping
 		add chain inet kcmping arrivals { type filter hook input priority 0; }
@@ -92,7 +84,6 @@ batch()
 # netem OPTION...: in both directions
 netem()
 {
-	needs_test_network
 	batch tc "qdisc add dev veth"{0,1}" root netem limit 100000 $*"
 	at_exit batch tc "qdisc delete dev veth"{0,1}" root"
 }
@@ -116,7 +107,6 @@ add_addresses()
 {
 	local here=veth$1 there=veth$((!$1)) mac address add=() delete=()
 
-	needs_test_network
 	read -r mac <"/sys/class/net/$here/address"
 	for address in "${@:2}"; do
 		add+=("address add $address/24 dev $here"

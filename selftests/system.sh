@@ -13,8 +13,6 @@ reload_module()
 # The case may delete the test network's links; they come back when it ends.
 owns_network()
 {
-	[[ $(</sys/class/infiniband/rxe0/ports/1/gid_attrs/ndevs/0) == veth0 ]] ||
-		skip "needs the network of net-setup.sh"
 	at_exit "$HERE/net-setup.sh"
 }
 
