@@ -12,6 +12,9 @@ TEST_PROGS += faults.sh
 TEST_PROGS += connect.sh
 TEST_PROGS += errors.sh
 TEST_PROGS += iwarp.sh
+TEST_PROGS += attrs.sh
+TEST_PROGS += peer.sh
+TEST_PROGS += peer-server.sh
 
 # These need the facilities of a debug kernel, and would only skip on another.
 DEBUG_PROGS :=

@@ -1,0 +1,300 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# A server that misbehaves. The client says what it did, and can run again.
+
+# shellcheck source=selftests/peer/lib.sh
+source "${0%/*}/peer/lib.sh"
+
+PEER_PORT=7180
+NO_PING='00*16'
+
+# A new line with a forged key, an escape sequence, a quote, a backslash, a format,
+# a high byte and a marker: 31 bytes, and how they must be shown.
+HOSTILE=0a7374617465201b5b324a225c2573256effc29b0d7f4d41524b4d41524b21
+TAMED='\?state \?\[2J\?\?%s%n\?\?\?\?\?MARKMARK!'
+
+face()
+{
+	over "$1"
+	answers ok listen "$TO" "$PEER_PORT"
+}
+
+# called KEY=VALUE...: start a client, and take its request
+called()
+{
+	echo "client: $*"
+	job cli "cm=$CM" "source=$FROM" "address=$TO" port="$PEER_PORT" workload=ping count=1 \
+		size=64 op=auto depth=1 warmup=0 wait=event "$@" run=1
+	answers "$MAGIC*" request
+}
+
+# accepted KEY=VALUE...: with a good reply, for the size of 64
+accepted()
+{
+	called "$@"
+	reply 64 1
+	peer accept "$GRANTED"
+}
+
+# ended REASON [MESSAGE]
+ended()
+{
+	finish cli
+	has state=failed "error.reason=$1" "error.message=${2:-?*}"
+	peer close
+}
+
+a_good_server_is_reached()
+{
+	serve "$CM"
+	passes "cm=$CM" "source=$FROM" "address=$TO" port=auto workload=ping count=1 timeout=30
+}
+
+# opened KEY=VALUE...: a bw test, past both SETUPs; the client is aimed at our buffer
+opened()
+{
+	accepted workload=bw "$@"
+	hear setup
+	peer share ''
+	tell setup "$ANSWER"
+}
+
+# acknowledge STAGE: the client's MARKs, up to the one that ends it
+acknowledge()
+{
+	until hear mark && ((16#${ANSWER:2:2} == $1)); do
+		tell message mark_ack $(($1 - 1))
+	done
+	tell message mark_ack "$1"
+}
+
+# Play a bw test of one WRITE honestly, up to where the report is due.
+awaits_report()
+{
+	opened
+	acknowledge 1
+	acknowledge 2
+	hear finish
+}
+
+replies_that_cannot_be_used()
+{
+	local grant
+
+	face "$1"
+	called
+	peer accept "${MAGIC}0200 00*18"
+	ended version 'the server speaks protocol version 2 and the client 1'
+
+	for grant in '0 1' '4097 1' '0xffffffff 1' '512 1' '4096 0' '4096 2'; do
+		called workload=bw size=4096
+		# shellcheck disable=SC2086 # a segment and a window
+		reply $grant
+		peer accept "$GRANTED"
+		ended protocol 'the server granted what was not asked for'
+	done
+
+	# InfiniBand pads a reply with zeroes.
+	called
+	peer accept "$HEADER"
+	ended protocol "@(the server's reply is cut short|the server granted *)"
+	RANDOM=1
+	noise 196
+	called workload=lat
+	peer accept "$NOISE"
+	ended protocol 'lat needs a kcmping server, *'
+	a_good_server_is_reached
+}
+
+# reject REASON TEXT [HEADER]: TEXT is 140 bytes
+reject()
+{
+	local code
+
+	printf -v code %02x "${REASON[$1]}"
+	peer reject "${3:-$HEADER} ${code}00 $2"
+}
+
+rejects_that_cannot_be_believed()
+{
+	local reason
+
+	face "$1"
+	for reason in ok cancelled device_removed corrupt unknown; do
+		called
+		reject "$reason" '6e6f 00*138'
+		ended rejected 'the server refused: no'
+	done
+	called
+	reject version '7632 00*138' "${MAGIC}"0200
+	ended version 'the server refused: v2'
+
+	RANDOM=1
+	noise 148
+	called
+	peer reject "$NOISE"
+	ended rejected '* rejected the request'
+	called
+	peer reject "$HEADER"
+	ended rejected
+	a_good_server_is_reached
+}
+
+# is_tame BEFORE PADDING: the hostile text is on one line, between those
+is_tame()
+{
+	local padding
+
+	printf -v padding "%$2s" ''
+	has "error.message=$1$TAMED${padding// /x}" state=failed error.side=peer
+	expect result/message "$(<"$JOBS/cli/result/message")" "$1$TAMED${padding// /x}"
+}
+
+# Neither text ends in a NUL.
+its_words_stay_text()
+{
+	face "$1"
+	called
+	reject busy "$HOSTILE 78*109"
+	ended busy
+	is_tame 'the server refused: ' 109
+
+	opened
+	tell report 0 limit "$HOSTILE 78*129"
+	ended limit
+	is_tame 'the server reports: ' 129
+	[[ $(dmesg) != *MARKMARK* ]] || fail "the peer's text is in the kernel's log"
+}
+
+its_words_stay_text_in_the_tool()
+{
+	local status=0
+
+	face rdma_cm
+	kcmping ping "$TO" -I "$FROM" -p "$PEER_PORT" -c 1 --json >"$TMP/out" &
+	at_exit reap $!
+	peer request
+	reject busy "$HOSTILE 78*109"
+	wait $! || status=$?
+	OUT=$(<"$TMP/out")
+	expect "exit status" "$status" 1
+	json '.runs[0].error | .reason == "busy" and (.message | test("^[ -~]*MARKMARK!x{109}$"))'
+}
+
+messages_out_of_turn()
+{
+	local type
+
+	face "$1"
+	accepted
+	peer receive
+	peer send '00*17'
+	ended protocol '* out of turn (17 bytes, type 0)'
+	accepted workload=bw
+	hear setup
+	tell message setup
+	ended protocol '* out of turn (24 bytes, type 1)'
+
+	for type in start credit grant mark finish unknown; do
+		opened
+		tell message "$type"
+		ended protocol "* out of turn (24 bytes, type ${TYPE[$type]})"
+	done
+	opened
+	tell message mark_ack 2
+	ended protocol "* out of turn (24 bytes, type ${TYPE[mark_ack]})"
+	opened
+	tell report 1 ok
+	ended protocol "* out of turn (472 bytes, type ${TYPE[report]})"
+	a_good_server_is_reached
+}
+
+reports_that_cannot_be_believed()
+{
+	face "$1"
+	awaits_report
+	tell report 1 ok
+	answers closed receive
+	peer close
+	finish cli
+	has state=passed peer_ops=1
+
+	awaits_report
+	tell report 2 ok
+	ended protocol 'the server counted 2 operations, and the client 1'
+	awaits_report
+	tell message report
+	ended protocol "the server's report is cut short"
+	awaits_report
+	tell report 1 cancelled
+	ended peer_gone 'the server reports: '
+}
+
+data_and_keys_that_are_wrong()
+{
+	local source past
+
+	face "$1"
+	accepted
+	peer receive
+	peer send "$NO_PING"
+	peer receive
+	peer send "$NO_PING"
+	hear damage
+	tell report 0 corrupt
+	ended corrupt 'ping 0 is damaged at offset 0: *'
+
+	accepted workload=bw op=read
+	hear setup
+	tell setup "$NOWHERE"
+	acknowledge 1
+	ended '@(completion|peer_gone)'
+
+	accepted
+	peer receive
+	source=${ANSWER:0:24}
+	answers '72\*1 64\*1 6d\*1 61\*1 * 00\*1' read "$source" 64
+	printf -v past %016x%s $((16#${source:0:16} + 64)) "${source:16}"
+	answers 'failed ee\*1' read "$past" 1
+	ended '@(completion|peer_gone)'
+	a_good_server_is_reached
+}
+
+never_answers()
+{
+	face "$1"
+	called "timeout=$2"
+	ended timeout '* is silent: *'
+	accepted
+	ended timeout 'the server accepted and then never answered'
+	a_good_server_is_reached
+}
+
+silence_before_and_after_accepting()
+{
+	patiently never_answers "$1"
+}
+
+exit_in_mid_transfer()
+{
+	face "$1"
+	opened count=0
+	acknowledge 1
+	await progressed cli
+	reap "$PEER_PROCESS"
+	finish cli
+	# A process that exits can lose its memory before its connection.
+	has state=failed 'error.reason=@(peer_gone|completion)' error.phase=transfer
+	a_good_server_is_reached
+}
+
+add replies_that_cannot_be_used ib_cm iwarp
+add rejects_that_cannot_be_believed rdma_cm
+add its_words_stay_text iwarp
+add messages_out_of_turn ib_cm
+add reports_that_cannot_be_believed rdma_cm
+add data_and_keys_that_are_wrong ib_cm
+add silence_before_and_after_accepting rdma_cm
+add exit_in_mid_transfer iwarp
+run_cases "${CASES[@]}" its_words_stay_text_in_the_tool

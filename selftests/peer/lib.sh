@@ -1,0 +1,159 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Driving the test peer (main.c lists its commands), and what it may say. The
+# layouts here are not taken from the module's headers, so they also notice an
+# accidental change to the wire format.
+
+# shellcheck disable=SC2034 # for the tests that source this
+
+# shellcheck source=selftests/lib.sh
+source "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+MAGIC=6b636d70
+HEADER=${MAGIC}0100
+
+declare -A TYPE=([setup]=1 [start]=2 [credit]=3 [grant]=4 [done]=5 [mark]=6 [mark_ack]=7
+		 [finish]=8 [report]=9 [damage]=10 [unknown]=255)
+declare -A REASON=([ok]=0 [rejected]=9 [busy]=10 [limit]=11 [version]=13 [unsupported]=15
+		   [protocol]=19 [corrupt]=21 [device_removed]=22 [cancelled]=26 [unknown]=255)
+
+# Values for a request's fields.
+LAT=1 BW=2 WRITE=1 READ=2 ATOMIC=3 VERIFY=2 BIDIR=4 REVERSE=8
+
+# A region that nobody has registered.
+NOWHERE=00000000000010007fffff01
+
+# add FUNCTION TRANSPORT...: to CASES. With KCMPING_PEER=all, each runs over every transport.
+add()
+{
+	local transports=("${@:2}")
+
+	[[ ${KCMPING_PEER-} != all ]] || transports=(rdma_cm ib_cm iwarp)
+	CASES+=("${transports[@]/#/$1 }")
+}
+
+# over rdma_cm|ib_cm|iwarp: sets CM, FROM and TO, and starts a peer
+over()
+{
+	OVER=$1 CM=$1 FROM=$CLIENT TO=$SERVER
+	[[ $1 != iwarp ]] || CM=rdma_cm FROM=$IWARP TO=$IWARP
+	start_peer
+}
+
+start_peer()
+{
+	local program=${KCMPING_TEST_BIN:-$HERE}/test-peer
+
+	[[ -x $program ]] || skip "needs $program"
+	coproc PEER { exec "$program"; }
+	PEER_PROCESS=$!
+	at_exit reap $PEER_PROCESS
+}
+
+# peer COMMAND...: sets ANSWER
+peer()
+{
+	echo "peer: $*"
+	echo "$*" >&"${PEER[1]}"
+	read -r -t "$PATIENCE" -u "${PEER[0]}" ANSWER || fail "the peer did not answer: $*"
+}
+
+# answers PATTERN COMMAND...
+answers()
+{
+	peer "${@:2}"
+	expect "${*:2}" "$ANSWER" "$1"
+}
+
+# request [FIELD=VALUE]...: sets REQUEST, by default to a good one for 64-byte pings
+request()
+{
+	local version=1 workload=0 op=0 wait=2 invalidate=0 fault=0 chain=1 flags=0 offset=0
+	local size=64 segment='' window=1 signal=1 inline=0 index=0
+
+	(($# == 0)) || local "$@"
+	printf -v REQUEST %02x "$version" 0 "$workload" "$op" "$wait" "$invalidate" "$fault" \
+		"$chain"
+	printf -v REQUEST %s%04x%04x%016x%08x%08x%04x%04x%04x%04x%08x%024x "$MAGIC$REQUEST" \
+		"$flags" "$offset" $((++CLIENT_ID)) "$size" "${segment:-$size}" "$window" \
+		"$signal" "$inline" "$index" 1 0
+}
+
+# reply SEGMENT WINDOW: sets GRANTED
+reply()
+{
+	printf -v GRANTED '%s0300%08x%04x 00*10' $HEADER "$1" "$2"
+}
+
+# message TYPE [STAGE [VALUE]]: sets MESSAGE
+message()
+{
+	printf -v MESSAGE '%02x%02x 00*6 %016x 00*8' "${TYPE[$1]}" "${2:-0}" "${3:-0}"
+}
+
+# setup [REGION [COUNT]]: sets MESSAGE
+setup()
+{
+	message setup
+	printf -v MESSAGE '%s %016x 00*16 %s 00*372' "$MESSAGE" "${2:-1}" "${1:-$NOWHERE}"
+}
+
+# report OPS REASON [TEXT]: sets MESSAGE; TEXT is 160 bytes
+report()
+{
+	message report
+	printf -v MESSAGE '%s %016x 00*36 01%02x0000 00*16 %s 00*224' "$MESSAGE" "$1" \
+		"${REASON[$2]}" "${3:-00*160}"
+}
+
+# advert REGION LENGTH: sets MESSAGE
+advert()
+{
+	printf -v MESSAGE '%s%08x' "$1" "$2"
+}
+
+# tell KIND [ARG]...: make that MESSAGE and send it. The answer to it may be a disconnect.
+tell()
+{
+	"$@"
+	peer send "$MESSAGE"
+}
+
+# hear TYPE: skip other messages until one of that type is in ANSWER
+hear()
+{
+	until peer receive && [[ $ANSWER == closed ]] ||
+	      ((${#ANSWER} >= 48 && 16#${ANSWER:0:2} == TYPE[$1])); do
+		:
+	done
+	[[ $ANSWER != closed ]] || fail "the connection ended before a $1"
+}
+
+# noise LENGTH: sets NOISE to bytes from $RANDOM
+noise()
+{
+	local i
+
+	NOISE=
+	for ((i = 0; i < $1; i += 2)); do
+		printf -v NOISE %s%04x "$NOISE" $((RANDOM * 2 + RANDOM % 2))
+	done
+	NOISE=${NOISE:0:2 * $1}
+}
+
+# patiently FUNCTION [ARG]...: its last argument is a timeout, which has to be
+# short to keep the test quick, and longer if the machine is slow
+patiently()
+{
+	local seconds status
+
+	for seconds in 0.25 2 20; do
+		set +e
+		run_case "$* $seconds"
+		status=$?
+		set -e
+		((status)) || return 0
+	done
+	return $status
+}
