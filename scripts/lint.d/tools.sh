@@ -9,24 +9,21 @@ lint_clang_format()
 		in_parallel clang-format --dry-run --Werror
 }
 
-# A file takes up to a minute, so one that has passed is not checked again until
-# it, a header or a setting changes.
+# Nearly all the time goes on the libraries' headers, so each core gets its share of
+# the sources as one translation unit. Their file-local names must not clash.
 lint_clang_tidy()
 {
-	local passed=$BUILD/lint/tidy-passed shared
+	local units=$BUILD/lint/tidy
 
 	"$SCRIPTS/deps" tool
 	"$SCRIPTS/build" tool-config
-	shared=$(sources tools ! -name '*.cpp' | xargs -d '\n' cat | sha256sum)
-	passed+=/${shared::16}
-	mkdir -p "$passed"
+	rm -rf "$units"
+	mkdir -p "$units"
+	sources tools -name '*.cpp' ! -path '*/tests/*' |
+		sed "s|.*|#include \"$ROOT/&\" // NOLINT(bugprone-suspicious-include)|" >"$units/all"
+	split -n "l/$(nproc)" --additional-suffix .cpp "$units/all" "$units/unit-"
 
-	# shellcheck disable=SC2016
-	sources tools -name '*.cpp' ! -path '*/tests/*' | in_parallel -n 1 bash -c '
-		set -o pipefail
-		stamp=$1/$(sha256sum "$3" | sha256sum | cut -c1-32)
-		[[ -e $stamp ]] && exit
-		clang-tidy --quiet --warnings-as-errors="*" -p "$2" "$3" 2>&1 |
-			sed "/^[0-9]* warnings\? generated/d" && touch "$stamp"
-	' tidy "$passed" "$BUILD/tools"
+	sources "$units" -name '*.cpp' | in_parallel -n 1 clang-tidy --quiet \
+		--warnings-as-errors='*' --config-file tools/.clang-tidy -p "$BUILD/tools" 2>&1 |
+		sed '/^[0-9]* warnings\? generated/d'
 }
