@@ -4,7 +4,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all module tool demo check lint bench clean help
+.PHONY: all module tool demo check lint fuzz bench clean help
 
 all: module tool
 
@@ -23,6 +23,9 @@ check:
 lint:
 	@scripts/lint $(LINTERS)
 
+fuzz:
+	@scripts/fuzz $(if $(TIME),--time '$(TIME)') $(if $(SEED),--seed '$(SEED)')
+
 bench:
 	@scripts/bench $(if $(KERNELS),--kernels '$(KERNELS)') $(if $(ROUNDS),--rounds '$(ROUNDS)') $(PARTS)
 
@@ -39,6 +42,7 @@ help:
 	@echo '  make demo     boot a guest and compare rdma_cm with ib_cm'
 	@echo '  make check    run the tests [KERNELS="6.1 6.12 debug"] [TESTS=ping.sh] [JOBS=N]'
 	@echo '  make lint     run the linters [LINTERS=checkpatch]'
+	@echo '  make fuzz     fuzz the wire decoders with libFuzzer [TIME=60] [SEED=N]'
 	@echo '  make bench    measure against perftest, rping and cmtime [KERNELS=] [ROUNDS=] [PARTS=]'
 	@echo '  scripts/vm    a shell in a guest; see scripts/vm --help'
 	@echo
