@@ -157,7 +157,7 @@ ipoib_is_up()
 
 	for dev in "${IB_NETDEV[@]}"; do
 		read -r carrier <"/sys/class/net/$dev/carrier" && ((carrier)) || return
-	done
+	done 2>/dev/null
 }
 
 # ib_switch NAME=VALUE...
@@ -190,7 +190,8 @@ ib_subnet_up()
 
 ib_up()
 {
-	ib_subnet_up && ipoib_find && ipoib_configure && ib_await ipoib_is_up
+	ib_subnet_up && ipoib_find || return
+	ipoib_is_up || { ipoib_configure && ib_await ipoib_is_up; }
 }
 
 # With the link up, IPoIB would wait for a dead SA to let it leave its groups.

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef SOFTIB_CHECK_PAIR_H
+#define SOFTIB_CHECK_PAIR_H
+
+#include <rdma/ib_verbs.h>
+
+#define PAIR_DEPTH	4
+#define PAIR_LENGTH	64
+
+struct end {
+	struct ib_device *device;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	struct ib_qp *qp;
+	struct ib_mr *mr;	/* mapped to data, but not yet registered */
+	u8 *data;		/* PAIR_LENGTH bytes */
+	struct ib_sge sge;	/* all of data, under the PD's own key */
+	unsigned long events;	/* a bit for each type seen */
+};
+
+/* Two RC QPs, one on each adapter, connected without a CM. */
+struct pair {
+	struct end a;
+	struct end b;
+};
+
+int pair_open(struct pair *pair, struct ib_device *a, struct ib_device *b);
+void pair_close(struct pair *pair);
+int pair_connect(struct pair *pair, u32 psn_error, u8 rnr_retry);
+int end_complete(struct end *end, struct ib_wc *wc);
+bool end_saw(struct end *end, enum ib_event_type type);
+
+#endif /* SOFTIB_CHECK_PAIR_H */
