@@ -144,7 +144,7 @@ Html Plotter::draw(const LineChart& chart)
 
 Html Plotter::draw(const BarChart& chart)
 {
-    constexpr size_t longest_label = 48;
+    constexpr size_t longest_label = 44;
     const int rows = static_cast<int>(chart.bars.size());
     std::string script = preamble(62 + 44 * rows, 12, 26);
     script += axis_commands('x', chart.x);

@@ -214,7 +214,7 @@ Run read_run(const Node& node)
                {"state", "cm", "peer_cm", "workload", "op", "local.address", "peer.address",
                 "peer.name", "warning"},
                facts);
-    copy_numbers(node, {"size", "ops", "bytes", "elapsed_ns", "start_time_ns"}, facts);
+    copy_numbers(node, {"number", "size", "ops", "bytes", "elapsed_ns", "start_time_ns"}, facts);
     copy_times(node, "rtt_ns", time_statistics, facts);
     copy_times(node, "phases_ns", connection_phases, facts);
     copy_counts(node["failures"], "failures.", facts);

@@ -59,7 +59,7 @@ figcaption { color: var(--soft); font-size: .9rem; font-weight: 600; }
 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th { color: var(--soft); font-weight: 600; }
-.list th, .list td { padding: .25rem 1.3rem .25rem 0; text-align: left; white-space: nowrap; }
+.list th, .list td { padding: .25rem 1rem .25rem 0; text-align: left; white-space: nowrap; }
 .list th { border-bottom: 1px solid var(--soft); }
 .list td { border-top: 1px solid var(--rule); }
 .list .number { text-align: right; }
@@ -86,15 +86,17 @@ td.good, td.warning, td.bad { font-weight: 600; }
 
 @media (min-width: 48rem) { .plots { grid-template-columns: 1fr 1fr; } }
 @media (max-width: 36rem) {
-  table { font-size: .8rem; }
+  table { font-size: .75rem; }
   summary small { display: block; margin-left: 0; }
   .list th, .list td { padding-right: .6rem; }
   .stacked, .stacked thead, .stacked tbody { display: block; }
+  .stacked th { font-weight: 400; }
   .stacked tr { display: flex; flex-wrap: wrap; }
   .stacked tr > * {
-    flex: 1 1 0; min-width: 0; padding: 0 .4rem .25rem 0; border: 0; white-space: normal;
+    flex: 1 1 0; min-width: 0; padding: 0 .2rem .25rem 0; border: 0; white-space: normal;
   }
   .stacked tr > :first-child { flex-basis: 100%; padding: .25rem 0 0; font-weight: 600; }
+  .stacked tr > :nth-child(2):nth-last-child(4) { flex-grow: 1.15; }
   .stacked td:first-child { border-top: 1px solid var(--rule); }
   .stacked tr > :first-child:empty { display: none; }
   .stacked tr > :last-child { padding: 0 0 .25rem .3rem; }

@@ -13,6 +13,12 @@
 namespace kcmping::report {
 namespace {
 
+/// A server numbers its clients, whichever command started it.
+bool seen_by_server(const Document& document, const Run& run)
+{
+    return document.command == "serve" || run.snapshot.has("number");
+}
+
 /// Results name their own host but only the address of the other, which this matches up.
 class Directory {
 public:
@@ -28,7 +34,7 @@ public:
     {
         const Endpoint local = endpoint(document.host, run.snapshot.text("local.address"));
         const Endpoint peer = peer_of(run.snapshot);
-        return document.command == "serve" ? Link{peer, local} : Link{local, peer};
+        return seen_by_server(document, run) ? Link{peer, local} : Link{local, peer};
     }
 
 private:
@@ -99,7 +105,7 @@ std::vector<size_t> add_datasets(const Input& input, std::vector<Dataset>& datas
 Measurement measurement_of(const Document& document, Run run, size_t dataset, Link link)
 {
     const Record& facts = run.snapshot;
-    const bool served = document.command == "serve";
+    const bool served = seen_by_server(document, run);
     // A run that failed to connect has no peer_cm, so it is a setting and no part of the key.
     if (facts.has("peer_cm"))
         run.settings.set("peer", std::string(facts.text("peer_cm") == facts.text("cm")

@@ -21,7 +21,7 @@ struct Link {
     Endpoint source;
     Endpoint destination;
 
-    auto operator<=>(const Link&) const = default;
+    auto operator<=>(const Link&) const = default; // NOLINT(modernize-use-nullptr): misfires
 };
 
 struct Test {
@@ -30,7 +30,7 @@ struct Test {
     std::string variant; ///< The settings that tell it from another test in the same file.
     uint64_t size = 0;
 
-    auto operator<=>(const Test&) const = default;
+    auto operator<=>(const Test&) const = default; // NOLINT(modernize-use-nullptr): misfires
 };
 
 /// All the runs in one data set of one test, over one link and CM.

@@ -47,9 +47,10 @@ TEST(ReportFindings, FailedRunsAndCommandsAreEachToldOnce)
 
 TEST(ReportFindings, AServerSeesTheSameLinkFromTheOtherEnd)
 {
-    const Findings findings = findings_in({saved("serve.jsonl")});
-    EXPECT_EQ(findings.problems.at(0).subject,
-              "ping 64 B, at the server, 192.0.2.1 -> guest, rdma_cm (1 of 2 runs)");
+    const std::string served = saved("serve.jsonl");
+    for (const auto& text : {served, replaced(served, "\"serve\"", "\"krping\"")})
+        EXPECT_EQ(findings_in({text}).problems.at(0).subject,
+                  "ping 64 B, at the server, 192.0.2.1 -> guest, rdma_cm (1 of 2 runs)");
 }
 
 TEST(ReportDifferences, LongerIsWorseForTimesAndLowerIsWorseForRates)
