@@ -201,9 +201,9 @@ TEST_F(ReportCommand, TextStaysTextEverywhere)
 
     const std::string page = read_input("page");
     EXPECT_THAT(page, AllOf(Not(HasSubstr("<i>")), Not(HasSubstr("\033"))));
-    EXPECT_THAT(page, HasSubstr(R"(>&#60;i&#62;&#39;&#34;`Q`@Q^_{~0~%s&#38;\x0a\x1b)"
-                                " \u2192 node1, "
-                                "rdma_cm</text>"));
+    const std::string escaped = R"(&#60;i&#62;&#39;&#34;`Q`@Q^_{~0~%s&#38;)";
+    EXPECT_THAT(page, HasSubstr("<text>" + escaped));
+    EXPECT_THAT(page, HasSubstr("<p>" + escaped + R"(\x0a\x1b</p>)"));
     EXPECT_THAT(summary, AllOf(HasSubstr(R"(<i>'"`Q`\x0a\x1b)"), Not(HasSubstr("\033"))));
     EXPECT_THAT(read_input("script"), HasSubstr("boxxyerror"));
     EXPECT_EQ(read_input("script").find_first_of("Q`@<\""), std::string::npos);
