@@ -120,6 +120,28 @@ corruption_outranks_failure()
 	json '[.runs[].error.reason] == ["no_listener", "corrupt"] and .error.corrupt.op == 1'
 }
 
+one_host_failing_does_not_stop_the_rest()
+{
+	serve rdma_cm "address=$SERVER"
+	tool 1 lat "$CLIENT" fe80::1%nowhere "$SERVER" -c 2 --warmup 0 --json
+	json "[.runs[] | [.peer.name, .state, .ops]] == [[\"$CLIENT\", \"failed\", 0],
+	      [\"fe80::1%nowhere\", \"failed\", null], [\"$SERVER\", \"passed\", 2]]"
+	tool 1 compare "$CLIENT" "$SERVER" --cm rdma_cm -t 0.05 --depth 1
+	expect verdicts "$OUT" "*WRITE bandwidth*1 of 2 hosts passed*$CLIENT*over rdma_cm*$SERVER*passed*"
+	no_jobs_are_left
+}
+
+endless_pings_go_to_all_hosts_at_once()
+{
+	serve rdma_cm
+	spawn both ping "$SERVER" "$CLIENT" -i 0.05
+	await grep -q "from $SERVER" "$TMP/both.out"
+	await grep -q "from $CLIENT" "$TMP/both.out"
+	kill -INT "${PID[both]}"
+	ends both 0
+	expect verdicts "$OUT" "*2 of 2 hosts passed*"
+}
+
 gates_decide_the_status()
 {
 	serve rdma_cm
@@ -356,6 +378,8 @@ run_cases \
 	text_has_the_figures_and_both_cms \
 	a_failure_is_explained_with_its_timeline \
 	corruption_outranks_failure \
+	one_host_failing_does_not_stop_the_rest \
+	endless_pings_go_to_all_hosts_at_once \
 	gates_decide_the_status \
 	a_sweep_stops_at_the_first_size_that_fails \
 	a_signal_passes_only_a_run_with_no_set_end \

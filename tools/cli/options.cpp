@@ -22,7 +22,7 @@ constexpr auto commands = std::to_array<CommandSpec>({
      "  kcmping lat node2 --op read -s 8:64k\n"
      "  kcmping lat node2 -t 10 --max-p99 50us"},
     {bw_command, "bw", "Measure bandwidth and message rate",
-     "  kcmping bw node2\n"
+     "  kcmping bw node2 node3 node4\n"
      "  kcmping bw node2 --op read -s 64:1M -t 1\n"
      "  kcmping bw node2 --qps 4 --bidir --verify --min-rate 10Gbit"},
     {connect_command, "connect", "Time the making and closing of connections",
@@ -153,8 +153,8 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--cm-retries", "cm_retries", ib_job, count, "N", clients, raw, "Repeats of a CM message"},
     {"--device", "device", ib_job, text, "NAME", serve | clients, raw, "Use only this RDMA device"},
     {"--ib-port", "device_port", ib_job, count, "N", clients, raw, "Use only this port of the device"},
-    {"--dgid", "dgid", ib_job, text, "GID", clients, raw,
-     "An InfiniBand port, in place of HOST; implies --cm ib_cm"},
+    {"--dgid", "dgid", ib_job, texts, "GID", clients, raw,
+     "In place of HOST, on InfiniBand; implies --cm ib_cm; may be repeated"},
     {"--pkey", "pkey", ib_job, text, "PKEY", clients, raw, "The InfiniBand partition, such as 0x8001"},
     {"--gid-index", "gid_index", ib_job, count, "N", clients, raw, "The source GID"},
     {"--service-id", "service_id", ib_job, text, "ID", serve | clients, raw,

@@ -59,6 +59,7 @@ struct Options {
     const CommandSpec* spec = nullptr;
     std::vector<std::string> operands;
     std::map<std::string, std::string> values; ///< By key. A flag's is "1".
+    size_t target_number = 0; ///< From 1, if this is the share of one of several HOSTs.
 
     Command command() const { return spec->command; }
     bool has(const std::string& key) const { return values.contains(key); }

@@ -61,7 +61,9 @@ void add_operands(CLI::App& app, Options& options)
             ->expected(1, -1)
             ->allow_extra_args();
     else if (options.command() != serve_command && options.command() != list_command)
-        app.add_option("HOST", store, "The server: a name, an address, or fe80::1%eth0");
+        app.add_option("HOST", store, "One or more servers: names, addresses, or fe80::1%eth0")
+            ->expected(1, -1)
+            ->allow_extra_args();
 }
 
 void add_commands(CLI::App& app, Options& options)

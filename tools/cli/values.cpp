@@ -58,30 +58,22 @@ std::optional<std::string> expectation(const Options& options, const OptionSpec&
     return std::nullopt;
 }
 
-void check_hosts(const Options& options)
+constexpr const char* not_a_host = "must be a host's name, or an IPv4 or IPv6 address";
+
+void check_host(const Options& options)
 {
-    constexpr const char* why = "must be a host's name, or an IPv4 or IPv6 address";
-    for (const char* key : {"source", "address"})
-        if (options.has(key) && !is_host(options.get(key)))
-            throw bad_value(options, key, why);
-    if (options.command() != stop_command && !options.operands.empty() &&
-        !is_host(options.operands.front()))
-        throw bad_value(options, "address", why);
+    const std::string& host = options.operands.front();
+    const int source_family = family_of(options.get("source"));
+    if (!is_host(host) || host == "0.0.0.0" || host == "::")
+        throw bad_value(options, "address", not_a_host);
+    if (source_family != AF_UNSPEC && family_of(host) != AF_UNSPEC &&
+        family_of(host) != source_family)
+        throw bad_value(options, "source", "must be of the same family as " + printable(host));
 }
 
-void check_target(const Options& options)
+void check_gid(const Options& options)
 {
-    if (options.option("dgid") == nullptr)
-        return;
-    if (!options.has("dgid")) {
-        if (options.operands.empty())
-            throw Fatal("usage", "HOST is required",
-                        fmt::format("kcmping {} --help", options.spec->name));
-        return;
-    }
     const std::string gid = options.get("dgid");
-    if (!options.operands.empty())
-        throw usage_error("HOST and --dgid exclude each other");
     if (family_of(gid) != AF_INET6 || gid.find('%') != std::string::npos)
         throw bad_value(options, "dgid", "must be a GID, such as fe80::2:c903:0:1");
     if (options.has("source"))
@@ -89,6 +81,19 @@ void check_target(const Options& options)
                         "does not go with --dgid; choose the port with --device and --ib-port");
     if (chosen_cms(options).front() != ib_cm)
         throw bad_value(options, "cm", "rdma_cm needs HOST, and cannot use --dgid");
+}
+
+void check_targets(const Options& options)
+{
+    if (options.has("dgid") && !options.operands.empty())
+        throw usage_error("HOST and --dgid exclude each other");
+    const auto targets = each_target(options);
+    if (targets.empty())
+        throw Fatal("usage", "HOST is required",
+                    fmt::format("kcmping {} --help", options.spec->name));
+    if (targets.size() > 1 && options.command() != ping_command && is_endless(options))
+        throw usage_error("the HOSTs take turns, so each run needs an end: set -c or -t above 0");
+    std::ranges::for_each(targets, options.has("dgid") ? check_gid : check_host);
 }
 
 void check_cms(const Options& options)
@@ -154,8 +159,11 @@ void check_usage(const Options& options)
         throw usage_error("stop takes either the names of jobs or --all");
     if (options.has("name"))
         check_job_name(options.get("name"));
-    check_target(options);
-    check_hosts(options);
+    for (const char* key : {"source", "address"})
+        if (options.has(key) && !is_host(options.get(key)))
+            throw bad_value(options, key, not_a_host);
+    if (options.option("dgid") != nullptr)
+        check_targets(options);
     check_cms(options);
     check_sweep(options);
     chosen_gates(options);
@@ -166,6 +174,40 @@ void check_syntax(const Options& options)
     for (const auto& [key, value] : options.values)
         if (const auto expected = expectation(options, *options.option(key)))
             throw bad_value(options, key, "must be " + *expected);
+}
+
+std::vector<std::string> target_names(const Options& options)
+{
+    return options.has("dgid") ? split(options.get("dgid"), ',') : options.operands;
+}
+
+std::vector<Options> each_target(const Options& options)
+{
+    const auto names = target_names(options);
+    std::vector<Options> targets;
+    for (const auto& name : names) {
+        Options& target = targets.emplace_back(Options{options.spec, {}, options.values});
+        if (options.has("dgid"))
+            target.values["dgid"] = name;
+        else
+            target.operands = {name};
+        target.target_number = names.size() > 1 ? targets.size() : 0;
+    }
+    return targets;
+}
+
+std::string target_name(const Options& options)
+{
+    return options.has("dgid") ? options.get("dgid") : options.operands.at(0);
+}
+
+bool is_endless(const Options& options)
+{
+    const auto count = parse_count(options.get("count"));
+    const auto duration = parse_seconds(options.get("duration"));
+    if (count > 0U || duration > 0.0 || options.has("hold"))
+        return false;
+    return options.command() == ping_command || count || duration;
 }
 
 std::vector<std::string> chosen_cms(const Options& options)

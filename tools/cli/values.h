@@ -19,6 +19,16 @@ void check_usage(const Options& options);
 /// know the ranges too, when the module cannot be asked.
 void check_syntax(const Options& options);
 
+/// A client's HOSTs, or the values of its --dgid.
+std::vector<std::string> target_names(const Options& options);
+/// Its command line once for each of them, as if that were the only one.
+std::vector<Options> each_target(const Options& options);
+/// That one, as typed.
+std::string target_name(const Options& options);
+
+/// Whether only a signal would end a run of this workload.
+bool is_endless(const Options& options);
+
 /// The CMs that --cm chooses, rdma_cm first.
 std::vector<std::string> chosen_cms(const Options& options);
 

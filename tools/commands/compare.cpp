@@ -5,6 +5,7 @@
 #include "output/comparison_table.h"
 #include "output/explanation.h"
 #include "output/ladder.h"
+#include "output/summary.h"
 #include "result/merge.h"
 #include "run/client.h"
 
@@ -60,8 +61,8 @@ Settings settings_for(const Options& options, double turn_seconds)
             {"depth", options.get("depth", "16")}};
 }
 
-/// Adds each run to the report as it ends. A CM that fails gets no more turns.
-void take_turns(const Options& options, Report& report)
+/// Adds each run as it ends. A CM that fails gets no more turns.
+void take_turns(const Options& options, std::vector<Run>& runs, Report& report)
 {
     const double seconds = total_seconds(options);
     Client client(options);
@@ -86,7 +87,7 @@ void take_turns(const Options& options, Report& report)
             client.drop_ib_cm();
             client.note_iwarp(report);
         } else {
-            report.runs.push_back(std::move(run));
+            runs.push_back(std::move(run));
         }
     }
 }
@@ -101,34 +102,47 @@ std::vector<Run> merge_rounds(const std::vector<Run>& runs)
     return merged;
 }
 
-void print(const Report& report)
+void print(const Comparison& comparison, const std::vector<Run>& runs)
 {
-    console::out(comparison_table(*report.comparison, report.runs));
-    for (const Run& run : report.runs)
+    console::out(comparison_table(comparison, runs));
+    for (const Run& run : runs)
         if (run.failure || run.snapshot.text("workload") == "ping")
             console::out(ladder(run));
-    for (const Run& run : report.runs)
+    for (const Run& run : runs)
         console::err(explain(run));
-    if (!report.comparison->diagnosis.empty())
-        console::err("kcmping: " + report.comparison->diagnosis + '\n');
+    if (!comparison.diagnosis.empty())
+        console::err("kcmping: " + comparison.diagnosis + '\n');
+}
+
+void compare_with(const Options& target, Report& report)
+{
+    std::vector<Run> runs;
+    try {
+        take_turns(target, runs, report);
+    } catch (const Fatal& fatal) {
+        // The rounds so far are still worth having.
+        if (runs.empty())
+            throw;
+        report.failure = fatal.failure();
+    }
+    report.comparisons.push_back(compare(runs));
+    runs = merge_rounds(runs);
+    if (!target.has("json")) {
+        console::out(report.runs.empty() ? "" : "\n");
+        print(report.comparisons.back(), runs);
+    }
+    report.runs.insert(report.runs.end(), runs.begin(), runs.end());
 }
 
 } // namespace
 
 void run_compare(const Options& options, Report& report)
 {
-    try {
-        take_turns(options, report);
-    } catch (const Fatal& fatal) {
-        // The rounds so far are still worth having.
-        if (report.runs.empty())
-            throw;
-        report.failure = fatal.failure();
-    }
-    report.comparison = compare(report.runs);
-    report.runs = merge_rounds(report.runs);
+    for (const Options& target : each_target(options))
+        if (!report.failure && !cut_short(report))
+            compare_with(target, report);
     if (!options.has("json"))
-        print(report);
+        console::out(verdicts(target_names(options), report.runs));
 }
 
 } // namespace kcmping

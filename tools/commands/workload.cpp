@@ -14,7 +14,7 @@
 namespace kcmping {
 namespace {
 
-/// One workload, over each CM and at each size.
+/// One workload to one target, over each CM and at each size.
 class Workload {
 public:
     Workload(const Options& options, Report& report)
@@ -23,16 +23,20 @@ public:
     {
     }
 
+    /// The runs, one after the other.
     void run();
+
+    /// Starts a run over each CM at once. tend() concludes those that have ended.
+    void start_all();
+    void tend();
+    const Client& client() const { return client_; }
 
 private:
     bool is_sweep() const { return size_bounds(options_).size() > 1; }
-    bool is_endless_ping() const;
     std::string interval() const;
     void start(const std::string& cm, size_t size_index, bool more);
-    std::optional<Run> finish();
+    std::optional<Run> judge(Run run);
     void conclude(const Run& run);
-    void run_together();
     void run_once(const std::string& cm, bool more);
     void run_sweep(const std::string& cm, bool more);
 
@@ -48,8 +52,6 @@ void Workload::run()
 {
     client_.note_iwarp(report_);
     const std::vector<std::string> cms = client_.cms();
-    if (cms.size() > 1 && is_endless_ping())
-        return run_together();
     for (const auto& cm : cms) {
         if (text_ && !report_.runs.empty())
             console::out("\n");
@@ -57,16 +59,9 @@ void Workload::run()
             run_sweep(cm, cm != cms.back());
         else
             run_once(cm, cm != cms.back());
-        if (!report_.runs.empty() && exit_status(report_.runs.back()) == ExitStatus::interrupted)
+        if (cut_short(report_))
             break;
     }
-}
-
-bool Workload::is_endless_ping() const
-{
-    return options_.command() == ping_command &&
-           parse_count(options_.get("count")).value_or(0) == 0 &&
-           parse_seconds(options_.get("duration")).value_or(0) == 0;
 }
 
 std::string Workload::interval() const
@@ -93,10 +88,9 @@ void Workload::start(const std::string& cm, size_t size_index, bool more)
                    .timeline = options_.has("timeline")});
 }
 
-/// Waits for a run and judges it. Returns nothing for one that does not count.
-std::optional<Run> Workload::finish()
+/// Returns nothing for a run that does not count.
+std::optional<Run> Workload::judge(Run run)
 {
-    Run run = client_.wait();
     if (client_.lacks_ib_cm(run)) {
         client_.drop_ib_cm();
         client_.note_iwarp(report_);
@@ -115,22 +109,24 @@ void Workload::conclude(const Run& run)
     console::err(explain(run));
 }
 
-/// If they took turns, the second CM's would never come.
-void Workload::run_together()
+void Workload::start_all()
 {
-    start(rdma_cm, 0, false);
-    start(ib_cm, 0, false);
-    for (int left = 2; left > 0; --left)
-        if (const auto run = finish())
+    client_.note_iwarp(report_);
+    for (const auto& cm : client_.cms())
+        start(cm, 0, false);
+}
+
+void Workload::tend()
+{
+    while (auto ended = client_.advance())
+        if (const auto run = judge(std::move(*ended)))
             conclude(*run);
-    if (report_.runs.front().snapshot.text("cm") == ib_cm)
-        std::ranges::reverse(report_.runs);
 }
 
 void Workload::run_once(const std::string& cm, bool more)
 {
     start(cm, 0, more);
-    if (const auto run = finish())
+    if (const auto run = judge(client_.wait()))
         conclude(*run);
 }
 
@@ -156,7 +152,7 @@ void Workload::run_sweep(const std::string& cm, bool more)
                                     format_size(std::stoull(sizes_[index])), index + 1,
                                     sizes_.size()));
         start(cm, index, more || index + 1 < sizes_.size());
-        run = finish();
+        run = judge(client_.wait());
         if (!run)
             return;
         if (run->failure)
@@ -176,11 +172,47 @@ void Workload::run_sweep(const std::string& cm, bool more)
         console::err(explain(*run));
 }
 
+/// For pings with no end: if they took turns, the second one's would never come.
+void run_together(const Options& options, Report& report)
+{
+    const auto targets = each_target(options);
+    std::list<Workload> workloads;
+    for (const Options& target : targets)
+        workloads.emplace_back(target, report);
+
+    const Waiter waiter;
+    std::ranges::for_each(workloads, &Workload::start_all);
+    for (;;) {
+        std::ranges::for_each(workloads, &Workload::tend);
+        if (std::ranges::none_of(workloads, &Client::busy, &Workload::client))
+            break;
+        auto patience = Waiter::for_ever;
+        for (const Workload& workload : workloads)
+            patience = std::min(patience, workload.client().patience());
+        waiter.wait(patience);
+    }
+
+    // In the order of the command line, and not that in which they ended.
+    const auto names = target_names(options);
+    std::ranges::stable_sort(report.runs, {}, [&names](const Run& run) {
+        return std::pair(std::ranges::find(names, run.snapshot.text("peer.name")),
+                         run.snapshot.text("cm") == ib_cm);
+    });
+}
+
 } // namespace
 
 void run_workload(const Options& options, Report& report)
 {
-    Workload(options, report).run();
+    if (options.command() == ping_command && is_endless(options)) {
+        run_together(options, report);
+    } else {
+        for (const Options& target : each_target(options))
+            if (!cut_short(report))
+                Workload(target, report).run();
+    }
+    if (!options.has("json"))
+        console::out(verdicts(target_names(options), report.runs));
 }
 
 } // namespace kcmping

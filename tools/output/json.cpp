@@ -138,6 +138,7 @@ Json entry_json(const Record& record)
 }
 
 Json entry_json(const Run& run);
+Json entry_json(const Comparison& comparison);
 
 template <typename Entry>
 Json list_json(const std::vector<Entry>& entries)
@@ -165,7 +166,7 @@ Json entry_json(const Run& run)
          "peer_ops", "peer_bytes", "cpu",      "failures",      "transport",      "path",
          "qp"});
     json["local"] = nulls({"address", "port"});
-    json["peer"] = nulls({"address", "port"});
+    json["peer"] = nulls({"address", "port", "name"});
     json["rtt_ns"] = nulls(time_statistics);
     json["phases_ns"] = nulls(connection_phases);
     json = filled(filled(std::move(json), run.snapshot), run.path);
@@ -179,6 +180,15 @@ Json entry_json(const Run& run)
     add_log(json, "samples", run.samples);
     add_log(json, "timeline", run.timeline);
     return json;
+}
+
+Json entry_json(const Comparison& comparison)
+{
+    return {{"peer", text_or_null(comparison.peer)},
+            {"rounds", comparison.rounds},
+            {"metrics", list_json(comparison.metrics)},
+            {"attributes", list_json(comparison.attributes)},
+            {"diagnosis", text_or_null(comparison.diagnosis)}};
 }
 
 Json host_json()
@@ -202,11 +212,10 @@ std::string to_json(const Report& report)
                  {"host", host_json()},
                  {"notes", report.notes},
                  {"runs", list_json(report.runs)}};
-    if (const auto& comparison = report.comparison)
-        json["comparison"] = {{"rounds", comparison->rounds},
-                              {"metrics", list_json(comparison->metrics)},
-                              {"attributes", list_json(comparison->attributes)},
-                              {"diagnosis", text_or_null(comparison->diagnosis)}};
+    if (!report.comparisons.empty()) {
+        json["comparison"] = entry_json(report.comparisons.front());
+        json["comparisons"] = list_json(report.comparisons);
+    }
     if (report.jobs)
         json["jobs"] = list_json(*report.jobs);
     return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';

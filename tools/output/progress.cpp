@@ -11,7 +11,9 @@ namespace kcmping {
 std::string endpoint(const Record& snapshot, std::string_view side)
 {
     const Record end = snapshot.section(side);
-    const std::string address = end.text("address").empty() ? "every address" : end.text("address");
+    std::string address = end.text(end.has("address") ? "address" : "name");
+    if (address.empty())
+        address = "every address";
     return end.has("port") ? fmt::format("{} port {}", address, end.text("port")) : address;
 }
 

@@ -178,6 +178,30 @@ std::string sweep_footer(const std::vector<Run>& runs)
            conditions(last);
 }
 
+std::string verdicts(const std::vector<std::string>& hosts, const std::vector<Run>& runs)
+{
+    if (hosts.size() < 2)
+        return {};
+    std::vector<std::vector<std::string>> rows;
+    size_t passed = 0;
+    for (const auto& host : hosts) {
+        bool tried = false;
+        std::vector<std::string> failures;
+        for (const Run& run : runs) {
+            if (run.snapshot.text("peer.name") != host)
+                continue;
+            tried = true;
+            if (run.failure)
+                failures.push_back(run.failure->reason + " over " + run.snapshot.text("cm"));
+        }
+        passed += tried && failures.empty() ? 1 : 0;
+        const char* otherwise = tried ? "passed" : "not tried";
+        rows.push_back({host, failures.empty() ? otherwise : join(failures, ", ")});
+    }
+    return fmt::format("\n--- {} of {} hosts passed ---\n{}", passed, hosts.size(),
+                       table(rows, "ll"));
+}
+
 std::string histogram_chart(const Histogram& histogram)
 {
     constexpr size_t most_rows = 12;

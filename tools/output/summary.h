@@ -14,6 +14,9 @@ std::string sweep_row(const Run& run);
 /// The conditions of its last run, and the counters of them all.
 std::string sweep_footer(const std::vector<Run>& runs);
 
+/// After runs to several HOSTs, a line for each with its verdict.
+std::string verdicts(const std::vector<std::string>& hosts, const std::vector<Run>& runs);
+
 std::string histogram_chart(const Histogram& histogram);
 
 } // namespace kcmping

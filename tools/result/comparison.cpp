@@ -100,7 +100,7 @@ std::vector<Run> select(const std::vector<Run>& runs, std::string_view cm,
 
 Comparison compare(const std::vector<Run>& runs)
 {
-    Comparison comparison;
+    Comparison comparison{runs.empty() ? "" : runs.front().snapshot.text("peer.name")};
     for (const char* cm : {rdma_cm, ib_cm})
         comparison.rounds = std::max(comparison.rounds, values_of(sources.back(), runs, cm).size());
     for (const Source& source : sources)

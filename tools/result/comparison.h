@@ -25,6 +25,7 @@ struct Attribute {
 };
 
 struct Comparison {
+    std::string peer; ///< HOST, as typed.
     size_t rounds = 0;
     std::vector<Metric> metrics;
     std::vector<Attribute> attributes;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "result/report.h"
 
+#include <algorithm>
+
 namespace kcmping {
 
 const Failure* deciding_failure(const Report& report)
@@ -16,6 +18,12 @@ ExitStatus exit_status(const Report& report)
 {
     const Failure* failure = deciding_failure(report);
     return failure != nullptr ? exit_status(*failure) : ExitStatus::passed;
+}
+
+bool cut_short(const Report& report)
+{
+    return std::ranges::any_of(
+        report.runs, [](const Run& run) { return exit_status(run) == ExitStatus::interrupted; });
 }
 
 } // namespace kcmping

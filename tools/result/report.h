@@ -12,7 +12,7 @@ struct Report {
     std::vector<Run> runs;
     std::optional<Failure> failure; ///< Of the command itself, and not of one run.
     std::vector<std::string> notes;
-    std::optional<Comparison> comparison;
+    std::vector<Comparison> comparisons; ///< One for each HOST.
     std::optional<std::vector<Record>> jobs;
     bool streamed = false; ///< Each run has already been printed as a document of its own.
 };
@@ -20,5 +20,7 @@ struct Report {
 /// The failure that decides the exit status, or null.
 const Failure* deciding_failure(const Report& report);
 ExitStatus exit_status(const Report& report);
+/// Whether a run was interrupted, so that no other should start.
+bool cut_short(const Report& report);
 
 } // namespace kcmping

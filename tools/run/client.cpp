@@ -7,6 +7,7 @@
 #include "result/hint.h"
 #include "run/setup.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -18,7 +19,9 @@ Record outline_of(const Job& job, const Options& options)
     Record outline;
     outline.set("cm", job.read("cm"));
     outline.set("workload", job.read("workload"));
-    outline.set("peer.address", job.read(options.has("dgid") ? "dgid" : "address"));
+    outline.set("peer.name", target_name(options));
+    if (auto address = job.read(options.has("dgid") ? "dgid" : "address"); !address.empty())
+        outline.set("peer.address", std::move(address));
     outline.set("peer.port", parse_count(job.read("port")).value_or(0));
     return outline;
 }
@@ -31,13 +34,22 @@ Client::Client(const Options& options) : options_(options), cms_(chosen_cms(opti
     waiter_.emplace();
     for (const auto& cm : cms_)
         add_job(cm);
-    if (!options.has("dgid"))
-        set_addresses();
+    try {
+        if (!options.has("dgid"))
+            set_addresses();
+    } catch (const Fatal& fatal) {
+        const std::string& reason = fatal.failure().reason;
+        if (reason != "unknown_host" && (reason != "usage" || options.target_number == 0))
+            throw;
+        obstacle_ = fatal.failure();
+    }
 }
 
 void Client::add_job(const std::string& cm)
 {
-    const std::string name = owned_name(fmt::format("{}-{}", options_.spec->name, cm));
+    const std::string number =
+        options_.target_number > 0 ? std::to_string(options_.target_number) : "";
+    const std::string name = owned_name(fmt::format("{}{}-{}", options_.spec->name, number, cm));
     Job& job = *jobs_.try_emplace(cm, name, OwnedJob::Lifetime::foreground).first->second;
     configure(job, options_, cm);
     for (const auto& bound : size_bounds(options_))
@@ -70,6 +82,11 @@ void Client::start(const std::string& cm, const Settings& settings, bool more, c
     Job& job = *jobs_.at(cm);
     for (const auto& [attribute, value] : settings)
         set(job, options_, attribute, value);
+    if (obstacle_) {
+        unstarted_.push_back({.snapshot = outline_of(job, options_), .failure = obstacle_});
+        unstarted_.back().snapshot.set("state", std::string("failed"));
+        return;
+    }
     job.write("more", more ? "1" : "0");
     trials_.emplace_back(job, outline_of(job, options_), wishes, devices_[cm]);
     launch(job, options_);
@@ -78,20 +95,38 @@ void Client::start(const std::string& cm, const Settings& settings, bool more, c
 Run Client::wait()
 {
     for (;;) {
-        auto patience = Waiter::for_ever;
-        for (auto trial = trials_.begin(); trial != trials_.end(); ++trial) {
-            if (auto run = trial->advance()) {
-                trials_.erase(trial);
-                devices_[run->snapshot.text("cm")] = run->snapshot.text("device");
-                if (run->failure && options_.has("dgid"))
-                    run->failure->hint = gid_hint(*run->failure);
-                advise(*run);
-                return std::move(*run);
-            }
-            patience = std::min(patience, trial->patience());
-        }
-        waiter_->wait(patience);
+        if (auto run = advance())
+            return std::move(*run);
+        waiter_->wait(patience());
     }
+}
+
+std::optional<Run> Client::advance()
+{
+    if (!unstarted_.empty()) {
+        Run run = std::move(unstarted_.front());
+        unstarted_.pop_front();
+        return run;
+    }
+    for (auto trial = trials_.begin(); trial != trials_.end(); ++trial) {
+        if (auto run = trial->advance()) {
+            trials_.erase(trial);
+            devices_[run->snapshot.text("cm")] = run->snapshot.text("device");
+            if (run->failure && options_.has("dgid"))
+                run->failure->hint = gid_hint(*run->failure);
+            advise(*run);
+            return run;
+        }
+    }
+    return std::nullopt;
+}
+
+std::chrono::milliseconds Client::patience() const
+{
+    auto patience = Waiter::for_ever;
+    for (const Trial& trial : trials_)
+        patience = std::min(patience, trial.patience());
+    return patience;
 }
 
 bool Client::lacks_ib_cm(const Run& run) const
@@ -104,10 +139,12 @@ bool Client::lacks_ib_cm(const Run& run) const
 
 void Client::note_iwarp(Report& report) const
 {
-    if (cms_.size() == jobs_.size() || !report.notes.empty())
+    const std::string note =
+        fmt::format("the route to {} has only iWARP, which has no IB CM: running rdma_cm alone",
+                    target_name(options_));
+    if (cms_.size() == jobs_.size() || std::ranges::count(report.notes, note) > 0)
         return;
-    report.notes.emplace_back(
-        "this route has only iWARP, which has no IB CM: running rdma_cm alone");
+    report.notes.push_back(note);
     if (!options_.has("json"))
         console::out("note: " + report.notes.back() + '\n');
 }

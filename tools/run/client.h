@@ -14,10 +14,11 @@ namespace kcmping {
 /// Attributes and their values.
 using Settings = std::map<std::string, std::string>;
 
-/// The jobs of one client command: one for each CM, which runs as often as it is asked to.
+/// A client command's jobs for one target: one for each CM, which runs as often as it is asked to.
 class Client {
 public:
-    /// Checks every option with the module, so that none fails after the first run.
+    /// Checks every option with the module, so that none fails after the first run. If the target
+    /// has no address, each run fails at once.
     explicit Client(const Options& options);
 
     /// Those to run. Where the route plainly has only iWARP, "both" leaves out ib_cm.
@@ -28,6 +29,10 @@ public:
     void start(const std::string& cm, const Settings& settings, bool more, const Wishes& wishes);
     /// The result of whichever run ends first.
     Run wait();
+    /// The same without waiting, for a caller that watches several clients.
+    std::optional<Run> advance();
+    bool busy() const { return !trials_.empty() || !unstarted_.empty(); }
+    std::chrono::milliseconds patience() const;
 
     /// Whether this is ib_cm's run of "both", failing only because the route is iWARP.
     bool lacks_ib_cm(const Run& run) const;
@@ -43,7 +48,9 @@ private:
     std::vector<std::string> cms_;
     std::map<std::string, OwnedJob> jobs_;
     std::optional<Waiter> waiter_;
+    std::optional<Failure> obstacle_;
     std::list<Trial> trials_;
+    std::list<Run> unstarted_;
     std::map<std::string, std::string> devices_; ///< That each CM last used.
 };
 

@@ -74,7 +74,7 @@ TEST(Usage, RefusesWhatIsMissingOrOutOfPlace)
     EXPECT_THAT(complaint("pong h"), HasSubstr("pong"));
     EXPECT_THAT(complaint("ping"), HasSubstr("HOST"));
     EXPECT_THAT(complaint("ping h --depth 4"), HasSubstr("--depth"));
-    EXPECT_THAT(complaint("ping h other"), HasSubstr("other"));
+    EXPECT_THAT(complaint("list other"), HasSubstr("other"));
     EXPECT_THAT(complaint("stop"), HasSubstr("--all"));
     EXPECT_THAT(complaint("stop a --all"), HasSubstr("--all"));
 }
@@ -104,6 +104,26 @@ TEST(Usage, AGidStandsInForHostAndImpliesIbCm)
     EXPECT_THAT(complaint("ping --dgid fe80::2 --cm both"), HasSubstr("rdma_cm needs HOST"));
     EXPECT_THAT(complaint("ping --dgid fe80::2 -I 192.0.2.1"), HasSubstr("--device"));
     EXPECT_THAT(complaint("ping h --pkey 1"), HasSubstr("needs --cm ib_cm"));
+}
+
+TEST(Targets, EachGetsTheOptionsToItself)
+{
+    const auto hosts = each_target(parse("bw a -t 1 b --bidir c"));
+    ASSERT_EQ(hosts.size(), 3U);
+    EXPECT_EQ(target_name(hosts[1]), "b");
+    EXPECT_EQ(hosts[2].get("duration"), "1");
+    EXPECT_EQ(target_name(each_target(parse("ping --dgid ::1 --dgid ::2")).at(1)), "::2");
+}
+
+TEST(Targets, AreAllCheckedBeforeTheFirstRuns)
+{
+    EXPECT_THAT(complaint("ping a 192.0.2"), HasSubstr("HOST \"192.0.2\""));
+    EXPECT_THAT(complaint("ping a 0.0.0.0"), HasSubstr("HOST \"0.0.0.0\""));
+    EXPECT_THAT(complaint("ping --dgid ::1 --dgid x"), HasSubstr("--dgid \"x\""));
+    EXPECT_THAT(complaint("ping 192.0.2.2 ::1 -I 192.0.2.1"), HasSubstr("same family as ::1"));
+    EXPECT_THAT(complaint("bw a b -t 0"), HasSubstr("needs an end"));
+    for (const char* line : {"bw a -t 0", "bw a b", "ping a b", "connect a b --hold -t 0"})
+        EXPECT_EQ(complaint(line), "") << line;
 }
 
 TEST(Usage, NamesAMalformedValue)

@@ -94,7 +94,7 @@ TEST(Json, IsOneLineOfAsciiWhateverTheText)
 TEST(Json, AComparisonHasOnlyIntegers)
 {
     const Metric metric{"ping", "", false, 100.4, 110.6, Estimate{10.2, 3.1}};
-    const Json json = document({.comparison = Comparison{6, {metric}}});
+    const Json json = document({.comparisons = {{"node2", 6, {metric}}}});
     const Json expected = Json::parse(R"({"name": "ping", "unit": "ns", "rdma_cm": 100,
         "ib_cm": 111, "difference": 10, "ci95_low": 7, "ci95_high": 13, "significant": true})");
     EXPECT_EQ(json.at("comparison").at("metrics").at(0).dump(), expected.dump());

@@ -91,6 +91,16 @@ TEST(Summary, AnOutlierShowsInTheHistogram)
     EXPECT_THAT(lines.back(), testing::EndsWith(" 1  #"));
 }
 
+TEST(Summary, GivesEachHostItsVerdict)
+{
+    const std::vector runs{passed_run("peer.name \"a\""), passed_run("peer.name \"bb\""),
+                           failed_run("timeout", "peer.name \"bb\"\ncm \"ib_cm\"")};
+    EXPECT_THAT(split(verdicts({"a", "bb", "c"}, runs), '\n'),
+                ElementsAre("--- 1 of 3 hosts passed ---", "  a   passed",
+                            "  bb  timeout over ib_cm", "  c   not tried"));
+    EXPECT_EQ(verdicts({"a"}, runs), "");
+}
+
 TEST(Progress, AnIntervalCountsOnlyItsOwnShare)
 {
     const std::string line =
