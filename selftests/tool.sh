@@ -56,11 +56,6 @@ no_jobs_are_left()
 	done
 }
 
-alone_or_skip()
-{
-	! compgen -G "$JOBS/*" >/dev/null || skip "this would disturb other jobs"
-}
-
 a_bad_value_is_named_with_its_range()
 {
 	serve_both
@@ -255,7 +250,6 @@ a_server_that_cannot_listen_leaves_nothing()
 
 stop_all_ends_foreground_commands()
 {
-	alone_or_skip
 	spawn server serve --name tool
 	await is_listening tool-ib_cm
 	spawn client ping "$SERVER"
@@ -358,7 +352,6 @@ reload()
 
 it_loads_the_module_and_mounts_configfs()
 {
-	alone_or_skip
 	[[ ${KCMPING_KO-} ]] || skip "KCMPING_KO is not set"
 	at_exit reload
 	rmmod kcmping

@@ -4,9 +4,9 @@
 #include "cli/parser.h"
 #include "cli/values.h"
 #include "commands/commands.h"
-#include "host/module.h"
 #include "output/explanation.h"
 #include "output/json.h"
+#include "report/report.h"
 
 #include <algorithm>
 #include <cstring>
@@ -27,15 +27,16 @@ void dispatch(const Options& options, Report& report)
         return run_list(options, report);
     case stop_command:
         return run_stop(options, report);
+    case doctor_command:
+        return run_doctor(options, report);
+    case report_command:
+        return console::out(
+            kcmping::report::make(options.operands, options.get("output", "report.html")));
+    case krping_command:
+        return run_krping(options, report);
     default:
         return run_workload(options, report);
     }
-}
-
-std::string versions()
-{
-    return fmt::format("kcmping {}\nmodule {}\n", KCMPING_VERSION,
-                       module_version().value_or("not loaded"));
 }
 
 ExitStatus run(const std::vector<std::string>& arguments)
@@ -49,8 +50,10 @@ ExitStatus run(const std::vector<std::string>& arguments)
     try {
         const CommandLine line = parse_command_line(arguments);
         json = line.options.has("json") && line.help.empty();
-        if (!line.help.empty() || line.version)
-            console::out(line.version ? versions() : line.help);
+        if (line.version)
+            print_versions();
+        else if (!line.help.empty())
+            console::out(line.help);
         else
             dispatch(line.options, report);
     } catch (const Fatal& fatal) {

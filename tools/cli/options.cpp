@@ -38,6 +38,15 @@ constexpr auto commands = std::to_array<CommandSpec>({
     {stop_command, "stop", "Cancel and remove jobs",
      "  kcmping stop server                server-rdma_cm and server-ib_cm\n"
      "  kcmping stop --all && rmmod kcmping"},
+    {doctor_command, "doctor", "Show the RDMA ports, and what would keep a test from running",
+     "  kcmping doctor\n"
+     "  kcmping doctor --json"},
+    {report_command, "report", "Make one HTML page, with plots, from saved --json results",
+     "  kcmping report results.json\n"
+     "  kcmping report before.json after.json -o change.html"},
+    {krping_command, "krping", "Run a test given as one of krping's option strings",
+     "  kcmping krping server,addr=192.0.2.2,port=9999\n"
+     "  kcmping krping client,addr=192.0.2.2,port=9999,count=100,validate"},
 });
 
 constexpr unsigned serve = serve_command;
@@ -123,8 +132,11 @@ constexpr auto options = std::to_array<OptionSpec>({
      "Report this often, 0 for never; bw's default is 1"},
     {"-q,--quiet", "quiet", tool, flag, "", ping, output, "Print only the summary"},
     {"--timeline", "timeline", tool, flag, "", clients, output, "Show both ends' CM and QP events"},
-    {"--json", "json", tool, flag, "", clients | list_command, output, "Print one JSON document"},
+    {"--json", "json", tool, flag, "", clients | list_command | doctor_command | krping_command, output,
+     "Print one JSON document"},
     {"--json", "json", tool, flag, "", serve, output, "Print a line of JSON for each client"},
+    {"-o,--output", "output", tool, text, "PAGE", report_command, "Options",
+     "The file to write (default report.html); - is standard output"},
     {"--all", "all", tool, flag, "", stop_command, "Options", "Every job, whoever started it"},
 
     {"--wait", "wait", job, word, "auto|poll|event|softirq|workqueue", clients, tuning,
@@ -132,7 +144,9 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--warmup", "warmup", job, seconds, "SECS", lat | bw | compare, tuning,
      "Time to run before measuring"},
     {"--cpus", "cpus", job, text, "LIST", serve | clients, tuning, "Pin threads to these, as in 2,4-7"},
-    {"--invalidate", "invalidate", job, word, "local|send|read|both", ping | lat | bw, tuning,
+    {"--reg", "reg", job, word, "once|per-io", serve, tuning,
+     "With per-io, register for each ping even if the client does not ask"},
+    {"--invalidate", "invalidate", job, word, "local|send|read|both", serve | ping | lat | bw, tuning,
      "How --reg per-io invalidates"},
     {"--offset", "offset", job, size, "BYTES", ping | lat | bw | reg, tuning,
      "Where each buffer starts in its page"},

@@ -20,6 +20,9 @@ enum Command : unsigned {
     compare_command = 1U << 6,
     list_command = 1U << 7,
     stop_command = 1U << 8,
+    doctor_command = 1U << 9,
+    report_command = 1U << 10,
+    krping_command = 1U << 11,
 };
 
 struct CommandSpec {

@@ -25,6 +25,11 @@ constexpr const char* overview =
     "Exit status: 0 passed, 1 failed, 2 usage, 3 data corrupted, 4 cannot run here,\n"
     "130 interrupted.";
 
+constexpr const char* krping_options = "krping's options, with commas between them:\n"
+                                       "server client addr= addr6= port= count= size=\n"
+                                       "verbose validate server_inv read_inv tos= txdepth=\n"
+                                       "local_dma_lkey mem_mode= fr wlat rlat bw poll duplex";
+
 /// Without this, each line of help would also give CLI11's view of the option's arity.
 class Formatter : public CLI::Formatter {
 public:
@@ -60,7 +65,14 @@ void add_operands(CLI::App& app, Options& options)
         app.add_option("NAME", store, "A job, or the --name of a server")
             ->expected(1, -1)
             ->allow_extra_args();
-    else if (options.command() != serve_command && options.command() != list_command)
+    else if (options.command() == report_command)
+        app.add_option("FILE", store, "What --json printed; - is standard input")
+            ->required()
+            ->expected(1, -1)
+            ->allow_extra_args();
+    else if (options.command() == krping_command)
+        app.add_option("STRING", store, krping_options)->required();
+    else if (options.option("dgid") != nullptr)
         app.add_option("HOST", store, "One or more servers: names, addresses, or fe80::1%eth0")
             ->expected(1, -1)
             ->allow_extra_args();

@@ -4,6 +4,8 @@
 #include "cli/options.h"
 #include "result/report.h"
 
+#include <functional>
+
 /// Each command prints its text as it goes, unless --json was given, and fills in the report.
 /// What it has filled in still counts if it then throws.
 namespace kcmping {
@@ -12,7 +14,12 @@ namespace kcmping {
 void run_workload(const Options& options, Report& report);
 void run_compare(const Options& options, Report& report);
 void run_serve(const Options& options, Report& report);
+/// The same, but inspect gets each client's run before it is printed.
+void run_server(const Options& options, Report& report, std::function<void(Run&)> inspect);
+void run_krping(const Options& options, Report& report);
+void run_doctor(const Options& options, Report& report);
 void run_list(const Options& options, Report& report);
 void run_stop(const Options& options, Report& report);
+void print_versions();
 
 } // namespace kcmping

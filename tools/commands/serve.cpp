@@ -60,7 +60,7 @@ std::string client_line(const Run& run)
 
 class Server {
 public:
-    Server(const Options& options, Report& report);
+    Server(const Options& options, Report& report, std::function<void(Run&)> inspect);
 
     void listen();
     void detach();
@@ -75,10 +75,12 @@ private:
 
     const Options& options_;
     Report& report_;
+    std::function<void(Run&)> inspect_;
     std::list<Listener> listeners_;
 };
 
-Server::Server(const Options& options, Report& report) : options_(options), report_(report)
+Server::Server(const Options& options, Report& report, std::function<void(Run&)> inspect)
+    : options_(options), report_(report), inspect_(std::move(inspect))
 {
     const auto lifetime =
         options.has("detach") ? OwnedJob::Lifetime::detached : OwnedJob::Lifetime::foreground;
@@ -216,7 +218,8 @@ void Server::print_clients(Listener& listener) const
             console::err(fmt::format("kcmping: warning: {} came and went too quickly to be shown\n",
                                      format_count(*number - listener.next_client, "client")));
         listener.next_client = *number + 1;
-        const Run run = run_from(std::move(snapshot));
+        Run run = run_from(std::move(snapshot));
+        inspect_(run);
         console::out(options_.has("json") ? to_json({.command = report_.command, .runs = {run}})
                                           : client_line(run));
     }
@@ -226,8 +229,13 @@ void Server::print_clients(Listener& listener) const
 
 void run_serve(const Options& options, Report& report)
 {
+    run_server(options, report, [](Run&) {});
+}
+
+void run_server(const Options& options, Report& report, std::function<void(Run&)> inspect)
+{
     prepare_module(options);
-    Server server(options, report);
+    Server server(options, report, std::move(inspect));
     server.listen();
     if (options.has("detach"))
         server.detach();

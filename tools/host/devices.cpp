@@ -4,14 +4,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "host/address.h"
+#include "host/ports.h"
 
 #include <algorithm>
 #include <array>
 #include <fmt/core.h>
-#include <ifaddrs.h>
-#include <memory>
-#include <set>
 
 namespace kcmping {
 namespace {
@@ -29,62 +26,13 @@ std::string ports_of(const std::string& device)
     return fmt::format("{}/{}/ports/", class_directory, device);
 }
 
-std::string hex_digits(const std::string& path)
-{
-    return join(split(read_file(path).value_or(""), ':'), "");
-}
-
-/// An iWARP port's GID starts with its interface's MAC address. Linux 6.1 gives no other clue.
-std::vector<std::string> iwarp_netdevs(const std::string& port_directory)
-{
-    constexpr size_t mac_digits = 12;
-    const std::string mac = hex_digits(port_directory + "/gids/0").substr(0, mac_digits);
-    auto netdevs = list_directory("/sys/class/net");
-    std::erase_if(netdevs, [&](const std::string& netdev) {
-        return mac.empty() || hex_digits("/sys/class/net/" + netdev + "/address") != mac;
-    });
-    return netdevs;
-}
-
-std::set<std::string> netdevs_of(const std::string& device)
-{
-    // IPoIB interfaces hang off the same PCI function. A RoCE port's GID table names its
-    // interfaces, VLANs and bonds included.
-    const std::string root = fmt::format("{}/{}/", class_directory, device);
-    const auto siblings = list_directory(root + "device/net");
-    std::set<std::string> netdevs(siblings.begin(), siblings.end());
-    for (const auto& port : list_directory(ports_of(device))) {
-        if (is_iwarp(device))
-            for (const auto& netdev : iwarp_netdevs(ports_of(device) + port))
-                netdevs.insert(netdev);
-        const std::string table = ports_of(device) + port + "/gid_attrs/ndevs/";
-        // Tables have up to 1024 entries, and fill from the start.
-        constexpr int longest_gap = 16;
-        for (int index = 0, gap = 0; gap < longest_gap; ++index) {
-            const auto netdev = read_file(table + std::to_string(index));
-            gap = netdev ? 0 : gap + 1;
-            netdevs.insert(netdev.value_or(""));
-        }
-    }
-    return netdevs;
-}
-
 std::vector<RdmaAddress> rdma_addresses()
 {
-    ifaddrs* first = nullptr;
-    if (getifaddrs(&first) != 0)
-        return {};
-    const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
-
     std::vector<RdmaAddress> addresses;
-    for (const auto& device : rdma_devices()) {
-        const auto netdevs = netdevs_of(device);
-        for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
-            const int family = entry->ifa_addr != nullptr ? entry->ifa_addr->sa_family : AF_UNSPEC;
-            if ((family == AF_INET || family == AF_INET6) && netdevs.contains(entry->ifa_name))
-                addresses.push_back({numeric_text(*entry->ifa_addr), entry->ifa_name, device});
-        }
-    }
+    for (const Port& port : read_ports())
+        for (const Netdev& netdev : port.netdevs)
+            for (const auto& address : netdev.addresses)
+                addresses.push_back({address, netdev.name, port.device});
     return addresses;
 }
 

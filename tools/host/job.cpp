@@ -130,6 +130,11 @@ std::optional<std::string> Job::try_write(const std::string& attribute, std::str
     const int error = write_file(attribute, std::string(value) + '\n', directory_.get());
     if (error == 0)
         return std::nullopt;
+    if (error == ENOENT && present() && !exists(attribute, directory_.get()))
+        throw Fatal("wrong_interface",
+                    fmt::format("the loaded module has no setting {}: it is older than this tool",
+                                attribute),
+                    "compare their releases with \"kcmping --version\"");
     if (error == ENOENT)
         throw JobGone(name_);
     const std::string why = read("last_error");

@@ -4,70 +4,39 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/job.h"
-#include "result/failure.h"
+#include "host/module_file.h"
+#include "host/program.h"
 
 #include <array>
 #include <cerrno>
-#include <csignal>
-#include <cstdlib>
 #include <cstring>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mount.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace kcmping {
 namespace {
 
-/// Returns 0 or an errno.
-int spawn(pid_t& child, std::vector<std::string> command, const Descriptor& output)
-{
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (auto& word : command)
-        arguments.push_back(word.data());
-    arguments.push_back(nullptr);
+/// What the kernel logs from its construction on; nothing for a user who may not read that.
+class KernelLog {
+public:
+    KernelLog() : device_(open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC))
+    {
+        lseek(device_.get(), 0, SEEK_END);
+    }
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.get(), STDERR_FILENO);
+    std::vector<std::string> lines() const
+    {
+        std::vector<std::string> lines;
+        std::array<char, 8192> record{};
+        for (ssize_t length = 0; (length = read(device_.get(), record.data(), record.size())) > 0;)
+            lines.push_back(split({record.data(), static_cast<size_t>(length)}, '\n').at(0));
+        return lines;
+    }
 
-    // The signals that this process holds back should still end the child.
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-    // cron and su leave /sbin out of PATH.
-    const std::string usual = "/sbin/" + command.front();
-    int error =
-        posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-    if (error == ENOENT)
-        error =
-            posix_spawn(&child, usual.c_str(), &actions, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-}
-
-/// Runs a program to its end, and returns what it had to say.
-std::string run_program(const std::vector<std::string>& command)
-{
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw system_failure("make a pipe", errno);
-    const Descriptor output(ends[0]);
-    pid_t child = 0;
-    if (const int error = spawn(child, command, Descriptor(ends[1])); error != 0)
-        return fmt::format("{}: {}", command.front(), std::strerror(error));
-    const std::string text = read_all(output).value_or("");
-    waitpid(child, nullptr, 0);
-    return join(split(text, '\n'), "; ");
-}
+private:
+    Descriptor device_;
+};
 
 void load_module()
 {
@@ -75,28 +44,24 @@ void load_module()
         throw Fatal("no_privilege", "the kcmping module is not loaded, and only root can load it",
                     "run it as root");
 
-    std::string complaint = run_program({"modprobe", "kcmping"});
-    const char* file = std::getenv("KCMPING_KO");
-    if (!module_version() && file != nullptr && *file != '\0') {
+    std::optional<KernelLog> log(std::in_place);
+    ProgramResult attempt = run_program({"modprobe", "kcmping"});
+    const std::string file = named_module_file();
+    if (!module_version() && !file.empty()) {
         run_program({"modprobe", "-a", "configfs", "ib_cm", "rdma_cm"});
-        complaint = run_program({"insmod", file});
+        log.emplace();
+        attempt = run_program({"insmod", file});
     }
-    if (!module_version())
-        throw Fatal("no_module", "cannot load the kcmping module: " + complaint,
-                    "build it for this kernel with \"make module\", and set KCMPING_KO to the path "
-                    "of kcmping.ko; \"dmesg\" says why a module was refused");
-}
+    if (module_version())
+        return;
 
-void check_interface()
-{
-    const std::string interface = read_file("/sys/kernel/kcmping/interface").value_or("unknown");
-    if (interface != std::to_string(KCMPING_INTERFACE))
-        throw Fatal("no_module",
-                    fmt::format("the loaded module ({}) has interface {}, and this tool ({}) "
-                                "needs interface {}",
-                                module_version().value_or("gone"), interface, KCMPING_VERSION,
-                                KCMPING_INTERFACE),
-                    "run \"rmmod kcmping\", and load the module that came with this tool");
+    LoadFacts facts = gather_load_facts(exists(file) ? file : "");
+    facts.complaint = join(attempt.lines, "; ");
+    facts.log = log->lines();
+    Failure failure = load_obstacle(facts).value_or(
+        Failure{"no_module", "modprobe skipped it", "look for it in /etc/modprobe.d"});
+    failure.message.insert(0, "cannot load the kcmping module: ");
+    throw Fatal(failure);
 }
 
 void mount_configfs()
@@ -109,7 +74,7 @@ void mount_configfs()
                           : errno;
     // Another command may have mounted it meanwhile.
     if (!exists(jobs_directory))
-        throw Fatal(error == EPERM || error == EACCES ? "no_privilege" : "no_module",
+        throw Fatal(error == EPERM || error == EACCES ? "no_privilege" : "no_configfs",
                     fmt::format("cannot mount configfs: {}", std::strerror(error)),
                     "as root, run \"mount -t configfs none /sys/kernel/config\"");
 }
@@ -121,9 +86,16 @@ std::optional<std::string> module_version()
     return read_file("/sys/kernel/kcmping/version");
 }
 
+std::optional<Failure> loaded_mismatch()
+{
+    return interface_mismatch(module_version().value_or("gone"),
+                              read_file("/sys/kernel/kcmping/interface").value_or("unknown"));
+}
+
 void attach_module()
 {
-    check_interface();
+    if (const auto mismatch = loaded_mismatch())
+        throw Fatal(*mismatch);
     mount_configfs();
 }
 

@@ -54,6 +54,11 @@ Json text_or_null(const std::string& text)
     return text.empty() ? Json() : Json(text);
 }
 
+Json number_or_null(std::optional<uint64_t> number)
+{
+    return number ? Json(*number) : Json();
+}
+
 Json rounded(std::optional<double> value)
 {
     return value ? Json(std::llround(*value)) : Json();
@@ -137,6 +142,31 @@ Json entry_json(const Record& record)
                   record);
 }
 
+Json entry_json(const Check& check)
+{
+    return {{"name", check.name},
+            {"status", name_of(check.status)},
+            {"reason", text_or_null(check.finding.reason)},
+            {"message", check.finding.message},
+            {"hint", text_or_null(check.finding.hint)}};
+}
+
+Json entry_json(const Netdev& netdev)
+{
+    return {{"name", netdev.name},
+            {"mtu", number_or_null(netdev.mtu)},
+            {"addresses", netdev.addresses}};
+}
+
+Json entry_json(const Gid& gid)
+{
+    return {{"index", gid.index},
+            {"gid", gid.value},
+            {"type", text_or_null(gid.type)},
+            {"netdev", text_or_null(gid.netdev)}};
+}
+
+Json entry_json(const Port& port);
 Json entry_json(const Run& run);
 Json entry_json(const Comparison& comparison);
 
@@ -191,6 +221,27 @@ Json entry_json(const Comparison& comparison)
             {"diagnosis", text_or_null(comparison.diagnosis)}};
 }
 
+Json entry_json(const Port& port)
+{
+    Json json = {{"device", port.device},
+                 {"port", port.number},
+                 {"state", port.state},
+                 {"physical_state", text_or_null(port.physical_state)},
+                 {"link_layer", text_or_null(port.link_layer)},
+                 {"transport", port.transport},
+                 {"rate", text_or_null(port.rate)},
+                 {"lid", number_or_null(port.lid)},
+                 {"sm_lid", number_or_null(port.sm_lid)},
+                 {"netdevs", list_json(port.netdevs)},
+                 {"gids", list_json(port.gids)},
+                 {"path_mtu", number_or_null(largest_path_mtu(port))}};
+    for (const char* cm : {rdma_cm, ib_cm}) {
+        const Prospect outlook = prospect(port, cm);
+        json[cm] = {{"usable", outlook.usable}, {"remark", text_or_null(outlook.remark)}};
+    }
+    return json;
+}
+
 Json host_json()
 {
     utsname host{};
@@ -215,6 +266,10 @@ std::string to_json(const Report& report)
     if (!report.comparisons.empty()) {
         json["comparison"] = entry_json(report.comparisons.front());
         json["comparisons"] = list_json(report.comparisons);
+    }
+    if (report.checkup) {
+        json["checks"] = list_json(report.checkup->checks);
+        json["ports"] = list_json(report.checkup->ports);
     }
     if (report.jobs)
         json["jobs"] = list_json(*report.jobs);

@@ -18,7 +18,10 @@ ExitStatus exit_status(const Failure& failure)
         return ExitStatus::corrupt;
     if (reason == "cancelled")
         return ExitStatus::interrupted;
-    if (reason == "unsupported" || reason == "no_module" || reason == "no_privilege")
+    constexpr std::array obstacles{"unsupported",     "no_module",     "no_privilege",
+                                   "no_configfs",     "wrong_kernel",  "symbol_mismatch",
+                                   "wrong_interface", "bad_signature", "no_gnuplot"};
+    if (std::ranges::find(obstacles, reason) != obstacles.end())
         return ExitStatus::cannot_run;
     return ExitStatus::failed;
 }

@@ -8,9 +8,17 @@ namespace kcmping {
 const Failure* deciding_failure(const Report& report)
 {
     const Failure* worst = report.failure ? &*report.failure : nullptr;
+    const auto consider = [&worst](const Failure& failure) {
+        if (worst == nullptr || outranks(exit_status(failure), exit_status(*worst)))
+            worst = &failure;
+    };
     for (const Run& run : report.runs)
-        if (run.failure && (worst == nullptr || outranks(exit_status(run), exit_status(*worst))))
-            worst = &*run.failure;
+        if (run.failure)
+            consider(*run.failure);
+    if (report.checkup)
+        for (const Check& check : report.checkup->checks)
+            if (check.status == Check::Status::problem)
+                consider(check.finding);
     return worst;
 }
 

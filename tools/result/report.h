@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include "result/checkup.h"
 #include "result/comparison.h"
 #include "result/run.h"
 
@@ -14,6 +15,7 @@ struct Report {
     std::vector<std::string> notes;
     std::vector<Comparison> comparisons; ///< One for each HOST.
     std::optional<std::vector<Record>> jobs;
+    std::optional<Checkup> checkup;
     bool streamed = false; ///< Each run has already been printed as a document of its own.
 };
 

@@ -146,7 +146,7 @@ void Client::note_iwarp(Report& report) const
         return;
     report.notes.push_back(note);
     if (!options_.has("json"))
-        console::out("note: " + report.notes.back() + '\n');
+        console::out((report.runs.empty() ? "note: " : "\nnote: ") + note + '\n');
 }
 
 } // namespace kcmping

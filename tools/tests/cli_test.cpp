@@ -39,6 +39,14 @@ TEST(Parser, CollectsWhatMayBeRepeated)
     EXPECT_THAT(parse("stop a b").operands, ElementsAre("a", "b"));
 }
 
+TEST(Parser, TakesFileNamesAsTheyAre)
+{
+    const Options options = parse("report - a,b -o - c");
+    EXPECT_THAT(options.operands, ElementsAre("-", "a,b", "c"));
+    EXPECT_EQ(options.get("output"), "-");
+    EXPECT_THAT(complaint("report"), HasSubstr("FILE"));
+}
+
 TEST(Parser, TakesCommandNamesAsOperands)
 {
     EXPECT_THAT(parse("ping list").operands, ElementsAre("list"));

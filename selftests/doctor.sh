@@ -1,0 +1,150 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# kcmping doctor and --version, and what the tool says of a module that the
+# kernel refuses. tools/tests/doctor_test.cpp has the cases that need no kernel.
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+SIG_ENFORCE=/sys/module/module/parameters/sig_enforce
+
+# after COMMAND: from now on kcmping runs after this, in a mount namespace of its own
+after()
+{
+	PRELUDE=$1
+	# shellcheck disable=SC2317 # "tool" calls it
+	kcmping()
+	{
+		unshare -m sh -c "$PRELUDE"' && exec kcmping "$@"' sh "$@"
+	}
+}
+
+reload()
+{
+	[[ -d $STATUS ]] || insmod "$1"
+}
+
+unload()
+{
+	[[ ${KCMPING_KO-} ]] || skip "KCMPING_KO is not set"
+	! modprobe -qn kcmping || skip "an installed module would be loaded instead"
+	at_exit reload "$KCMPING_KO"
+	rmmod kcmping
+}
+
+# spoil PATTERN BACK TEXT: KCMPING_KO becomes a copy, with TEXT written BACK bytes before PATTERN
+spoil()
+{
+	local match
+
+	match=$(LC_ALL=C grep -obUaPm1 "$1" "$KCMPING_KO" | tr -d '\0')
+	cp "$KCMPING_KO" "$TMP/kcmping.ko"
+	KCMPING_KO=$TMP/kcmping.ko
+	printf %s "$3" | dd of="$KCMPING_KO" bs=1 seek=$((${match%%:*} - $2)) conv=notrunc status=none
+}
+
+it_describes_each_port()
+{
+	tool 0 doctor --json
+	json "def port(\$ip): first(.ports[] | select(any(.netdevs[].addresses[]; . == \$ip)));
+	      .ok and all(.checks[]; .status == \"ok\") and
+	      (port(\"$SERVER\") | .state == \"active\" and .transport == \"roce\" and
+		      any(.gids[]; .gid == \"::ffff:$SERVER\" and .type == \"RoCE v2\") and
+		      .path_mtu < .netdevs[0].mtu and .rdma_cm.usable and .ib_cm.usable) and
+	      (port(\"$IWARP\") | .transport == \"iwarp\" and .rdma_cm.usable and
+		      .ib_cm.usable == false)"
+}
+
+any_user_may_ask()
+{
+	# Through a descriptor, since nobody else may be allowed into its directory.
+	exec 9<"$(type -P kcmping)"
+	# shellcheck disable=SC2317 # "tool" calls it
+	kcmping()
+	{
+		setpriv --reuid=65534 --regid=65534 --clear-groups /dev/fd/9 "$@"
+	}
+	tool 4 doctor
+	expect doctor "$OUT" "*addresses *$SERVER*ok *module*problem  privilege  only root*sudo*"
+}
+
+it_sees_what_is_missing_and_mends_nothing()
+{
+	echo 99 >"$TMP/interface"
+	after "umount ${JOBS%/*} && mount -t tmpfs none /sys/class/infiniband &&
+	       mount --bind $TMP/interface $STATUS/interface"
+	tool 1 doctor
+	expect module "$OUT" "*problem  module *has interface 99*the tool is too old*"
+	expect configfs "$OUT" "*warning  configfs   not mounted*mount -t configfs*"
+	expect device "$OUT" "*no RDMA device*modprobe rdma_rxe*rdma link add rxe0 type rxe netdev *"
+
+	after "mount --bind $TMP/interface $STATUS/interface"
+	tool 0 --version
+	expect versions "$OUT" "kcmping [0-9]*module $(<"$STATUS/version")?"
+	expect mismatch "$ERR" "*has interface 99*try: *rmmod kcmping*"
+}
+
+it_works_with_the_module_unloaded()
+{
+	unload
+	tool 0 doctor
+	expect doctor "$OUT" "*addresses *$SERVER*ok *module *not loaded*$KCMPING_KO*"
+	[[ ! -d $STATUS ]] || fail "doctor loaded the module"
+	KCMPING_KO='' tool 4 doctor
+	expect missing "$OUT" "*problem  module *not installed for Linux*KCMPING_KO*"
+}
+
+a_symbol_version_mismatch_is_explained()
+{
+	unload
+	# In __versions, the name follows a CRC of four bytes and four of padding.
+	spoil '\x00{4}ib_create_cm_id\x00' 4 nope
+	tool 4 doctor
+	expect doctor "$OUT" "*disagrees with *ib_cm.ko* the version of ib_create_cm_id*OFED*"
+	tool 4 ping "$SERVER"
+	expect ping "$ERR" "*cannot load*the version of ib_create_cm_id*OFED*"
+}
+
+another_kernels_module_is_explained()
+{
+	unload
+	spoil 'vermagic=' -9 0
+	tool 4 ping "$SERVER"
+	expect ping "$ERR" "*cannot load*was built for Linux 0.*, and this is *"
+}
+
+# Enforcement cannot be switched off again, so doctor is only shown its switch.
+# The kernel refuses a damaged signature in any case.
+a_rejected_signature_is_explained()
+{
+	local good=$KCMPING_KO
+
+	unload
+	KCMPING_KO=$TMP/kcmping.ko
+	{
+		cat "$good"
+		printf 'junk\0\0\2\0\0\0\0\0\0\0\0\4~Module signature appended~\n'
+	} >"$KCMPING_KO"
+	tool 4 ping "$SERVER"
+	expect ping "$ERR" "*cannot load*rejected the signature*mokutil*"
+
+	KCMPING_KO=$good
+	echo Y >"$TMP/enforce"
+	after "mount --bind $TMP/enforce $SIG_ENFORCE"
+	tool 4 doctor
+	expect doctor "$OUT" "*problem  module *is*signed*mokutil*"
+}
+
+# A kernel checks either symbol versions or its release, and may not know of signatures.
+cases=(another_kernels_module_is_explained)
+[[ $(modinfo -F vermagic ib_cm 2>&1) != *modversions* ]] ||
+	cases=(a_symbol_version_mismatch_is_explained)
+[[ ! -f $SIG_ENFORCE ]] || cases+=(a_rejected_signature_is_explained)
+
+run_cases \
+	it_describes_each_port \
+	any_user_may_ask \
+	it_sees_what_is_missing_and_mends_nothing \
+	it_works_with_the_module_unloaded \
+	"${cases[@]}"

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/checkup_text.h"
+
+#include "output/layout.h"
+#include "result/run.h"
+
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+using Items = std::vector<std::string>;
+
+Items or_none(Items items)
+{
+    if (items.empty())
+        items.emplace_back("none");
+    return items;
+}
+
+std::string state_line(const Port& port)
+{
+    Items items{port.state};
+    if (!port.physical_state.empty())
+        items.push_back("physically " + port.physical_state);
+    return labelled("state", items);
+}
+
+std::string link_line(const Port& port)
+{
+    Items items{port.link_layer};
+    if (port.transport == "roce" || port.transport == "iwarp")
+        items.emplace_back(port.transport == "roce" ? "RoCE" : "iWARP");
+    if (!port.rate.empty())
+        items.push_back(port.rate);
+    if (port.lid > 0U)
+        items.push_back(fmt::format("LID {}", port.lid.value_or(0)));
+    if (port.sm_lid > 0U)
+        items.push_back(fmt::format("subnet manager at LID {}", port.sm_lid.value_or(0)));
+    return labelled("link layer", items);
+}
+
+std::string netdev_lines(const Port& port)
+{
+    Items names;
+    Items addresses;
+    for (const Netdev& netdev : port.netdevs) {
+        names.push_back(netdev.name);
+        for (const auto& address : netdev.addresses)
+            addresses.push_back(address.starts_with("fe80:") ? address + '%' + netdev.name
+                                                             : address);
+    }
+    return labelled("netdev", or_none(names)) + labelled("addresses", or_none(addresses));
+}
+
+std::string gid_lines(const Port& port)
+{
+    std::vector<Items> rows;
+    rows.reserve(port.gids.size());
+    for (const Gid& gid : port.gids)
+        rows.push_back({fmt::format("{:<10}", rows.empty() ? "GIDs" : ""),
+                        std::to_string(gid.index), gid.value, gid.type,
+                        port.netdevs.size() > 1 ? gid.netdev : ""});
+    return rows.empty() ? labelled("GIDs", {"none"}) : table(rows, "lllll");
+}
+
+std::string mtu_line(const Port& port)
+{
+    Items items;
+    for (const Netdev& netdev : port.netdevs)
+        if (netdev.mtu)
+            items.push_back(fmt::format("{} on {}", *netdev.mtu, netdev.name));
+    if (const auto mtu = largest_path_mtu(port))
+        items.push_back(fmt::format("so up to {} for a path", *mtu));
+    if (port.transport == "infiniband")
+        items.emplace_back("the subnet manager sets each path's");
+    return labelled("MTU", items);
+}
+
+std::string cm_line(const Port& port, const char* cm)
+{
+    const auto [usable, remark] = prospect(port, cm);
+    if (usable)
+        return labelled(cm, {"can work " + remark});
+    return labelled(cm, {"cannot work: " + remark});
+}
+
+/// Never folded, so that a command in it can be copied.
+std::string check_lines(const Check& check)
+{
+    std::string text =
+        fmt::format("{:<9}{:<11}{}\n", name_of(check.status), check.name, check.finding.message);
+    if (!check.finding.hint.empty())
+        text += fmt::format("{:9}{:<11}{}\n", "", "try:", check.finding.hint);
+    return text;
+}
+
+} // namespace
+
+std::string checkup_text(const Checkup& checkup)
+{
+    std::string text;
+    for (const Port& port : checkup.ports)
+        text += fmt::format("{} port {}\n", port.device, port.number) + state_line(port) +
+                link_line(port) + netdev_lines(port) + gid_lines(port) + mtu_line(port) +
+                cm_line(port, rdma_cm) + cm_line(port, ib_cm) + '\n';
+    for (const Check& check : checkup.checks)
+        text += check_lines(check);
+    return text;
+}
+
+} // namespace kcmping

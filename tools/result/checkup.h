@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "result/failure.h"
+
+namespace kcmping {
+
+struct Netdev {
+    std::string name;
+    std::optional<uint64_t> mtu;
+    std::vector<std::string> addresses;
+};
+
+struct Gid {
+    uint64_t index = 0;
+    std::string value;
+    std::string type;
+    std::string netdev;
+};
+
+/// A port of an RDMA device, as sysfs describes it.
+struct Port {
+    std::string device;
+    uint64_t number = 0;
+    std::string state;          ///< Such as "active", "init" or "down".
+    std::string physical_state; ///< Such as "LinkUp" or "Polling".
+    std::string link_layer;
+    std::string transport; ///< "infiniband", "roce", "iwarp" or "other".
+    std::string rate;
+    std::optional<uint64_t> lid; ///< InfiniBand only.
+    std::optional<uint64_t> sm_lid;
+    std::vector<Netdev> netdevs;
+    std::vector<Gid> gids;
+};
+
+/// Whether a CM can work on a port, and why not or with what restriction.
+struct Prospect {
+    bool usable = false;
+    std::string remark;
+};
+
+Prospect prospect(const Port& port, std::string_view cm);
+/// The largest path MTU that a RoCE port's own interface allows. Other ports do not tell.
+std::optional<uint64_t> largest_path_mtu(const Port& port);
+
+/// One thing that a test depends on.
+struct Check {
+    enum class Status { ok, warning, problem };
+
+    std::string name;
+    Status status = Status::ok;
+    Failure finding; ///< Only a problem has a reason.
+};
+
+const char* name_of(Check::Status status);
+
+/// Whether any of these ports could run a test. The interface is one to suggest for Soft-RoCE.
+Check check_devices(const std::vector<Port>& ports, const std::string& interface);
+
+/// What doctor found.
+struct Checkup {
+    std::vector<Check> checks;
+    std::vector<Port> ports;
+};
+
+} // namespace kcmping
