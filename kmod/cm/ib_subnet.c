@@ -5,13 +5,6 @@
 
 #include "cm/ib_cm.h"
 
-static bool has_state(struct ib_device *ibdev, u32 port, enum ib_port_state least)
-{
-	enum ib_port_state state;
-
-	return !ib_get_cached_port_state(ibdev, port, &state) && state >= least;
-}
-
 /* Hold the first chosen InfiniBand port that is up as far as @least. @exists is any chosen port. */
 static bool hold_port(struct kcmping_cm_id *id, enum ib_port_state least, bool *exists)
 {
@@ -25,7 +18,8 @@ static bool hold_port(struct kcmping_cm_id *id, enum ib_port_state least, bool *
 			if (held || !kcmping_ib_port_is_chosen(id->owner.params, &hold, port))
 				continue;
 			*exists = true;
-			held = rdma_cap_ib_sa(hold.ibdev, port) && has_state(hold.ibdev, port, least) &&
+			held = rdma_cap_ib_sa(hold.ibdev, port) &&
+			       kcmping_port_state(hold.ibdev, port) >= least &&
 			       kcmping_cm_hold(id, hold.ibdev, port);
 		}
 		kcmping_hold_release(&hold);

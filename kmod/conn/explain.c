@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From events, statuses and silence to a reason and a sentence. */
 
+#include <rdma/ib_addr.h>
+
 #include "conn/conn.h"
 
 /* The reject reasons of the InfiniBand specification that have a story of their own. */
@@ -29,6 +31,35 @@ static bool blame_removal(struct kcmping_conn *conn)
 	if (kcmping_hold_is_gone(&conn->id->hold))
 		kcmping_fail(&conn->err, KCMPING_DEVICE_REMOVED, "%s was removed",
 			     device_name(conn));
+	return conn->err.reason;
+}
+
+/*
+ * No event says that an address has gone, and rxe flushes its QPs well before it
+ * says that its port is down. So when packets stop, look at the interface.
+ */
+static bool blame_interface(struct kcmping_conn *conn)
+{
+	const struct kcmping_cm_id *id = conn->id;
+	struct rdma_dev_addr dev_addr = { .net = &init_net };
+	struct net_device *ndev;
+
+	if (!conn->connected || kcmping_cm_has_sa(id))
+		return false;
+
+	if (kcmping_addr_is_link_local(&id->local))
+		dev_addr.bound_dev_if = id->local.v6.sin6_scope_id;
+	if (rdma_translate_ip(&id->local.sa, &dev_addr)) {
+		kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS, "%pISc was removed from this host",
+			     &id->local);
+		return true;
+	}
+
+	ndev = dev_get_by_index(&init_net, dev_addr.bound_dev_if);
+	if (ndev && !netif_running(ndev))
+		kcmping_fail(&conn->err, KCMPING_PORT_DOWN, "port %u of %s went down",
+			     id->hold.port, device_name(conn));
+	dev_put(ndev);
 	return conn->err.reason;
 }
 
@@ -266,7 +297,7 @@ int kcmping_conn_fail_completion(struct kcmping_conn *conn)
 	const struct kcmping_failed_wc *wc = &conn->queue.failed;
 	struct kcmping_error *err = &conn->err;
 
-	if (blame_removal(conn))
+	if (blame_removal(conn) || blame_interface(conn))
 		return -EIO;
 	if (!wc->status)
 		return kcmping_fail_errno(err, KCMPING_PEER_GONE, -ENOTCONN,
@@ -331,6 +362,6 @@ int kcmping_conn_fail_wait(struct kcmping_conn *conn, int errno)
 	case KCMPING_PHASE_ACCEPT:
 		return fail_unanswered(conn, errno);
 	default:
-		return fail_silence(conn);
+		return blame_interface(conn) ? -EIO : fail_silence(conn);
 	}
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The active side's path. On InfiniBand the subnet administrator has it, if there is one. */
 
-#include <rdma/ib_cache.h>
-
 #include "conn/conn.h"
 
 /* A query stays with the SM that it was first sent to, so a new one is made now and then. */
@@ -15,10 +13,12 @@
 /* An InfiniBand port whose link is up stays short of ACTIVE until an SM has set it up. */
 static int check_port(const struct kcmping_cm_id *id)
 {
-	enum ib_port_state state = IB_PORT_ACTIVE;
+	enum ib_port_state state;
 
-	if (kcmping_cm_has_sa(id))
-		ib_get_cached_port_state(id->hold.ibdev, id->hold.port, &state);
+	if (!kcmping_cm_has_sa(id))
+		return 0;
+
+	state = kcmping_port_state(id->hold.ibdev, id->hold.port);
 	if (state >= IB_PORT_ACTIVE)
 		return 0;
 	return state >= IB_PORT_INIT ? -EAGAIN : -ENETDOWN;

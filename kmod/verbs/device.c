@@ -6,6 +6,7 @@
  */
 
 #include <linux/xarray.h>
+#include <rdma/ib_cache.h>
 
 #include "verbs/device.h"
 
@@ -105,6 +106,21 @@ void kcmping_hold_caps(const struct kcmping_hold *hold, struct kcmping_caps *cap
 		.atomics	= attrs->atomic_cap != IB_ATOMIC_NONE,
 		.read_with_inv	= rdma_cap_read_inv(hold->ibdev, hold->port),
 	};
+}
+
+/*
+ * The core's cache follows events, and a link that comes up in INIT raises none.
+ * But ACTIVE is left to the cache, which then has the port's GIDs and P_Keys too.
+ */
+enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port)
+{
+	enum ib_port_state state = IB_PORT_DOWN;
+	struct ib_port_attr attr;
+
+	ib_get_cached_port_state(ibdev, port, &state);
+	if (state >= IB_PORT_ACTIVE || ib_query_port(ibdev, port, &attr))
+		return state;
+	return min_t(enum ib_port_state, attr.state, IB_PORT_ARMED);
 }
 
 void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_waiter *waiter)

@@ -52,6 +52,8 @@ static inline const char *kcmping_hold_name(const struct kcmping_hold *hold)
 	return dev_name(&hold->ibdev->dev);
 }
 
+enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port);
+
 void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_waiter *waiter);
 void kcmping_device_unwatch(struct kcmping_device_watch *watch);
 
