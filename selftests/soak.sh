@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# A few seconds of the soak, with an upset every few cancellations. KCMPING_SEED
+# picks other choices; scripts/soak runs it at length.
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+# shellcheck source=selftests/system.sh
+source "$HERE/system.sh"
+
+random_jobs_end_cleanly()
+{
+	[[ ${KCMPING_KO-} ]] || skip "needs KCMPING_KO, the module's path"
+	owns_network
+	"${KCMPING_TEST_BIN:-$HERE}/random-jobs" --seed "${KCMPING_SEED:-1}" --seconds 10 --calm 8 \
+		"$KCMPING_KO" >"$TMP/soak" || fail "$(head -n 25 "$TMP/soak")"
+	expect summary "$(<"$TMP/soak")" '*total: [1-9]* cancellations, [1-9]* removals, *'
+}
+
+run_cases random_jobs_end_cleanly
