@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Devices that go away under jobs, and modules that were never there.
+# Devices, ports and addresses that go away under jobs, and modules that were never there.
 
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
@@ -18,23 +18,11 @@ ends_with_device_removed()
 	done
 }
 
-# One deletion, under a client in each state.
-clients_end_when_their_device_goes()
+# The states are listed in soak/scene.c.
+devices_go_under_jobs_in_every_state()
 {
 	owns_network
-	serve "$1"
-	start bw "cm=$1" workload=bw duration=0 size=4k depth=8 qps=2
-	start asleep "cm=$1" interval=3600
-	start held "cm=$1" workload=connect count=3 hold=1 duration=3600
-	start connecting "cm=$1" fault=delay_accept fault_delay=60 timeout=3600
-	await progressed bw
-	await progressed asleep
-	await reads held state running
-	await reads connecting phase connect
-
-	delete_link rxe0
-	ends_with_device_removed bw asleep held connecting
-	reads "$1" state listening
+	"${KCMPING_TEST_BIN:-$HERE}/cancel-states" unplug
 }
 
 a_wildcard_listener_outlives_its_device()
@@ -65,7 +53,89 @@ iwarp_jobs_end_when_their_device_goes()
 	await progressed cli
 	delete_link siw0
 	ends_with_device_removed cli
+
+	rdma link add siw0 type siw netdev iw0
+	passes source= "address=$IWARP" workload=ping count=3
+}
+
+# start_clients KEY=VALUE...: one over each CM on rxe0, and one on siw0
+start_clients()
+{
+	local name
+
+	owns_network
+	# After a send has failed, rxe's CM is dead until the link is made again.
+	at_exit delete_rxe_links
+	serve_both
+	start by-rdma_cm cm=rdma_cm "$@"
+	start by-ib_cm cm=ib_cm "$@"
+	start by-iwarp source= "address=$IWARP" "$@"
+	for name in by-{rdma_cm,ib_cm,iwarp}; do
+		await progressed "$name"
+	done
+}
+
+delete_rxe_links()
+{
+	rdma -f -b - <<<$'link delete rxe0\nlink delete rxe1' 2>/dev/null || true
+}
+
+# ip_returns COMMAND...: and does not wait for the jobs that it disturbs
+ip_returns()
+{
+	local IFS=$'\n'
+
+	timeout 60 ip -batch - <<<"$*" || fail "ip failed or hung"
+}
+
+clients_fail_with()
+{
+	local name
+
+	for name in by-{rdma_cm,ib_cm,iwarp}; do
+		echo "$name"
+		finish "$name"
+		has state=failed "$@"
+	done
 	reads rdma_cm state listening
+	reads ib_cm state listening
+}
+
+a_port_goes_down()
+{
+	start_clients "interval=$1"
+	ip_returns 'link set '{veth0,iw0}' down'
+	clients_fail_with error.reason=port_down
+}
+
+# As with a socket, nothing is noticed until the next packet is due.
+an_address_is_removed()
+{
+	start_clients interval=0.1 timeout=3
+	ip_returns "address delete $CLIENT/24 dev veth0" "address delete $IWARP/24 dev iw0"
+	clients_fail_with error.reason=bad_address "error.message=* was removed *"
+	fails bad_address count=1
+}
+
+# It goes down first, and its RDMA device follows.
+an_interface_is_deleted()
+{
+	local cm
+
+	start_clients interval=3600
+	for cm in "${CMS[@]}"; do
+		job "bound-$cm" role=server "cm=$cm" "address=$SERVER" "port=1${PORT[$cm]}" run=1
+	done
+	ip_returns 'link delete '{veth0,iw0}
+	clients_fail_with 'error.reason=@(port_down|device_removed)'
+	ends_with_device_removed bound-{rdma_cm,ib_cm}
+	await has_no_device
+}
+
+has_no_device()
+{
+	[[ ! -e /sys/class/infiniband/rxe0 && ! -e /sys/class/infiniband/rxe1 &&
+	   ! -e /sys/class/infiniband/siw0 ]]
 }
 
 unload_everything()
@@ -110,7 +180,10 @@ a_shell_alone_works_from_no_rdma_module()
 }
 
 run_cases \
-	'clients_end_when_their_device_goes '{rdma_cm,ib_cm} \
+	devices_go_under_jobs_in_every_state \
 	'a_wildcard_listener_outlives_its_device '{rdma_cm,ib_cm} \
 	iwarp_jobs_end_when_their_device_goes \
+	'a_port_goes_down '{0,3600} \
+	an_address_is_removed \
+	an_interface_is_deleted \
 	a_shell_alone_works_from_no_rdma_module
