@@ -3,7 +3,7 @@
 #
 # Start the guest, and see that it ends. Part of scripts/vm.
 
-BOOT_SECS=180
+BOOT_SECS=600
 SHUTDOWN_SECS=300
 DUMP_SECS=30
 
@@ -28,6 +28,17 @@ kvm_works()
 	grep -q ' yes$' "$memo"
 }
 
+# An emulated guest counts time in the host's ticks. Left to measure their rate
+# itself on a busy host, it can be wrong tenfold, and then stalls.
+tsc_khz()
+(
+	program=$BUILD/tsc-khz source=$SCRIPTS/vm.d/tsc-khz.c
+
+	lock "$program.lock" "${program##*/}"
+	[[ $program -nt $source ]] || gcc -O2 -Wall -o "$program" "$source"
+	"$program"
+)
+
 kernel_arguments()
 {
 	echo console=ttyS0 loglevel=5 mitigations=off cryptomgr.notests no_timer_check
@@ -35,6 +46,7 @@ kernel_arguments()
 	echo panic=-1 oops=panic softlockup_panic=1 sysctl.kernel.hung_task_panic=1
 	echo unknown_nmi_panic
 	! $kmemleak || echo kmemleak=on
+	kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
 
 start_qemu()
