@@ -15,11 +15,18 @@ TEST_PROGS += iwarp.sh
 TEST_PROGS += attrs.sh
 TEST_PROGS += peer.sh
 TEST_PROGS += peer-server.sh
+TEST_PROGS += doctor.sh
+TEST_PROGS += krping.sh
+TEST_PROGS += ib.sh
+TEST_PROGS += ib-sa.sh
+TEST_PROGS += limits.sh
+TEST_PROGS += soak.sh
+TEST_PROGS += hardware.sh
 
 # These need the facilities of a debug kernel, and would only skip on another.
 DEBUG_PROGS :=
 
-TEST_FILES := lib.sh net-setup.sh system.sh packets.sh
+TEST_FILES := lib.sh net-setup.sh system.sh packets.sh peer-lib.sh ib-lib.sh ib-setup.sh
 
 OUTPUT ?= $(CURDIR)
 CFLAGS += -O2 -g -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE=

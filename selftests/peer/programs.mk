@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 TEST_GEN_FILES += test-peer
-TEST_INCLUDES += peer/lib.sh
 
 $(OUTPUT)/test-peer: $(wildcard peer/*.[ch])
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -lrdmacm -libverbs
