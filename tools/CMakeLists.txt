@@ -11,6 +11,9 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Library headers take most of the compiler's time, so files share them. Names must be unique.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files as one")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 set(version_header "${PROJECT_SOURCE_DIR}/../kmod/base/version.h")

@@ -29,6 +29,8 @@ constexpr auto numbers = std::to_array<Range>({{"port", 1, 65535},
                                                {"tos", 0, 255},
                                                {"txdepth", 1, 4096}});
 
+constexpr const char* default_depth = "64";
+
 Fatal refusal(std::string_view item, std::string_view why)
 {
     return {"usage", fmt::format("\"{}\": {}", printable(item), why), "kcmping krping --help"};
@@ -55,6 +57,8 @@ private:
     void take(const std::string& item);
     void take_text(const std::string& item, const std::string& name, const std::string& value);
     void choose_test();
+    void pace();
+    void stream();
     void client();
     void server();
     void memory();
@@ -153,30 +157,45 @@ void Translator::memory()
         add({"--invalidate", !has("read_inv") ? "send" : has("server_inv") ? "both" : "read"});
 }
 
-void Translator::client()
+void Translator::pace()
 {
-    if (!has("addr"))
-        throw refusal("client", "needs addr= or addr6=");
     const bool ping = command_.test.empty();
-    const bool latency = has("wlat") || has("rlat");
-    const uint64_t depth = std::stoull(get("txdepth", "64"));
-
-    add({ping ? "ping" : latency ? "lat" : has("bw") ? "bw" : "reg", get("addr", "")});
-    add({"-s", get("size", "64"), "-i", command_.verbose && !ping ? "1" : "0"});
+    add({"-i", command_.verbose && !ping ? "1" : "0"});
     if (ping || has("fr") || get("count", "0") != "0")
         add({"-c", get("count", "0")});
     else
         note("with no count krping would do nothing, so this runs for kcmping's default length");
     if (ping && !command_.verbose)
         add({"-q"});
-    if (latency || has("bw"))
-        add({"--op", has("rlat") ? "read" : "write", "--warmup", "0"});
-    if (has("validate") && !ping && !has("fr"))
+}
+
+/// wlat, rlat or bw.
+void Translator::stream()
+{
+    add({"--op", has("rlat") ? "read" : "write", "--warmup", "0"});
+    if (has("validate"))
         add({"--verify"});
-    if (has("bw") || has("fr"))
-        add({"--depth", std::to_string(has("fr") ? std::max<uint64_t>(depth / 2, 1) : depth)});
+    if (has("bw"))
+        add({"--depth", get("txdepth", default_depth)});
     if (has("duplex"))
         add({"--bidir"});
+}
+
+void Translator::client()
+{
+    if (!has("addr"))
+        throw refusal("client", "needs addr= or addr6=");
+    const std::map<std::string, std::string> ours{
+        {"", "ping"}, {"wlat", "lat"}, {"rlat", "lat"}, {"bw", "bw"}, {"fr", "reg"}};
+    const bool ping = command_.test.empty();
+
+    add({ours.at(command_.test), get("addr", ""), "-s", get("size", "64")});
+    pace();
+    // A registration and its invalidation take two places in the queue.
+    if (has("fr"))
+        add({"--depth", std::to_string(std::max(std::stoi(get("txdepth", default_depth)) / 2, 1))});
+    else if (!ping)
+        stream();
     if (has("poll") || ping || has("rlat"))
         add({"--wait", has("poll") ? "poll" : "event"});
     if (get("tos", "0") != "0")

@@ -49,6 +49,9 @@ constexpr auto commands = std::to_array<CommandSpec>({
      "  kcmping krping client,addr=192.0.2.2,port=9999,count=100,validate"},
 });
 
+/// Keeps the short names out of the way in a unity build.
+namespace option_table {
+
 constexpr unsigned serve = serve_command;
 constexpr unsigned ping = ping_command;
 constexpr unsigned lat = lat_command;
@@ -182,6 +185,8 @@ constexpr auto options = std::to_array<OptionSpec>({
 });
 // clang-format on
 
+} // namespace option_table
+
 } // namespace
 
 std::span<const CommandSpec> command_specs()
@@ -191,7 +196,7 @@ std::span<const CommandSpec> command_specs()
 
 std::span<const OptionSpec> option_specs()
 {
-    return options;
+    return option_table::options;
 }
 
 const CommandSpec* find_command(std::string_view name)
@@ -207,10 +212,10 @@ std::string Options::get(const std::string& key, const std::string& otherwise) c
 
 const OptionSpec* Options::option(std::string_view key) const
 {
-    const auto* found = std::ranges::find_if(options, [&](const OptionSpec& entry) {
+    const auto* found = std::ranges::find_if(option_table::options, [&](const OptionSpec& entry) {
         return entry.key == key && (entry.commands & command()) != 0;
     });
-    return found == options.end() ? nullptr : found;
+    return found == option_table::options.end() ? nullptr : found;
 }
 
 } // namespace kcmping

@@ -13,16 +13,14 @@
 namespace kcmping {
 namespace {
 
-using enum Check::Status;
-
 Check check_loaded_module(const std::string& version)
 {
     if (auto mismatch = loaded_mismatch())
-        return {"module", problem, std::move(*mismatch)};
+        return {"module", Check::Status::problem, std::move(*mismatch)};
     if (version == KCMPING_VERSION)
-        return {"module", ok, {"", version + " is loaded"}};
+        return {"module", Check::Status::ok, {"", version + " is loaded"}};
     return {"module",
-            warning,
+            Check::Status::warning,
             {"", fmt::format("{} is loaded, and this tool is {}", version, KCMPING_VERSION),
              "they work together, but only with the options that both have; after an upgrade, run "
              "\"kcmping stop --all && rmmod kcmping\""}};
@@ -38,23 +36,23 @@ Check check_module()
         load_obstacle(facts))
         facts = gather_load_facts(named_module_file());
     if (auto obstacle = load_obstacle(facts))
-        return {"module", problem, std::move(*obstacle)};
+        return {"module", Check::Status::problem, std::move(*obstacle)};
 
     const ModuleFile file = facts.file.value_or(ModuleFile{});
     if (file.built_for != facts.kernel)
         return {"module",
-                warning,
+                Check::Status::warning,
                 {"",
                  fmt::format("{} was built for Linux {}, and may not load into {}", file.path,
                              file.built_for, facts.kernel),
                  "build it for this kernel"}};
     if (!facts.signature_rule.empty() && facts.keys.empty())
         return {"module",
-                warning,
+                Check::Status::warning,
                 {"",
                  fmt::format("{} loads only if the kernel trusts \"{}\"", file.path, file.signer),
                  "run this as root, who can see the kernel's keys"}};
-    return {"module", ok, {"", "not loaded; the first test will load " + file.path}};
+    return {"module", Check::Status::ok, {"", "not loaded; the first test will load " + file.path}};
 }
 
 Check check_configfs()
@@ -64,15 +62,15 @@ Check check_configfs()
                              ? exists(jobs_directory)
                              : mounts.find(" /sys/kernel/config configfs ") != std::string::npos;
     if (mounted)
-        return {"configfs", ok, {"", "mounted on /sys/kernel/config"}};
+        return {"configfs", Check::Status::ok, {"", "mounted on /sys/kernel/config"}};
     if (exists("/sys/kernel/config") || kernel_has_module("configfs"))
         return {"configfs",
-                warning,
+                Check::Status::warning,
                 {"", "not mounted; the first test will mount it",
                  "to do so now, run \"modprobe configfs\" and \"mount -t configfs none "
                  "/sys/kernel/config\""}};
     return {"configfs",
-            problem,
+            Check::Status::problem,
             {"no_configfs", "this kernel has no configfs, through which the module is controlled",
              "install the kernel's modules, or use a kernel with CONFIG_CONFIGFS_FS"}};
 }
@@ -90,7 +88,7 @@ bool may_load_modules()
 Check check_privilege()
 {
     const auto lacking = [](const char* message, const char* hint) {
-        return Check{"privilege", problem, {"no_privilege", message, hint}};
+        return Check{"privilege", Check::Status::problem, {"no_privilege", message, hint}};
     };
     if (geteuid() != 0)
         return lacking("only root can run tests", "run them with sudo");
@@ -104,7 +102,7 @@ Check check_privilege()
     if (exists("/proc/sys/net/core") && !exists("/proc/sys/net/core/netdev_max_backlog"))
         return lacking("tests run only in the host's own network namespace, and this is another",
                        "run kcmping outside the container or \"ip netns exec\"");
-    return {"privilege", ok, {"", "root"}};
+    return {"privilege", Check::Status::ok, {"", "root"}};
 }
 
 } // namespace

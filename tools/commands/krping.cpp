@@ -15,12 +15,12 @@ void run_krping(const Options& options, Report& report)
     const KrpingCommand command = translate_krping(options.operands.at(0));
     const bool text = !options.has("json");
     report.notes = command.notes;
-    if (text) {
+    // A server's documents are its clients', and have no place for the notes.
+    if (text || command.server)
         for (const auto& note : command.notes)
             console::err("kcmping: warning: " + note + '\n');
-        if (command.verbose)
-            console::out("running: kcmping " + join(command.arguments, " ") + '\n');
-    }
+    if (text && command.verbose)
+        console::out("running: kcmping " + join(command.arguments, " ") + '\n');
 
     Options ours = parse_command_line(command.arguments).options;
     ours.values.insert(options.values.begin(), options.values.end());
