@@ -12,15 +12,15 @@ declare -A PINGS=([rxe]=600 [siw]=400) SMALL=([rxe]=19200 [siw]=9600)
 declare -A LARGE=([rxe]=384 [siw]=1024)
 ROUND_TRIPS=2000
 
-# on rxe|siw: both ends are on that one device
+# on rxe|siw|softib: on the first two, both ends are on one device
 on()
 {
-	DEVICE=$1
-	if [[ $1 == rxe ]]; then
-		HOST=192.0.2.2 DEVICE_CMS=("${CMS[@]}")
-	else
-		HOST=198.51.100.1 DEVICE_CMS=(rdma_cm)
-	fi
+	DEVICE=$1 DEVICE_CMS=("${CMS[@]}") FROM=()
+	case $1 in
+	rxe) HOST=192.0.2.2 ;;
+	siw) HOST=198.51.100.1 DEVICE_CMS=(rdma_cm) ;;
+	softib) HOST=203.0.113.2 FROM=(-I 203.0.113.1) ;;
+	esac
 }
 
 # sample WORK WHO EXPRESSION [FILE]: a jq expression, of FILE if there is one
@@ -37,7 +37,8 @@ sample()
 # run CM COMMAND ARG...
 run()
 {
-	kcmping "$2" "$HOST" --cm "$1" --json "${@:3}" >"$TMP/run" || die "kcmping failed: $(<"$TMP/run")"
+	kcmping "$2" "$HOST" "${FROM[@]}" --cm "$1" --json "${@:3}" >"$TMP/run" ||
+		die "kcmping failed: $(<"$TMP/run")"
 }
 
 RATE='.ops * 1e9 / .elapsed_ns'
@@ -164,6 +165,23 @@ hold()
 	wait $pid || true
 }
 
+# One connection at a time, so that no phase includes a wait for another's.
+measure_phases()
+{
+	local cm phase
+
+	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
+		turns
+		for cm in "${TURNS[@]}"; do
+			[[ $cm != peer ]] || continue
+			run "$cm" connect -c 100
+			for phase in resolve_addr resolve_route create_qp connect disconnect; do
+				sample "phase/$phase" "$cm" ".phases_ns.$phase / 1e3" "$TMP/run"
+			done
+		done
+	done
+}
+
 part_connect()
 {
 	local who
@@ -174,6 +192,8 @@ part_connect()
 		turns
 		for who in "${TURNS[@]}"; do measure_connect "$who"; done
 	done
+
+	measure_phases
 
 	ROUND=0
 	for who in "${CMS[@]}"; do

@@ -49,6 +49,19 @@ def hold_table: "", "2,000 held connections against 200 on \(.[0].kernel), at mo
 	 | [(.[0].work | ltrimstr("hold_") | sub("/"; ", ")), ($ratio | fixed(1)),
 	    if $ratio <= 12 then "met" else "MISSED" end] | row([19, 8, 0]));
 
+def phase_table: [19, 9, 9, 0] as $widths
+	| "", "Phases of a connection on \(.[0].device), \(.[0].kernel): mean us",
+	(["Phase", "rdma_cm", "ib_cm", "ib_cm/rdma_cm"] | row($widths)),
+	(group_by(.work)[] | [(.[0].work | ltrimstr("phase/")), typical("rdma_cm", "ib_cm"),
+			      (ratios("ib_cm"; "rdma_cm") | spread)] | row($widths));
+
+def cost_table: [9, 14, 14, 14, 0] as $widths
+	| "", "64 B WRITEs on softib, \(.[0].kernel): kcmping's own code must be under 20%",
+	(["CM", "ns a message", "Own code", "With helpers", ""] | row($widths)),
+	(group_by(.who)[] | .[0].who as $who | map({(.work | ltrimstr("cost/")): .value}) | add
+	 | [$who, (.message | round), "\(.own | fixed(1))%", "\(.helpers | fixed(1))%",
+	    if .own < 20 then "met" else "MISSED" end] | row($widths));
+
 def verdict($right): if $right then "right" else "WRONG" end;
 
 def delay_table: "", "10 ms each way on \(.[0].kernel): p50 must be 20 to 22.5 ms",
@@ -66,5 +79,7 @@ def part(condition): map(select(.work | condition)) | select(length > 0);
 group_by(.kernel)[]
 | (part(IN(works[].work)) | group_by(.device)[] | speed_table),
   (part(startswith("hold_")) | hold_table),
+  (part(startswith("phase/")) | group_by(.device)[] | phase_table),
+  (part(startswith("cost/")) | cost_table),
   (part(startswith("delay/")) | delay_table),
   (part(. == "rate") | rate_table)

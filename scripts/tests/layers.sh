@@ -24,7 +24,6 @@ sound_tree()
 	add cm/rdma_cm.c '#include <rdma/rdma_cm.h>'
 	add cm/ib_cm.c '#include <rdma/ib_cm.h>'
 	add base/compat.h '#if LINUX_VERSION_CODE'
-	add tests/cm.c '#include "control/configfs.h"' '#include <rdma/ib_cm.h>'
 	printf '0x0\t%s\tdrivers/infiniband/core/%s\tEXPORT_SYMBOL\n' \
 		rdma_connect rdma_cm ib_send_cm_req ib_cm >"$TMP/symvers"
 	echo ".long ${1-ib_send_cm_req}" | as -o "$KMOD/cm/ib_cm.o"
