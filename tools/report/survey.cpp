@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fmt/core.h>
 #include <map>
+#include <span>
 
 namespace kcmping::report {
 namespace {
@@ -122,6 +123,22 @@ Measurement measurement_of(const Document& document, Run run, size_t dataset, Li
     return measurement;
 }
 
+/// A run whose HOST has no address knows only its workload. If the others of that workload are all
+/// of one family, it was meant to be their first test, and belongs in their matrix.
+void complete_tests(std::span<Measurement> singles)
+{
+    std::map<Test, std::set<Test>> by_workload;
+    for (const Measurement& single : singles)
+        if (single.test.size > 0)
+            by_workload[{single.test.workload, "", single.test.variant}].insert(single.test);
+    for (Measurement& single : singles) {
+        const auto known = by_workload.find(single.test);
+        if (known != by_workload.end() && single.rounds.front().failure &&
+            known->second.begin()->op == known->second.rbegin()->op)
+            single.test = *known->second.begin();
+    }
+}
+
 bool comes_before(const Measurement& one, const Measurement& other)
 {
     // rdma_cm before ib_cm.
@@ -187,6 +204,7 @@ void add_document(const Document& document, size_t dataset, const Directory& dir
     for (const Run& run : document.runs)
         survey.measurements.push_back(
             measurement_of(document, run, dataset, directory.link_of(document, run)));
+    complete_tests(std::span(survey.measurements).last(document.runs.size()));
     for (const auto& entry : document.comparisons) {
         const auto run = std::ranges::find_if(document.runs, [&](const Run& candidate) {
             return entry.first.empty() || candidate.snapshot.text("peer.name") == entry.first;
@@ -215,6 +233,7 @@ Survey survey_of(const std::vector<Input>& inputs)
         for (size_t index = 0; index < datasets.size(); ++index)
             add_document(input.documents[index], datasets[index], directory, survey);
     }
+    complete_tests(survey.measurements);
     name_variants(survey.measurements);
     survey.measurements = merge_repeats(std::move(survey.measurements));
 

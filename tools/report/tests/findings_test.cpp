@@ -192,6 +192,18 @@ TEST(ReportMatrix, AHostThatCouldNotRunHasARow)
     EXPECT_EQ(matrices.at(0).failed_sources.at({"node3"}), "no_module");
 }
 
+TEST(ReportMatrix, AHostWithNoAddressHasAColumn)
+{
+    const std::string other_op = replaced(saved("lat.json"), "\"send\"", "\"read\"");
+    const auto matrices = findings_in({saved("hosts.json") + other_op}).matrices;
+    ASSERT_THAT(matrices, SizeIs(1));
+    EXPECT_EQ(matrices[0].title, "lat send 64 B, rdma_cm");
+    EXPECT_EQ(link(matrices[0], "guest", "nowhere.invalid").value, "unknown_host");
+
+    const std::string alone = Result{.from = 3, .size = 0, .reason = "unknown_host"}.json();
+    EXPECT_EQ(findings_in({alone, Result{}.json()}).matrices.at(0).title, "lat 64 B, rdma_cm");
+}
+
 TEST(ReportMatrix, HostsOfTheSameNameAreToldApartByAddress)
 {
     const auto matrices =
