@@ -22,6 +22,18 @@ TRACE_EVENT(kcmping_event,
 	    TP_printk("conn=%u event=%s status=%d time=%lld",
 		      __entry->conn, __entry->event, __entry->status, __entry->time));
 
+/* After a drain the device has given back all its work, and both counts are 0. */
+TRACE_EVENT(kcmping_destroy_qp,
+	    TP_PROTO(u32 qp, u32 receives, bool sends),
+	    TP_ARGS(qp, receives, sends),
+	    TP_STRUCT__entry(__field(u32, qp)
+			     __field(u32, receives)
+			     __field(bool, sends)),
+	    TP_fast_assign(__entry->qp = qp;
+			   __entry->receives = receives;
+			   __entry->sends = sends;),
+	    TP_printk("qp=%u receives=%u sends=%d", __entry->qp, __entry->receives, __entry->sends));
+
 #endif
 
 #undef TRACE_INCLUDE_PATH

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A QP with its CQ, PD and buffers: setting up, polling, draining, freeing. */
 
+#include "base/trace.h"
 #include "verbs/queue.h"
 
 /* A flush is local and quick. This only bounds a driver that has lost one. */
@@ -208,8 +209,10 @@ void kcmping_queue_destroy(struct kcmping_queue *queue)
 	if (!queue->pd)
 		return;
 
-	if (queue->qp)
+	if (queue->qp) {
+		trace_kcmping_destroy_qp(queue->qp->qp_num, queue->rq.posted, queue->draining);
 		ib_destroy_qp(queue->qp);
+	}
 	kcmping_cq_destroy(&queue->cq);
 	list_for_each_entry_safe(buf, next, &queue->bufs, node) {
 		kcmping_buf_destroy(buf);
