@@ -9,6 +9,8 @@ source "${0%/*}/packets.sh"
 # shellcheck source=selftests/system.sh
 source "$HERE/system.sh"
 
+TRACING=/sys/kernel/tracing
+
 # The CM would retry for over a minute, so the deadline has to be short of that.
 removes_promptly()
 {
@@ -55,6 +57,37 @@ stop_keeps_the_partial_result()
 		served rdma_cm "$round"
 	done
 	reads rdma_cm state listening
+}
+
+set_tracepoint()
+{
+	echo "$1" >"$TRACING/events/kcmping/kcmping_destroy_qp/enable"
+}
+
+# rxe and siw forgive a QP that is destroyed with work on it. A card may not.
+qps_are_drained_before_they_are_destroyed()
+{
+	local line qps=0
+
+	[[ -d $TRACING/events ]] || skip "needs tracefs on $TRACING"
+	: >"$TRACING/trace"
+	set_tracepoint 1
+	at_exit set_tracepoint 0
+	serve_both
+	start one cm=rdma_cm interval=3600 wait=event
+	start two cm=ib_cm interval=3600 wait=softirq
+	await progressed one
+	await progressed two
+	put one run=0
+	put ib_cm run=0
+	await connections_are 0
+
+	while read -r line; do
+		[[ $line == *kcmping_destroy_qp:* ]] || continue
+		expect "work left" "$line" '* receives=0 sends=0'
+		((++qps))
+	done < <(cat "$TRACING/trace")
+	expect QPs "$qps" 4
 }
 
 a_client_hears_that_its_server_stopped()
@@ -108,5 +141,6 @@ run_cases \
 	'idle_listener '{rdma_cm,ib_cm} \
 	endless_connect_that_fails_at_once \
 	'stop_keeps_the_partial_result '{"$SERVER poll","$SERVER softirq","$IWARP auto"} \
+	qps_are_drained_before_they_are_destroyed \
 	'a_client_hears_that_its_server_stopped '{"rdma_cm $SERVER","ib_cm $SERVER","rdma_cm $IWARP"} \
 	quiet_clients_stay_and_vanished_ones_go
