@@ -66,10 +66,17 @@ static int gid_ifindex(const struct ib_gid_attr *gid)
 static bool port_is_on(struct ib_device *ibdev, u32 port, const struct net_device *ndev)
 {
 	const struct ib_gid_attr *gid = counted(rdma_get_gid_attr(ibdev, port, 0));
-	bool is_on = gid && gid_ifindex(gid) == ndev->ifindex;
+	bool is_on;
 
-	if (gid)
-		kcmping_ib_put_gid(gid);
+	if (!gid)
+		return false;
+
+	/* Not every kernel ties an iWARP GID to its interface, but it starts with the MAC. */
+	if (rdma_protocol_iwarp(ibdev, port))
+		is_on = ndev->addr_len == ETH_ALEN && !memcmp(&gid->gid, ndev->dev_addr, ETH_ALEN);
+	else
+		is_on = gid_ifindex(gid) == ndev->ifindex;
+	kcmping_ib_put_gid(gid);
 	return is_on;
 }
 
