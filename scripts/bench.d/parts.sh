@@ -242,3 +242,15 @@ part_truth()
 	sample rate peer "${ROW[3]} * 1048576 * 8 / 1e6"
 	unshape
 }
+
+# Its table, of each state, goes to standard error.
+part_cancel()
+{
+	local count p50 p99 worst
+
+	DEVICE=all ROUND=0
+	say "cancel: $ROUNDS times in each state"
+	"$KCMPING_TEST_BIN/cancel-states" time "$ROUNDS" | tee "$TMP/cancel" >&2
+	read -r _ count p50 p99 worst < <(tail -n 1 "$TMP/cancel")
+	sample cancel all "{count: $count, p50: $p50, p99: $p99, worst: $worst}"
+}

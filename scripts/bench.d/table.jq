@@ -74,6 +74,11 @@ def rate_table: (map(select(.who == "peer"))[0].value) as $peer
 	 | [.who, (.value | fixed(2)), verdict((.value / $peer - 1 | fabs) <= 0.05)]
 	 | row([19, 8, 0]));
 
+def cancel_table: .[0] | "",
+	"Cancelling on \(.kernel): p99 must be under 100 ms, and the worst under 1000",
+	(.value | "\(.count) times: p50 \(.p50), p99 \(.p99), worst \(.worst) ms: "
+	 + if .p99 < 100 and .worst < 1000 then "met" else "MISSED" end);
+
 def part(condition): map(select(.work | condition)) | select(length > 0);
 
 group_by(.kernel)[]
@@ -82,4 +87,5 @@ group_by(.kernel)[]
   (part(startswith("phase/")) | group_by(.device)[] | phase_table),
   (part(startswith("cost/")) | cost_table),
   (part(startswith("delay/")) | delay_table),
-  (part(. == "rate") | rate_table)
+  (part(. == "rate") | rate_table),
+  (part(. == "cancel") | cancel_table)
