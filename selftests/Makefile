@@ -24,7 +24,7 @@ TEST_PROGS += soak.sh
 TEST_PROGS += hardware.sh
 
 # These need the facilities of a debug kernel, and would only skip on another.
-DEBUG_PROGS :=
+DEBUG_PROGS := kunit.sh
 
 TEST_FILES := lib.sh net-setup.sh system.sh packets.sh peer-lib.sh ib-lib.sh ib-setup.sh
 

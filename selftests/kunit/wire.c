@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The wire format. selftests/fuzz searches the same decoders for longer. */
+
+#include "base/error.c"
+#include "base/wire.c"
+#include "unit.h"
+
+#define ROUNDS 2000
+
+/* Everything that has a limit is at it. */
+static const struct kcmping_test largest = {
+	.workload	= KCMPING_BW,
+	.op		= KCMPING_READ,
+	.size		= KCMPING_MAX_SIZE,
+	.segment	= KCMPING_MAX_SIZE / KCMPING_MAX_SEGMENTS,
+	.window		= KCMPING_MAX_DEPTH,
+	.chain		= KCMPING_MAX_CHAIN,
+	.signal		= KCMPING_MAX_DEPTH,
+	.max_inline	= KCMPING_MAX_INLINE,
+	.offset		= KCMPING_MAX_OFFSET,
+	.wait		= KCMPING_NR_WAIT_MODES - 1,
+	.per_io		= true,
+	.invalidate	= KCMPING_NR_INVALIDATES - 1,
+	.verify		= true,
+	.reverse	= true,
+	.more		= true,
+	.fault		= KCMPING_NR_FAULTS - 1,
+	.fault_at	= KCMPING_MAX_FAULT_DELAY / NSEC_PER_USEC,
+	.fault_delay	= KCMPING_MAX_FAULT_DELAY,
+	.client_id	= 0x0123456789abcdef,
+	.connections	= U32_MAX,
+	.index		= KCMPING_MAX_THREADS - 1,
+	.endless	= true,
+};
+
+/* All that the decoders write. */
+struct decoded {
+	struct kcmping_peer peer;
+	struct kcmping_test test;
+	struct kcmping_report report;
+	struct kcmping_error err;
+};
+
+enum kind { REQUEST, REPLY, REJECT, DAMAGE, REPORT, NR_KINDS };
+
+union message {
+	struct kcmping_wire_request request;
+	struct kcmping_wire_reply reply;
+	struct kcmping_wire_reject reject;
+	struct kcmping_wire_damage damage;
+	struct kcmping_wire_report report;
+};
+
+/* A good message of that kind. Return its length. */
+static size_t encode(enum kind kind, union message *wire)
+{
+	static const struct kcmping_report report = { .nr_moments = KCMPING_REPORT_MOMENTS };
+	static const struct kcmping_error none;
+
+	switch (kind) {
+	case REQUEST:
+		kcmping_wire_encode_request(&wire->request, KCMPING_IB_CM, &largest);
+		return sizeof(wire->request);
+	case REPLY:
+		kcmping_wire_encode_reply(&wire->reply, KCMPING_IB_CM, 0, &largest);
+		return sizeof(wire->reply);
+	case REJECT:
+		kcmping_wire_encode_reject(&wire->reject, KCMPING_IB_CM, KCMPING_BUSY, "no");
+		return sizeof(wire->reject);
+	case DAMAGE:
+		kcmping_wire_encode_damage(&wire->damage, &none.corrupt);
+		return sizeof(wire->damage);
+	default:
+		kcmping_wire_encode_report(&wire->report, &report, &none);
+		return sizeof(wire->report);
+	}
+}
+
+/* A reply is taken as the answer to the largest request. */
+static int decode(enum kind kind, const void *data, size_t len, struct decoded *out)
+{
+	*out = (struct decoded) { .test = largest };
+	switch (kind) {
+	case REQUEST:
+		return kcmping_wire_decode_request(data, len, &out->peer, &out->test, &out->err);
+	case REPLY:
+		return kcmping_wire_decode_reply(data, len, &out->peer, &out->test, &out->err);
+	case REJECT:
+		return kcmping_wire_decode_reject(data, len, &out->peer, &out->err);
+	case DAMAGE:
+		return kcmping_wire_decode_damage(data, len, &out->err);
+	default:
+		return kcmping_wire_decode_report(data, len, &out->report, &out->err);
+	}
+}
+
+static void a_request_at_every_limit_arrives_whole(struct kunit *test)
+{
+	union message wire;
+	struct decoded out;
+
+	KUNIT_ASSERT_EQ(test, decode(REQUEST, &wire, encode(REQUEST, &wire), &out), 0);
+	KUNIT_EXPECT_FALSE(test, out.peer.foreign);
+	KUNIT_EXPECT_EQ(test, out.peer.cm, KCMPING_IB_CM);
+	KUNIT_EXPECT_MEMEQ(test, &out.test, &largest, offsetofend(struct kcmping_test, endless));
+}
+
+static enum kcmping_reason verdict_on(const struct kcmping_test *asked)
+{
+	struct kcmping_wire_request wire;
+	struct decoded out;
+
+	kcmping_wire_encode_request(&wire, KCMPING_RDMA_CM, asked);
+	decode(REQUEST, &wire, sizeof(wire), &out);
+	return out.err.reason;
+}
+
+static void one_step_past_any_limit_is_refused(struct kunit *test)
+{
+	struct kcmping_test asked = largest;
+	u32 *const limited[] = {
+		&asked.size, &asked.window, &asked.chain, &asked.signal, &asked.max_inline,
+		&asked.offset, &asked.index,
+	};
+	u32 *const choices[] = { &asked.wait, &asked.invalidate, &asked.fault };
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(limited); i++) {
+		asked = largest;
+		asked.segment = KCMPING_MAX_SIZE;
+		++*limited[i];
+		KUNIT_EXPECT_EQ_MSG(test, verdict_on(&asked), KCMPING_LIMIT, "field %d", i);
+	}
+	for (i = 0; i < ARRAY_SIZE(choices); i++) {
+		asked = largest;
+		++*choices[i];
+		KUNIT_EXPECT_EQ_MSG(test, verdict_on(&asked), KCMPING_UNSUPPORTED, "field %d", i);
+	}
+}
+
+static void segments_are_few_and_longer_than_control_messages(struct kunit *test)
+{
+	static const struct {
+		u32 size, segment;
+		bool good;
+	} examples[] = {
+		{ 1, 1, true }, { 512, 512, true }, { 514, 513, true }, { 32768, 1024, true },
+		{ 0, 0 }, { 1, 0 }, { 1, 2 }, { 2, 1 }, { 513, 512 }, { 32769, 1024 },
+		{ U32_MAX, U32_MAX },
+	};
+	struct kcmping_test asked = largest;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(examples); i++) {
+		asked.size = examples[i].size;
+		asked.segment = examples[i].segment;
+		KUNIT_EXPECT_EQ_MSG(test, verdict_on(&asked), examples[i].good ? 0 : KCMPING_LIMIT,
+				    "%u in segments of %u", asked.size, asked.segment);
+	}
+}
+
+static void only_zeroes_are_taken_for_rping(struct kunit *test)
+{
+	u8 data[KCMPING_WIRE_REQUEST_MAX] = {};
+	struct decoded out;
+
+	KUNIT_EXPECT_EQ(test, decode(REQUEST, data, 0, &out), 0);
+	KUNIT_EXPECT_EQ(test, decode(REQUEST, data, sizeof(data), &out), 0);
+	KUNIT_EXPECT_TRUE(test, out.peer.foreign);
+	KUNIT_EXPECT_EQ(test, out.test.workload, KCMPING_PING);
+
+	data[sizeof(data) - 1] = 1;
+	decode(REQUEST, data, sizeof(data), &out);
+	KUNIT_EXPECT_EQ(test, out.err.reason, KCMPING_PROTOCOL);
+}
+
+static void another_version_is_named_but_its_reject_is_read(struct kunit *test)
+{
+	union message wire;
+	struct decoded out;
+	enum kind kind;
+
+	for (kind = REQUEST; kind <= REJECT; kind++) {
+		size_t len = encode(kind, &wire);
+
+		wire.request.header.version++;
+		decode(kind, &wire, kind == REJECT ? len : sizeof(wire.request.header), &out);
+		KUNIT_EXPECT_EQ(test, out.err.reason,
+				kind == REJECT ? KCMPING_BUSY : KCMPING_BAD_VERSION);
+	}
+}
+
+static void a_reply_can_only_lower_the_request(struct kunit *test)
+{
+	struct kcmping_wire_reply wire;
+	struct kcmping_error err = {};
+	struct kcmping_peer peer;
+	int round;
+
+	for (round = 0; round < ROUNDS; round++) {
+		struct kcmping_test asked = { .size = SZ_32K, .segment = SZ_2K, .window = 4 };
+		struct kcmping_test offer = { .segment = 256 * unit_between(test, 0, 9) };
+		bool good;
+
+		offer.segment += unit_between(test, 0, 2) - 1;
+		offer.window = unit_between(test, 0, 5);
+		good = within(offer.segment, SZ_1K, SZ_2K) && within(offer.window, 1, 4);
+
+		err.reason = KCMPING_OK;
+		kcmping_wire_encode_reply(&wire, KCMPING_RDMA_CM, 0, &offer);
+		kcmping_wire_decode_reply(&wire, sizeof(wire), &peer, &asked, &err);
+		KUNIT_ASSERT_EQ(test, err.reason, good ? KCMPING_OK : KCMPING_PROTOCOL);
+		KUNIT_ASSERT_EQ(test, asked.segment, good ? offer.segment : SZ_2K);
+		KUNIT_ASSERT_EQ(test, asked.window, good ? offer.window : 4);
+	}
+}
+
+static void a_report_carries_counts_events_and_the_failure(struct kunit *test)
+{
+	struct kcmping_corruption corrupt = { .op = 5, .offset = 6, .expected = 7, .actual = 8 };
+	struct kcmping_error err = { .phase = KCMPING_PHASE_TRANSFER };
+	struct kcmping_report report = {
+		.ops = 1, .bytes = 2, .cpu.thread_ns = 3, .nr_moments = 3,
+		.moments = {
+			{ .time = 100, .event = KCMPING_EV_REQ_RECEIVED },
+			{ .time = 110, .event = KCMPING_NR_EVENTS },
+			{ .time = 130, .event = KCMPING_EV_NOTIFY, .status = -EISCONN },
+		},
+	};
+	struct kcmping_wire_report wire;
+	struct decoded out;
+
+	kcmping_fail_corrupt(&err, "message", &corrupt);
+	kcmping_wire_encode_report(&wire, &report, &err);
+	KUNIT_ASSERT_EQ(test, decode(REPORT, &wire, sizeof(wire), &out), -EIO);
+
+	KUNIT_EXPECT_EQ(test, out.report.ops, 1);
+	KUNIT_EXPECT_EQ(test, out.report.bytes, 2);
+	KUNIT_EXPECT_EQ(test, out.report.cpu.thread_ns, 3);
+	KUNIT_EXPECT_EQ(test, out.report.nr_moments, 2);
+	KUNIT_EXPECT_EQ(test, out.report.moments[1].time, 30);
+	KUNIT_EXPECT_EQ(test, out.report.moments[1].status, -EISCONN);
+	KUNIT_EXPECT_EQ(test, out.err.reason, KCMPING_CORRUPT);
+	KUNIT_EXPECT_EQ(test, out.err.phase, KCMPING_PHASE_TRANSFER);
+	KUNIT_EXPECT_TRUE(test, out.err.from_peer);
+	KUNIT_EXPECT_MEMEQ(test, &out.err.corrupt, &corrupt, offsetofend(typeof(corrupt), actual));
+}
+
+static void expect_safe(struct kunit *test, int ret, const struct decoded *out)
+{
+	const struct kcmping_error *err = &out->err;
+	const char *at = err->message;
+	u32 i;
+
+	while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
+		at++;
+	KUNIT_ASSERT_EQ(test, *at, '\0');
+	KUNIT_ASSERT_EQ(test, ret, err->reason ? -EIO : 0);
+	KUNIT_ASSERT_LT(test, err->reason, KCMPING_NR_REASONS);
+	KUNIT_ASSERT_FALSE(test, err->reason == KCMPING_CANCELLED ||
+			   err->reason == KCMPING_LEASE_EXPIRED ||
+			   err->reason == KCMPING_DEVICE_REMOVED);
+	KUNIT_ASSERT_LT(test, err->phase, KCMPING_NR_PHASES);
+	KUNIT_ASSERT_LT(test, out->peer.cm, KCMPING_NR_CMS);
+	KUNIT_ASSERT_EQ(test, verdict_on(&out->test), KCMPING_OK);
+	KUNIT_ASSERT_LT(test, out->report.established_by, KCMPING_NR_ESTABLISHERS);
+	KUNIT_ASSERT_LE(test, out->report.nr_moments, KCMPING_REPORT_MOMENTS);
+	for (i = 0; i < out->report.nr_moments; i++)
+		KUNIT_ASSERT_LT(test, out->report.moments[i].event, KCMPING_NR_EVENTS);
+}
+
+/* The message ends where its allocation does, so KASAN sees a read past it. */
+static void a_message_cut_short_is_never_believed(struct kunit *test)
+{
+	u8 *end = unit_alloc(test, sizeof(union message)) + sizeof(union message);
+	union message wire;
+	struct decoded out;
+	enum kind kind;
+	size_t len;
+
+	for (kind = 0; kind < NR_KINDS; kind++) {
+		for (len = encode(kind, &wire); len--;) {
+			int ret = decode(kind, memcpy(end - len, &wire, len), len, &out);
+
+			expect_safe(test, ret, &out);
+			if (kind == REJECT)
+				KUNIT_ASSERT_EQ(test, ret, 0);
+			else if (!out.peer.foreign)
+				KUNIT_ASSERT_EQ(test, out.err.reason, KCMPING_PROTOCOL);
+		}
+	}
+}
+
+static void a_damaged_message_decodes_to_something_safe(struct kunit *test)
+{
+	union message wire;
+	struct decoded out;
+	int round;
+
+	for (round = 0; round < ROUNDS; round++) {
+		enum kind kind = round % NR_KINDS;
+		size_t len = encode(kind, &wire);
+		u32 at = unit_between(test, 0, len - 1);
+		u32 count = 1 + unit_any_size(test, 9);
+
+		unit_fill(test, (u8 *)&wire + at, min_t(u32, count, len - at));
+		expect_safe(test, decode(kind, &wire, len, &out), &out);
+	}
+}
+
+static void no_reason_that_a_peer_gives_is_taken_for_a_local_one(struct kunit *test)
+{
+	union message wire;
+	struct decoded out;
+	int reason;
+
+	for (reason = 0; reason <= U8_MAX; reason++) {
+		encode(REJECT, &wire);
+		wire.reject.reason = reason;
+		memset(wire.reject.message, reason, sizeof(wire.reject.message));
+		decode(REJECT, &wire, sizeof(wire.reject), &out);
+		expect_safe(test, -EIO, &out);
+
+		encode(REPORT, &wire);
+		wire.report.reason = reason;
+		memset(wire.report.message, reason, sizeof(wire.report.message));
+		decode(REPORT, &wire, sizeof(wire.report), &out);
+		expect_safe(test, reason ? -EIO : 0, &out);
+	}
+}
+
+static struct kunit_case wire_cases[] = {
+	KUNIT_CASE(a_request_at_every_limit_arrives_whole),
+	KUNIT_CASE(one_step_past_any_limit_is_refused),
+	KUNIT_CASE(segments_are_few_and_longer_than_control_messages),
+	KUNIT_CASE(only_zeroes_are_taken_for_rping),
+	KUNIT_CASE(another_version_is_named_but_its_reject_is_read),
+	KUNIT_CASE(a_reply_can_only_lower_the_request),
+	KUNIT_CASE(a_report_carries_counts_events_and_the_failure),
+	KUNIT_CASE(a_message_cut_short_is_never_believed),
+	KUNIT_CASE(a_damaged_message_decodes_to_something_safe),
+	KUNIT_CASE(no_reason_that_a_peer_gives_is_taken_for_a_local_one),
+	{}
+};
+
+static struct kunit_suite wire_suite = {
+	.name = "kcmping-wire",
+	.init = unit_init,
+	.test_cases = wire_cases,
+};
+
+kunit_test_suite(wire_suite);
