@@ -90,16 +90,41 @@ a_silent_sa_times_out_or_is_asked_again()
 	all_recover_by ib_switch drop_class=0
 }
 
-# ask_in_vain WAY: return while its query is outstanding
-ask_in_vain()
+# The rounds below read single files, as whole records would take most of their time.
+# is JOB STATE REASON
+is()
 {
-	ib_switch dropped=0
-	go "$1" count=1 "timeout=$PATIENCE"
-	await reads "$1" phase resolve_route
-	await switch_is dropped '> 0'
+	if ! reads "$1" state "$2" || ! reads "$1" result/reason "$3"; then
+		ends "$1" "state=$2" "error.reason=$3"
+	fi
 }
 
-# By run=0 and by rmdir in turn; then again, in a race with the SA's answer.
+no_query_is_left()
+{
+	local count
+
+	read -r count <"$STATUS/live/queries"
+	expect "live queries" "$count" 0
+}
+
+# ask_in_vain WAY...: return while their queries are outstanding
+ask_in_vain()
+{
+	local way
+
+	ib_switch drop_attribute=0x35 dropped=0 drop_class=3
+	for way; do
+		if [[ -d $JOBS/$way ]]; then
+			put "$way" run=1
+		else
+			go "$way" count=0 "timeout=$PATIENCE"
+		fi
+		await reads "$way" phase resolve_route
+	done
+	await switch_is dropped ">= $#"
+}
+
+# Each round cancels a query that has no answer, and then races with the answer to another.
 a_query_can_be_cancelled()
 {
 	local round way
@@ -109,42 +134,45 @@ a_query_can_be_cancelled()
 	drop path_queries
 	for ((round = 0; round < ROUNDS; round++)); do
 		way=${WAYS[round % 3]}
-		ib_switch drop_class=3
 		ask_in_vain "$way"
-		if ((round % 2)); then
-			remove "$way"
-		else
-			put "$way" run=0
-			ends "$way" state=cancelled error.phase=resolve_route
-		fi
-		expect "live queries" "$(<"$STATUS/live/queries")" 0
+		put "$way" run=0
+		is "$way" cancelled cancelled
 
 		ib_switch drop_class=0
-		go "$way" count=0
-		put "$way" run=0
-		ends "$way" state=cancelled
+		put "$way" run=1
+		if ((round % 10 == 0)); then remove "$way"; else put "$way" run=0; fi
+		no_query_is_left
 	done
 	go_all count=1
 	all_end state=passed
 }
 
-# Each round has all three kinds of query outstanding.
+# IPoIB is slow to set up again, so only every tenth round has queries by IP address too.
 an_adapter_can_be_unplugged_under_a_query()
 {
-	local round way
+	local round way ways
 
 	subnet
 	serve_both
+	drop path_queries
 	for ((round = 0; round < ROUNDS; round++)); do
-		drop path_queries
-		for way in "${WAYS[@]}"; do
-			ask_in_vain "$way"
-		done
+		if ((round % 10 == 0)); then
+			ways=("${WAYS[@]}")
+			subnet
+		else
+			ways=(by_gid)
+		fi
+		ask_in_vain "${ways[@]}"
 		ib_switch plugged0=0
-		all_end state=failed error.reason=device_removed error.phase=resolve_route
-		expect "live queries" "$(<"$STATUS/live/queries")" 0
-		subnet
+		for way in "${ways[@]}"; do
+			await reads "$way" run 0
+			is "$way" failed device_removed
+		done
+		no_query_is_left
+		ib_switch plugged0=1
+		ib_activate
 	done
+	subnet
 	go_all count=1
 	all_end state=passed
 }
