@@ -97,7 +97,11 @@ void softib_port_event(struct softib_adapter *adapter, enum ib_event_type type)
 		.event = type,
 	};
 
+	/* An adapter is still cabled while it is being unregistered. */
+	if (!ib_device_try_get(&adapter->ibdev))
+		return;
 	ib_dispatch_event(&event);
+	ib_device_put(&adapter->ibdev);
 }
 
 void softib_port_set_state(struct softib_adapter *adapter, enum ib_port_state state)

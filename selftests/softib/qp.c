@@ -126,6 +126,9 @@ int softib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 
 	cancel_delayed_work_sync(&qp->sq.work);
 	irq_work_sync(&qp->interrupt);
+	/* ib_free_cq() cancels its polling first, and a late interrupt would start it again. */
+	irq_work_sync(&to_cq(ibqp->send_cq)->interrupt);
+	irq_work_sync(&to_cq(ibqp->recv_cq)->interrupt);
 	free_rings(qp);
 	return 0;
 }
