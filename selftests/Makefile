@@ -25,6 +25,7 @@ TEST_PROGS += hardware.sh
 
 # These need the facilities of a debug kernel, and would only skip on another.
 DEBUG_PROGS := kunit.sh
+DEBUG_PROGS += nomem.sh
 
 TEST_FILES := lib.sh net-setup.sh system.sh packets.sh peer-lib.sh ib-lib.sh ib-setup.sh
 

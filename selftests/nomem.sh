@@ -1,0 +1,268 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Fail one allocation at a time, in the module or in what it calls, while a job is
+# made, a server starts and a client runs. KCMPING_NOMEM=all fails each in turn;
+# a number is the seed for a sample. Leaked memory takes a kmemleak scan afterwards.
+#
+# Fault injection lets "space" bytes (or pages) through and fails the allocation
+# that would use up the rest. What it let through is therefore the space at which
+# the allocation before that one fails, and so a sweep goes from last to first.
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+MODE=${KCMPING_NOMEM:-1}
+FAULTS=/sys/kernel/debug
+PLENTY=1000000000
+
+# A sample is so many stretches of allocations in a row, of this length.
+STRETCHES=3
+STRETCH=2
+
+# How long a client waits for a request or a reply that was dropped for want of memory.
+TIMEOUT=${KCMPING_NOMEM_TIMEOUT:-3}
+
+# tune DIRECTORY KEY=VALUE...
+tune()
+{
+	local pair
+
+	for pair in "${@:2}"; do
+		echo "${pair#*=}" >"$1/${pair%%=*}"
+	done
+}
+
+# borrow DIRECTORY KEY=VALUE...: until the case ends
+borrow()
+{
+	local pair value old=()
+
+	for pair in "${@:2}"; do
+		read -r value <"$1/${pair%%=*}"
+		old+=("${pair%%=*}=$value")
+	done
+	at_exit tune "$1" "${old[@]}"
+	tune "$@"
+}
+
+aim_at_the_module()
+{
+	local start end fault
+
+	[[ -e $FAULTS/failslab/require-start && -e $FAULTS/fail_page_alloc ]] ||
+		skip "needs FAILSLAB, FAIL_PAGE_ALLOC and FAULT_INJECTION_STACKTRACE_FILTER"
+	read -r start </sys/module/kcmping/sections/.text
+	read -r end </sys/module/kcmping/sections/.exit.text
+	holds "$end - $start > 0"
+	for fault in failslab fail_page_alloc; do
+		borrow "$FAULTS"/"$fault" probability=0 interval=1 times=0 space=0 verbose=0 \
+			ignore-gfp-wait=N stacktrace-depth=32 \
+			"require-start=$start" "require-end=$end"
+	done
+	borrow "$FAULTS"/fail_page_alloc ignore-gfp-highmem=N min-order=0
+}
+
+# The checkers' own records would double the count, and have a reserve to fall back on.
+mark_caches()
+{
+	local cache
+
+	for cache in /sys/kernel/slab/*; do
+		[[ $cache == */@(kmemleak_*|debug_objects_cache) ]] || echo "$1" >"$cache/failslab"
+	done
+}
+
+# With no large pages, kvzalloc() needs vmalloc(), and that can be failed through the slab.
+prepare_failslab()
+{
+	at_exit mark_caches 0
+	mark_caches 1
+	borrow "$FAULTS"/failslab cache-filter=Y
+	tune "$FAULTS"/fail_page_alloc min-order=3 times=-1 probability=100
+}
+
+# try_to JOB KEY=VALUE: if the write is refused, set OUTCOME
+try_to()
+{
+	local why
+
+	echo "${2#*=}" 2>/dev/null >"$JOBS/$1/${2%%=*}" && return
+	read -r why <"$JOBS/$1/last_error"
+	expect last_error "$why" "${2%%=*}: @(out of memory|cannot *)"
+	reads "$1" run 0
+	OUTCOME=refused
+	return 1
+}
+
+# Each scenario sets OUTCOME.
+creating()
+{
+	if ! mkdir "$JOBS/new" 2>"$TMP/err"; then
+		expect mkdir "$(<"$TMP/err")" '*Cannot allocate memory'
+		OUTCOME=refused
+		return
+	fi
+	at_exit remove new
+	if try_to new size=1K; then
+		OUTCOME=passed
+		reads new size 1024
+	else
+		reads new size auto
+	fi
+}
+
+listening()
+{
+	try_to srv run=1 || return 0
+	reads srv state listening
+	OUTCOME=passed
+}
+
+connecting()
+{
+	try_to cli run=1 || return 0
+	await reads cli run 0
+	read -r OUTCOME <"$JOBS/cli/result/reason"
+	: "${OUTCOME:=passed}"
+}
+
+# A client that failed for another reason has to have been let down by its server.
+blame_server()
+{
+	local message
+
+	read -r message <"$JOBS/cli/result/message"
+	record srv client
+	case $OUTCOME:${R[error.reason]-} in
+	*:no_memory) OUTCOME=server_no_memory ;;
+	timeout:*) ;;
+	*)
+		echo "# client: $OUTCOME: $message; server: ${R[error.message]-}" >&"$KTAP"
+		OUTCOME=unexplained
+		;;
+	esac
+}
+
+# trial FAULT SCENARIO SPACE: sets HIT, USED and OUTCOME
+trial()
+{
+	local fault=$FAULTS/$1 left
+
+	OUTCOME=
+	[[ $2 != connecting ]] || put srv run=1
+	tune "$fault" "space=$3" times=1 probability=100
+	"$2"
+	tune "$fault" probability=0
+	read -r left <"$fault/times"
+	HIT=$((left == 0))
+	read -r left <"$fault/space"
+	USED=$(($3 - left))
+
+	put srv run=0
+	put cli run=0
+	remove new
+	[[ $OUTCOME == @(passed|refused|no_memory) ]] || blame_server
+	echo "# space $3: hit $HIT after $USED: $OUTCOME" >&"$PROGRESS"
+	await nothing_is_live
+}
+
+# walk FAULT SCENARIO SPACE STEPS: fail that allocation, and those before it
+walk()
+{
+	local space=$3 steps=$4
+
+	while ((space && steps--)); do
+		put cli "timeout=$TIMEOUT"
+		trial "$1" "$2" "$space"
+		if ((!HIT)) && [[ $OUTCOME != passed ]]; then
+			# The machine is too slow for that timeout.
+			put cli "timeout=$PATIENCE"
+			trial "$1" "$2" "$space"
+		fi
+		((HIT)) || expect "with no fault" "$OUTCOME" passed
+		((!HIT)) || TALLY[$OUTCOME]=$((${TALLY[$OUTCOME]-0} + 1))
+		space=$USED
+	done
+}
+
+# sweep FAULT SCENARIO
+sweep()
+{
+	local total space i outcome summary=
+	local -A TALLY=()
+
+	aim_at_the_module
+	[[ $1 != failslab ]] || prepare_failslab
+	put cli "timeout=$PATIENCE"
+	trial "$1" "$2" "$PLENTY"
+	expect "with no fault" "$HIT $OUTCOME" "0 passed"
+	total=$USED
+
+	if [[ $MODE == all ]]; then
+		walk "$1" "$2" "$total" "$PLENTY"
+	else
+		RANDOM=$MODE
+		for ((i = 0; i < STRETCHES; i++)); do
+			space=$((1 + (i * total + (RANDOM << 15 | RANDOM) % total) / STRETCHES))
+			walk "$1" "$2" $space "$STRETCH"
+		done
+	fi
+	for outcome in "${!TALLY[@]}"; do
+		summary+=" $outcome ${TALLY[$outcome]}"
+	done
+	[[ $summary ]] || fail "no failure was injected"
+	echo "# injected failures, by outcome:$summary" >&"$KTAP"
+	[[ ! ${TALLY[unexplained]-} ]] || fail "some failures were not put down to memory"
+
+	put cli "timeout=$PATIENCE"
+	trial "$1" "$2" "$PLENTY"
+	expect "afterwards" "$OUTCOME" passed
+}
+
+# jobs_for CM KEY=VALUE...
+jobs_for()
+{
+	[[ $MODE == @(all|+([0-9])) ]] || fail "KCMPING_NOMEM is 'all' or a seed, not '$MODE'"
+	job srv role=server "cm=$1" "address=$SERVER"
+	job cli "cm=$1" "source=$CLIENT" "address=$SERVER" count=1 wait=event "${@:2}"
+}
+
+making_a_job()
+{
+	jobs_for rdma_cm
+	sweep failslab creating
+}
+
+# rdma_cm stays on one address: on iWARP it would make a thousand allocations alike.
+starting_a_server()
+{
+	jobs_for "$1"
+	[[ $1 != ib_cm ]] || put srv address=
+	sweep failslab listening
+}
+
+# a_ping CM FAULT
+a_ping()
+{
+	jobs_for "$1"
+	sweep "$2" connecting
+}
+
+# It allocates what a ping does not: slots, buffers of several pages, a CQ that the core polls.
+a_stream()
+{
+	jobs_for "$1" workload=bw op=write size=5000 depth=1 warmup=0 wait=softirq
+	sweep "$2" connecting
+}
+
+exec {KTAP}>&1
+PROGRESS=1
+[[ $MODE != all ]] || PROGRESS=$KTAP
+run_cases \
+	making_a_job \
+	'starting_a_server '{rdma_cm,ib_cm} \
+	'a_ping rdma_cm failslab' \
+	'a_stream ib_cm failslab' \
+	'a_ping ib_cm fail_page_alloc' \
+	'a_stream rdma_cm fail_page_alloc'
