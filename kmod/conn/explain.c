@@ -5,6 +5,8 @@
 
 #include "conn/conn.h"
 
+#define EVENT_DELAY_NS NSEC_PER_SEC
+
 /* The reject reasons of the InfiniBand specification that have a story of their own. */
 enum {
 	REJ_TIMEOUT		= 4,
@@ -137,7 +139,11 @@ int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno)
 				    conn->id->hold.port, device_name(conn), conn->settings->cm.pkey);
 	if (kcmping_cm_has_sa(conn->id))
 		return fail_sa(conn, errno);
-	if (errno == -ENOMEM || errno == -ETIMEDOUT)
+	if (errno == -ETIMEDOUT)
+		return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
+					  "the route to %pISc was not resolved in time",
+					  &conn->id->peer);
+	if (errno == -ENOMEM)
 		return kcmping_fail_call(err, errno, "resolve the route");
 	return kcmping_fail_errno(err, errno == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE, errno,
 				  "%s has no path to %pISc", device_name(conn), &conn->id->peer);
@@ -282,13 +288,27 @@ int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_e
 	}
 }
 
-/* A call fails if the peer has ended the connection first, and then that is the cause. */
+/*
+ * A call fails if the peer has ended the connection first, and then that is the
+ * cause. The CM refuses calls with EINVAL from before it delivers the event.
+ */
 int kcmping_conn_fail_call(struct kcmping_conn *conn, int errno, const char *what)
 {
+	ktime_t deadline = kcmping_deadline(errno == -EINVAL ? EVENT_DELAY_NS : 0);
+	int ret = 0;
+
+	while (!kcmping_conn_take_events(conn) && !ret)
+		ret = kcmping_wait(conn->waiter, deadline);
+
 	if (blame_removal(conn))
 		return -EIO;
-	if (kcmping_conn_take_events(conn))
+	if (conn->end.time)
 		return kcmping_conn_fail_event(conn, &conn->end);
+	if (ret == -ECANCELED && errno == -EINVAL)
+		return kcmping_fail_cancelled(&conn->err);
+	if (errno == -ECONNRESET || errno == -EPIPE)
+		return kcmping_fail_errno(&conn->err, KCMPING_PEER_GONE, errno,
+					  "the %s closed the connection", other_end(conn));
 	return kcmping_fail_call(&conn->err, errno, what);
 }
 
