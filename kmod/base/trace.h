@@ -32,7 +32,8 @@ TRACE_EVENT(kcmping_destroy_qp,
 	    TP_fast_assign(__entry->qp = qp;
 			   __entry->receives = receives;
 			   __entry->sends = sends;),
-	    TP_printk("qp=%u receives=%u sends=%d", __entry->qp, __entry->receives, __entry->sends));
+	    TP_printk("qp=%u receives=%u sends=%d",
+		      __entry->qp, __entry->receives, __entry->sends));
 
 #endif
 

@@ -87,7 +87,8 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 	const struct ib_gid_attr *gid;
 
 	if (search->ndev->type == ARPHRD_INFINIBAND)
-		return counted(rdma_find_gid_by_port(ibdev, &search->gid, IB_GID_TYPE_IB, port, NULL));
+		return counted(rdma_find_gid_by_port(ibdev, &search->gid, IB_GID_TYPE_IB, port,
+						     NULL));
 
 	if (port_is_on(ibdev, port, search->ndev))
 		strscpy(rdma_protocol_iwarp(ibdev, port) ? search->iwarp : search->roce,

@@ -160,7 +160,8 @@ int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	u32 pkey = id->owner.params->pkey;
 	u16 index;
 
-	if (pkey != KCMPING_AUTO && ib_find_cached_pkey(id->hold.ibdev, id->hold.port, pkey, &index))
+	if (pkey != KCMPING_AUTO &&
+	    ib_find_cached_pkey(id->hold.ibdev, id->hold.port, pkey, &index))
 		return -ENOKEY;
 	if (kcmping_cm_has_sa(id))
 		return kcmping_ib_query_sa(to_kcmping_ib(id), timeout_ms);

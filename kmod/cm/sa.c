@@ -90,7 +90,8 @@ struct probe {
 	int status;
 };
 
-static void probe_answered(struct kcmping_sa_query *query, int status, const struct sa_path_rec *path)
+static void probe_answered(struct kcmping_sa_query *query, int status,
+			   const struct sa_path_rec *path)
 {
 	struct probe *probe = container_of(query, struct probe, query);
 

@@ -7,7 +7,8 @@
 /* One question to the subnet administrator. It belongs to the thread that asks. */
 struct kcmping_sa_query {
 	/* Called once for each question that was sent; @path is NULL unless @status is 0. */
-	void (*answered)(struct kcmping_sa_query *query, int status, const struct sa_path_rec *path);
+	void (*answered)(struct kcmping_sa_query *query, int status,
+			 const struct sa_path_rec *path);
 
 	struct ib_sa_client client;
 	bool registered;

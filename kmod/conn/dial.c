@@ -37,8 +37,9 @@ static int resolve_addr(struct kcmping_conn *conn)
 	int ret;
 
 	kcmping_conn_enter(conn, KCMPING_PHASE_RESOLVE_ADDR);
-	if (!kcmping_by_gid(&conn->settings->cm) && (kcmping_cm_check_scope(&id->peer, &conn->err) ||
-						     kcmping_cm_check_scope(&id->local, &conn->err)))
+	if (!kcmping_by_gid(&conn->settings->cm) &&
+	    (kcmping_cm_check_scope(&id->peer, &conn->err) ||
+	     kcmping_cm_check_scope(&id->local, &conn->err)))
 		return -EIO;
 
 	kcmping_timeline_add(&conn->timeline, KCMPING_EV_RESOLVE_ADDR);

@@ -135,8 +135,9 @@ int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno)
 
 	kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ROUTE_ERROR, errno, ktime_get());
 	if (errno == -ENOKEY)
-		return kcmping_fail(err, KCMPING_NO_PATH, "port %u of %s is not in partition 0x%04x",
-				    conn->id->hold.port, device_name(conn), conn->settings->cm.pkey);
+		return kcmping_fail(err, KCMPING_NO_PATH, "port %u of %s is not in partition %#06x",
+				    conn->id->hold.port, device_name(conn),
+				    conn->settings->cm.pkey);
 	if (kcmping_cm_has_sa(conn->id))
 		return fail_sa(conn, errno);
 	if (errno == -ETIMEDOUT)
@@ -145,8 +146,9 @@ int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno)
 					  &conn->id->peer);
 	if (errno == -ENOMEM)
 		return kcmping_fail_call(err, errno, "resolve the route");
-	return kcmping_fail_errno(err, errno == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE, errno,
-				  "%s has no path to %pISc", device_name(conn), &conn->id->peer);
+	return kcmping_fail_errno(err, errno == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE,
+				  errno, "%s has no path to %pISc", device_name(conn),
+				  &conn->id->peer);
 }
 
 static void explain_foreign_reject(struct kcmping_conn *conn, int status)

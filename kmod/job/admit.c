@@ -22,7 +22,8 @@ static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_
 		return 0;
 
 	kcmping_addr_from_ip6(&shown, &ip);
-	return kcmping_fail(&request->err, KCMPING_DENIED, "%pISc is not on its allow list", &shown);
+	return kcmping_fail(&request->err, KCMPING_DENIED, "%pISc is not on its allow list",
+			    &shown);
 }
 
 /* The CM takes the client's MTU on trust, and then large packets just vanish. */
@@ -72,7 +73,7 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 	if (test->fault == KCMPING_FAULT_REJECT)
 		return kcmping_fail(err, KCMPING_REJECTED, "the client asked to be rejected");
 	if (server_reads(test) && !id->offer.initiator_depth)
-		return kcmping_fail(err, KCMPING_PROTOCOL, "this test's client has to allow a READ");
+		return kcmping_fail(err, KCMPING_PROTOCOL, "the client has to allow a READ");
 	return 0;
 }
 
