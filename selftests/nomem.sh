@@ -205,7 +205,7 @@ sweep()
 		RANDOM=$MODE
 		for ((i = 0; i < STRETCHES; i++)); do
 			space=$((1 + (i * total + (RANDOM << 15 | RANDOM) % total) / STRETCHES))
-			walk "$1" "$2" $space "$STRETCH"
+			walk "$1" "$2" "$space" "$STRETCH"
 		done
 	fi
 	for outcome in "${!TALLY[@]}"; do
