@@ -296,7 +296,7 @@ skip_all()
 # modules and take any job for its own.
 check_machine()
 {
-	((EUID == 0)) && [[ -d $JOBS ]] || skip_all "needs root, and kcmping loaded with configfs mounted"
+	[[ $EUID == 0 && -d $JOBS ]] || skip_all "needs root, and kcmping loaded with configfs mounted"
 	[[ ! ${SHARES_MODULE-} ]] || return 0
 	on_test_machine || skip_all "needs net-setup.sh, on a machine with no RDMA card"
 	! compgen -G "$JOBS/*/" >/dev/null || skip_all "would disturb the jobs in $JOBS"
@@ -305,7 +305,7 @@ check_machine()
 # run_cases 'FUNCTION [ARG]...'...: each is a case; KCMPING_CASES is a pattern to pick some
 run_cases()
 {
-	local name status line number=0 failed=0 skipped=0 cases=()
+	local name status line began number=0 failed=0 skipped=0 cases=()
 
 	for name in "$@"; do
 		# shellcheck disable=SC2053 # it is a pattern
@@ -322,10 +322,12 @@ run_cases()
 	exec {NEVER}<>"$TMP/never"
 
 	for name in "${cases[@]}"; do
+		began=${EPOCHREALTIME/./}
 		run_case "$name" >"$TMP/log" 2>&1
 		status=$?
 		(check_leaks) >>"$TMP/log" 2>&1 || status=1
 		((++number))
+		echo "# $(((${EPOCHREALTIME/./} - began) / 1000)) ms"
 		if ((status == 0)); then
 			echo "ok $number $name"
 		elif ((status == KSFT_SKIP)) && [[ -s $TMP/skipped ]]; then

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2034 # parts.sh reads ROUND
 #
 # kcmping's own cost, on an adapter that does little more than copy.
 

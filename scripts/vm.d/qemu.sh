@@ -45,6 +45,8 @@ kernel_arguments()
 	# A kernel that cannot go on powers off, which ends QEMU.
 	echo panic=-1 oops=panic softlockup_panic=1 sysctl.kernel.hung_task_panic=1
 	echo unknown_nmi_panic
+	# A program that always loads at one address is translated only once.
+	echo norandmaps
 	! $kmemleak || echo kmemleak=on
 	kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
@@ -64,7 +66,8 @@ start_qemu()
 	if kvm_works; then
 		args+=(-accel kvm -cpu host)
 	else
-		args+=(-accel "tcg,thread=multi" -cpu "max,la57=off")
+		# With ERMS the kernel copies by "rep movsb", which is emulated a byte at a time.
+		args+=(-accel "tcg,thread=multi" -cpu "max,la57=off,erms=off,fsrm=off")
 	fi
 	mkfifo "$run"/monitor.{in,out}
 
