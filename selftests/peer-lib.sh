@@ -24,12 +24,12 @@ LAT=1 BW=2 WRITE=1 READ=2 ATOMIC=3 VERIFY=2 BIDIR=4 REVERSE=8
 # A region that nobody has registered.
 NOWHERE=00000000000010007fffff01
 
-# add FUNCTION TRANSPORT...: to CASES. With KCMPING_PEER=all, each runs over every transport.
+# add FUNCTION TRANSPORT...: to CASES. With KCMPING_PAIRINGS=all, each runs over every transport.
 add()
 {
 	local transports=("${@:2}")
 
-	[[ ${KCMPING_PEER-} != all ]] || transports=(rdma_cm ib_cm iwarp)
+	[[ ${KCMPING_PAIRINGS-} != all ]] || transports=(rdma_cm ib_cm iwarp)
 	CASES+=("${transports[@]/#/$1 }")
 }
 
