@@ -89,6 +89,16 @@ unsigned long parse_number(const char *name, const char *text, unsigned long min
 	return value;
 }
 
+/* The call may yet return, so have the kernel log every task's stack while it has not. */
+static void give_up(const struct watch *w)
+{
+	int fd = open("/proc/sysrq-trigger", O_WRONLY | O_CLOEXEC);
+	bool logged = fd >= 0 && write(fd, "t", 1) == 1;
+
+	die("%s has not returned after %.0f s%s", w->what, w->limit,
+	    logged ? "; the stacks are in the kernel's log" : "");
+}
+
 static void *watchdog(void *unused)
 {
 	for (;;) {
@@ -96,7 +106,7 @@ static void *watchdog(void *unused)
 		pthread_mutex_lock(&watches_lock);
 		for (struct watch *w = watches; w < watches + nr_watches; w++)
 			if (w->limit && now() - w->since > w->limit)
-				die("%s has not returned after %.0f s", w->what, w->limit);
+				give_up(w);
 		pthread_mutex_unlock(&watches_lock);
 	}
 	return unused;

@@ -71,6 +71,16 @@ static void plan_peer(struct round *round, struct actor *client)
 	}
 }
 
+/* rxe fails registrations if it retransmits, which mere slowness is not to make it do. */
+static void allow_for_replay(struct round *round, struct actor *client)
+{
+	if (round->iwarp)
+		return;
+	job_set(&client->job, "ack_timeout=23");
+	client->causes |= PER_IO_ON_RXE;
+	round->server.causes |= PER_IO_ON_RXE;
+}
+
 static void plan_registration(struct round *round, struct actor *client, const char *op)
 {
 	struct dice *dice = &round->dice;
@@ -79,14 +89,7 @@ static void plan_registration(struct round *round, struct actor *client, const c
 	if (!one_in(dice, 4))
 		return;
 	job_set(job, "reg=per-io");
-
-	/* rxe fails these if it retransmits, which mere slowness is not to make it do. */
-	if (!round->iwarp) {
-		job_set(job, "ack_timeout=23");
-		client->causes |= PER_IO_ON_RXE;
-		round->server.causes |= PER_IO_ON_RXE;
-	}
-
+	allow_for_replay(round, client);
 	if (strcmp(op, "send") && one_in(dice, 2))
 		job_set(job, "invalidate=send");
 	else if (round->iwarp && !strcmp(op, "read"))
@@ -138,6 +141,7 @@ static void plan_workload(struct round *round, struct actor *client)
 			job_set(job, "hold=1 duration=%s", one_in(dice, 2) ? "60" : "0.01");
 	} else if (!strcmp(workload, "reg")) {
 		job_set(job, "size=%u depth=%u", roll_log(dice, 17), roll_log(dice, 4));
+		allow_for_replay(round, client);
 	} else {
 		flows = plan_stream(round, client, !strcmp(workload, "bw"));
 	}

@@ -26,7 +26,7 @@ static const struct {
 
 	/* A listener that closes resets or rejects, without a word, what it has yet to see. */
 	{ "wrong_address",	SERVER_GONE, 0 },
-	{ "rejected",		REFUSED, SERVER_GONE },
+	{ "rejected",		REFUSED | DEVICE_REMOVED, SERVER_GONE },
 	{ "protocol",		0, SERVER_GONE },
 	/* siw blames its own QP for a send on a socket that the peer has closed. */
 	{ "completion",		0, SERVER_GONE | NO_CLIENT | HASTY },
