@@ -231,8 +231,6 @@ static void cma_abort(struct kcmping_cm_id *id)
 	       task_state_to_char(task) != 'S')
 		;
 	kcmping_thread_interrupt(&cma->connector);
-	if (!completion_done(&cma->connector.done))
-		kcmping_cm_post(id, KCMPING_EV_CONNECT_ERROR, -EINTR, NULL);
 }
 
 static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)

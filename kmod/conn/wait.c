@@ -224,12 +224,14 @@ static void pause_for(struct kcmping_conn *conn, bool watches_memory, ktime_t st
 	 * The completion may be the work of a thread that is waiting for this CPU.
 	 * cond_resched() would keep it waiting for the rest of a time slice.
 	 */
-	if (now - start < spin_limit(conn, watches_memory))
+	if (now - start < spin_limit(conn, watches_memory)) {
 		yield();
-	else if (watches_memory)
+		cpu_relax();
+	} else if (watches_memory) {
 		sleep_until(conn, now + NAP_NS);
-	else if (kcmping_cq_arm(&conn->queue.cq))
+	} else if (kcmping_cq_arm(&conn->queue.cq)) {
 		sleep_until(conn, deadline);
+	}
 }
 
 /**

@@ -12,7 +12,7 @@ static void take_requests(struct kcmping_server *server)
 	struct kcmping_cm_id *id;
 	int i;
 
-	for (i = 0; i < REQUESTS_PER_TURN; i++) {
+	for (i = 0; i < REQUESTS_PER_TURN && !kcmping_waiter_stopped(run->thread.waiter); i++) {
 		id = kcmping_cm_next_request(run->listener);
 		if (!id)
 			return;
@@ -50,6 +50,8 @@ void kcmping_server_main(struct kcmping_thread *thread)
 	serve(&server, &err);
 	kcmping_result_fail(&run->result, &err);
 
+	/* Busy guests would hold up the rejects that unlistening waits for. */
+	kcmping_sessions_stop(&server);
 	kcmping_cm_unlisten(run->listener);
 	kcmping_sessions_end(&server);
 	kcmping_result_conclude(&run->result);

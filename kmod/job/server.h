@@ -70,6 +70,7 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 ktime_t kcmping_sessions_reap(struct kcmping_server *server);
 void kcmping_sessions_make_room(struct kcmping_server *server,
 				const struct kcmping_session *keep);
+void kcmping_sessions_stop(struct kcmping_server *server);
 void kcmping_sessions_end(struct kcmping_server *server);
 
 #endif

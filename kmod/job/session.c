@@ -237,8 +237,8 @@ void kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmp
 			close_session(session);
 }
 
-/* Stop all the threads before waiting for any, so that they tear down side by side. */
-void kcmping_sessions_end(struct kcmping_server *server)
+/* All the threads are stopped before any is waited for, so that they tear down side by side. */
+void kcmping_sessions_stop(struct kcmping_server *server)
 {
 	struct kcmping_session *session;
 	struct kcmping_guest *guest;
@@ -249,6 +249,11 @@ void kcmping_sessions_end(struct kcmping_server *server)
 			kcmping_thread_stop(&guest->thread);
 		}
 	}
+}
+
+/* After kcmping_sessions_stop(). */
+void kcmping_sessions_end(struct kcmping_server *server)
+{
 	kcmping_sessions_make_room(server, NULL);
 	close_sessions(server, KCMPING_FOREVER);
 }
