@@ -67,7 +67,7 @@ start_qemu()
 		args+=(-accel kvm -cpu host)
 	else
 		# With ERMS the kernel copies by "rep movsb", which is emulated a byte at a time.
-		args+=(-accel "tcg,thread=multi" -cpu "max,la57=off,erms=off,fsrm=off")
+		args+=(-accel "tcg,thread=${KCMPING_TCG_THREAD:-multi}" -cpu "max,la57=off,erms=off,fsrm=off")
 	fi
 	mkfifo "$run"/monitor.{in,out}
 
