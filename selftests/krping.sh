@@ -12,11 +12,6 @@ is_listening()
 	[[ -d $JOBS/$1 ]] && reads "$1" state listening
 }
 
-has_exited()
-{
-	! kill -0 "$1" 2>/dev/null
-}
-
 # server OPTIONS: in the background; sets JOB
 server()
 {

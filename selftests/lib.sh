@@ -80,6 +80,14 @@ reap()
 	wait "$1" 2>/dev/null || true
 }
 
+# has_exited PID: a child that this shell has not yet reaped counts too
+has_exited()
+{
+	local stat
+
+	! read -r stat 2>/dev/null <"/proc/$1/stat" || [[ $stat == *") Z "* ]]
+}
+
 # tool STATUS ARG...: run kcmping, expecting STATUS; sets OUT and ERR
 tool()
 {

@@ -164,7 +164,7 @@ ended()
 {
 	echo "lane $1"
 	finish "$1"
-	has "${@:2}"
+	(has "${@:2}") || fail "its server: $(grep '^error' "$JOBS/$1.server/result/client")"
 }
 
 # server_saw LANE KEY=PATTERN...: its server's record of the first client

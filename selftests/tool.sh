@@ -15,9 +15,14 @@ spawn()
 	PID[$1]=$!
 }
 
-has_exited()
+show_threads()
 {
-	! kill -0 "$1" 2>/dev/null
+	local task
+
+	for task in /proc/"$1"/task/*; do
+		grep -E '^(State|ShdPnd)' "$task/status"
+		head -n 8 "$task/stack"
+	done
 }
 
 # ends NAME STATUS: as "tool", for a spawned command
@@ -25,7 +30,7 @@ ends()
 {
 	local status=0
 
-	await has_exited "${PID[$1]}"
+	(await has_exited "${PID[$1]}") || fail "$1 did not end: $(show_threads "${PID[$1]}")"
 	wait "${PID[$1]}" || status=$?
 	OUT=$(<"$TMP/$1.out") ERR=$(<"$TMP/$1.err")
 	echo "$OUT" >"$TMP/out"

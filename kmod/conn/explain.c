@@ -2,6 +2,7 @@
 /* From events, statuses and silence to a reason and a sentence. */
 
 #include <rdma/ib_addr.h>
+#include <rdma/ib_cache.h>
 
 #include "conn/conn.h"
 
@@ -36,18 +37,30 @@ static bool blame_removal(struct kcmping_conn *conn)
 	return conn->err.reason;
 }
 
+static int fail_port_down(struct kcmping_conn *conn)
+{
+	return kcmping_fail(&conn->err, KCMPING_PORT_DOWN, "port %u of %s went down",
+			    conn->id->hold.port, device_name(conn));
+}
+
 /*
- * No event says that an address has gone, and rxe flushes its QPs well before it
- * says that its port is down. So when packets stop, look at the interface.
+ * No event says that an address has gone, and rxe and siw stop their QPs well before
+ * they say that a port is down. So when packets stop, look at the interface.
  */
 static bool blame_interface(struct kcmping_conn *conn)
 {
 	const struct kcmping_cm_id *id = conn->id;
 	struct rdma_dev_addr dev_addr = { .net = &init_net };
+	enum ib_port_state state = IB_PORT_ACTIVE;
 	struct net_device *ndev;
 
 	if (!conn->connected || kcmping_cm_has_sa(id))
 		return false;
+
+	/* First, because an interface that is deleted goes down and then loses its addresses. */
+	ib_get_cached_port_state(id->hold.ibdev, id->hold.port, &state);
+	if (state == IB_PORT_DOWN)
+		return fail_port_down(conn);
 
 	if (kcmping_addr_is_link_local(&id->local))
 		dev_addr.bound_dev_if = id->local.v6.sin6_scope_id;
@@ -59,8 +72,7 @@ static bool blame_interface(struct kcmping_conn *conn)
 
 	ndev = dev_get_by_index(&init_net, dev_addr.bound_dev_if);
 	if (ndev && !netif_running(ndev))
-		kcmping_fail(&conn->err, KCMPING_PORT_DOWN, "port %u of %s went down",
-			     id->hold.port, device_name(conn));
+		fail_port_down(conn);
 	dev_put(ndev);
 	return conn->err.reason;
 }
@@ -273,14 +285,15 @@ int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_e
 	case KCMPING_EV_CONNECT_ERROR:
 		return fail_connect(conn, event->status);
 	case KCMPING_EV_DISCONNECTED:
+		if (blame_interface(conn))
+			return -EIO;
 		return kcmping_fail(err, KCMPING_PEER_GONE, "the %s disconnected before the end",
 				    other_end(conn));
 	case KCMPING_EV_QP_ERROR:
 		return kcmping_fail(err, KCMPING_COMPLETION, "the device stopped the QP: %s",
 				    ib_event_msg(event->status));
 	case KCMPING_EV_PORT_DOWN:
-		return kcmping_fail(err, KCMPING_PORT_DOWN, "port %u of %s went down",
-				    conn->id->hold.port, device_name(conn));
+		return fail_port_down(conn);
 	case KCMPING_EV_DEVICE_REMOVED:
 		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
 				    device_name(conn));

@@ -12,7 +12,11 @@ settings()
 	grep -E '^(# )?CONFIG_' "$FRAGMENT"
 }
 
-VARIANT=-$(settings | sha256sum | cut -c1-8)
+# siw takes a lock with softirqs enabled that TCP also takes in them. Lockdep reports
+# that when any listener closes with a connection unaccepted, and then switches off.
+SIW_FIX='s/\(read_\(un\)\?lock\)(&sk->sk_callback_lock)/\1_bh(\&sk->sk_callback_lock)/'
+
+VARIANT=-$({ settings && echo "$SIW_FIX"; } | sha256sum | cut -c1-8)
 
 configure()
 {
@@ -52,6 +56,7 @@ make_kernel()
 		mv "$1/tree" "$tree"
 	fi
 	cd "$tree" || exit
+	sed -i "$SIW_FIX" drivers/infiniband/sw/siw/siw_{cm,qp}.c
 	configure
 
 	say "debug: compiling about 1,600 files, which takes 15 minutes on two cores"

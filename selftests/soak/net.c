@@ -50,14 +50,12 @@ static void unclaim(void)
 /* Devices are about to be deleted, so make sure that they are the test network's. */
 void net_claim(void)
 {
-	char path[128], parent[32];
+	char path[128], alias[32];
 
 	for (enum device i = 0; i < NR_DEVICES; i++) {
-		snprintf(path, sizeof(path), "/sys/class/infiniband/%s/ports/1/gid_attrs/ndevs/0",
-			 devices[i].name);
-		if (!read_file(path, parent, sizeof(parent)) || strcmp(parent, devices[i].netdev))
-			die("%s is not on %s: run net-setup.sh first", devices[i].name,
-			    devices[i].netdev);
+		snprintf(path, sizeof(path), "/sys/class/net/%s/ifalias", devices[i].netdev);
+		if (!read_file(path, alias, sizeof(alias)) || strcmp(alias, "kcmping"))
+			die("%s is not the test network's: run net-setup.sh first", devices[i].netdev);
 	}
 
 	shell("ip neighbour replace " SILENT_IP " dev veth0 lladdr 02:00:00:00:00:78 && nft '%s'",
