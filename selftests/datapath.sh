@@ -249,18 +249,21 @@ timed_runs_exclude_their_warm_up()
 	expect samples "$(<"$JOBS/cli/result/samples")" "0 *"
 }
 
-# Headers add 7% to packets of 1 KiB, and there is a little control traffic.
+# Headers add 7% to packets of 1 KiB, and there is a little control traffic. Packets
+# that overtake each other between two CPUs make rxe send its window again.
 bytes_agree_with_the_wire()
 {
 	local counter=/sys/class/net/$2/statistics/rx_bytes before wire payload
+	local retries=/sys/class/infiniband/rxe0/ports/1/hw_counters/completer_retry_err resent
 
 	serve "$3"
-	before=$(<"$counter")
+	before=$(<"$counter") resent=$(<$retries)
 	passes "cm=$3" workload=bw "op=$1" size=16k count=100 depth=8 ack_timeout=22
 	wire=$(($(<"$counter") - before))
+	resent=$((($(<$retries) - resent) * R[depth] * R[size]))
 	payload=$((R[bytes] + R[warmup_ops] * R[size]))
 	has bytes=1638400 peer_bytes=1638400
-	holds "$wire > $payload && $wire < $payload * 110 / 100"
+	holds "$wire > $payload && $wire < ($payload + $resent) * 110 / 100"
 	served "$3" 0
 	has bytes=1638400
 }

@@ -113,12 +113,14 @@ statistic()
 verified_traffic_passes()
 {
 	local lane
+	# rxe cannot take the packets of one READ out of order: see robustness.rst.
+	local -A size=([ping]=1000 [bw]=2500)
 
 	lanes "${PAIRINGS[@]/%/-ping}" "${PAIRINGS[@]/%/-bw}"
 	for lane in "${LANES[@]}"; do
 		[[ $lane != ib_cm-* ]] || put "$lane" cm_timeout=17
-		launch "$lane" "workload=${lane##*-}" op=send verify=1 size=2500 depth=4 warmup=0 \
-		       count=5 "$@"
+		launch "$lane" "workload=${lane##*-}" op=send verify=1 "size=${size[${lane##*-}]}" \
+		       depth=4 warmup=0 count=5 "$@"
 	done
 	for lane in "${LANES[@]}"; do
 		ended "$lane" state=passed ops=5 peer_ops=5 warning=
