@@ -40,7 +40,8 @@ demo:
 	@scripts/demo
 
 check:
-	@scripts/check $(if $(KERNELS),--kernels '$(KERNELS)') $(if $(JOBS),--jobs '$(JOBS)') $(TESTS)
+	@scripts/check $(if $(KERNELS),--kernels '$(KERNELS)') $(if $(JOBS),--jobs '$(JOBS)') \
+		$(if $(DEBUG_TESTS),--debug '$(DEBUG_TESTS)') $(TESTS)
 
 check-deb:
 	@scripts/deps kernel tool guest deb package
