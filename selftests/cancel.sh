@@ -109,14 +109,14 @@ quiet_clients_stay_and_vanished_ones_go()
 	# Under lockdep, even a healthy client can take seconds to answer a probe.
 	[[ ! -e /proc/lockdep ]] || limit=8
 	quiet=$((2 * limit + 1))
-	serve_both timeout=$limit idle_timeout=$limit
-	start writer workload=bw op=write size=64 depth=1 duration=$quiet wait=event
-	start reader workload=lat op=read duration=$quiet wait=event
+	serve_both "timeout=$limit" "idle_timeout=$limit"
+	start writer workload=bw op=write size=64 depth=1 "duration=$quiet" wait=event
+	start reader workload=lat op=read "duration=$quiet" wait=event
 	for over in "${!ends[@]}"; do
 		# shellcheck disable=SC2086 # several settings
 		{
-			start "slow-$over" ${ends[$over]} interval=$quiet count=2 ack_timeout=31
-			start "held-$over" ${ends[$over]} workload=connect count=2 hold=1 duration=$quiet
+			start "slow-$over" ${ends[$over]} "interval=$quiet" count=2 ack_timeout=31
+			start "held-$over" ${ends[$over]} workload=connect count=2 hold=1 "duration=$quiet"
 		}
 	done
 	for name in writer reader {slow,held}-{rdma_cm,ib_cm,iwarp}; do

@@ -257,10 +257,10 @@ bytes_agree_with_the_wire()
 	local retries=/sys/class/infiniband/rxe0/ports/1/hw_counters/completer_retry_err resent
 
 	serve "$3"
-	before=$(<"$counter") resent=$(<$retries)
+	before=$(<"$counter") resent=$(<"$retries")
 	passes "cm=$3" workload=bw "op=$1" size=16k count=100 depth=8 ack_timeout=22
 	wire=$(($(<"$counter") - before))
-	resent=$((($(<$retries) - resent) * R[depth] * R[size]))
+	resent=$((($(<"$retries") - resent) * R[depth] * R[size]))
 	payload=$((R[bytes] + R[warmup_ops] * R[size]))
 	has bytes=1638400 peer_bytes=1638400
 	holds "$wire > $payload && $wire < ($payload + $resent) * 110 / 100"
