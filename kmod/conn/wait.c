@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Waiting on a connection, for completions and CM events together. */
 
+#include <linux/rtnetlink.h>
 #include <linux/sched.h>
 
 #include "conn/conn.h"
@@ -21,6 +22,7 @@
 
 /* A flush says only that the QP has stopped. The event that says why is near. */
 #define CAUSE_NS	(100 * NSEC_PER_MSEC)
+#define CAUSE_TRIES	50
 
 static bool ends_connection(const struct kcmping_conn *conn, enum kcmping_event type)
 {
@@ -59,12 +61,22 @@ static bool has_own_error(const struct kcmping_conn *conn)
 	return conn->queue.failed.status && conn->queue.failed.status != IB_WC_WR_FLUSH_ERR;
 }
 
-static int fail_stopped_qp(struct kcmping_conn *conn)
+static int await_cause(struct kcmping_conn *conn)
 {
 	ktime_t deadline = kcmping_deadline(CAUSE_NS);
+	int ret = 0;
 
-	while (!has_own_error(conn) && !kcmping_conn_take_events(conn) &&
-	       !kcmping_wait(conn->waiter, deadline))
+	while (!ret && !has_own_error(conn) && !kcmping_conn_take_events(conn))
+		ret = kcmping_wait(conn->waiter, deadline);
+	return ret;
+}
+
+static int fail_stopped_qp(struct kcmping_conn *conn)
+{
+	int tries = CAUSE_TRIES;
+
+	/* rxe flushes before its interface goes down, all of which happens under the RTNL. */
+	while (await_cause(conn) == -ETIMEDOUT && rtnl_is_locked() && --tries)
 		;
 	while (kcmping_queue_poll(&conn->queue) > 0)
 		;
