@@ -123,7 +123,7 @@ measure_connect()
 		cmtime_rate 200
 		sample connect peer "$VALUE"
 	else
-		run "$1" connect -c 200 --parallel 8
+		run "$1" connect -c 200 --parallel 32
 		sample connect "$1" "$RATE" "$TMP/run"
 	fi
 }
