@@ -4,24 +4,23 @@
  * retry. On a real CM that race is a few instructions wide, so it is staged here.
  */
 
+#define kcmping_ib_cm_ops unit_raw_ops
+
 #include "base/compat.h"
 #include "cm/ib_cm.h"
 #include "unit.h"
 
 /* Only the events and the close are under test. */
-#define kcmping_ib_cm_ops		unit_raw_ops
 #define kcmping_ib_resolve_addr		NULL
 #define kcmping_ib_bind			NULL
 #define kcmping_ib_resolve_route	NULL
 #define kcmping_ib_listen		NULL
 #define kcmping_ib_refresh		NULL
 #define kcmping_ib_unlisten		NULL
-#define kcmping_ib_release_path(ib)	((void)0)
-#define ib_destroy_cm_id(cm)		((void)0)
+#define kcmping_ib_release_path(ib)	((void)(ib))
+#define ib_destroy_cm_id(cm)		((void)(cm))
 #undef kcmping_send_mra
-#define kcmping_send_mra(cm)		0
-
-extern const struct kcmping_cm_ops unit_raw_ops;
+#define kcmping_send_mra(cm)		((void)(cm), 0)
 
 #include "cm/ib_cm.c"
 
