@@ -7,11 +7,6 @@
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
 
-is_listening()
-{
-	[[ -d $JOBS/$1 ]] && reads "$1" state listening
-}
-
 # server OPTIONS: in the background; sets JOB
 server()
 {

@@ -142,6 +142,11 @@ reads()
 	[[ $value == $3 ]]
 }
 
+is_listening()
+{
+	[[ -d $JOBS/$1 ]] && reads "$1" state listening
+}
+
 # serve CM [KEY=VALUE]...: the job is named for its CM
 serve()
 {

@@ -46,11 +46,6 @@ is_working()
 	[[ -d ${dirs[0]} ]] && progressed "$JOB"
 }
 
-is_listening()
-{
-	[[ -d $JOBS/$1 ]] && reads "$1" state listening
-}
-
 # The tool's clients have an "@" in their names, and these tests' servers a "tool-".
 no_jobs_are_left()
 {
