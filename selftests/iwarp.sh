@@ -152,6 +152,43 @@ listener_is_destroyed_with_requests_pending()
 	passes "${TO_IWARP[@]}" fault=none
 }
 
+set_file()
+{
+	echo "$2" >"$1"
+}
+
+# Until the case ends, a thread that wakes up runs before one of lower priority goes on.
+preempt_on_one_cpu()
+{
+	local online preempt=/sys/kernel/debug/sched/preempt
+
+	for online in /sys/devices/system/cpu/cpu[1-9]*/online; do
+		[[ $(<"$online") == 1 ]] || continue
+		at_exit set_file "$online" 1
+		set_file "$online" 0
+	done
+	if [[ -e $preempt && $(<$preempt) =~ \((.*)\) ]]; then
+		at_exit set_file $preempt "${BASH_REMATCH[1]}"
+		set_file $preempt full
+	fi
+}
+
+# siw misses a message that closely follows its MPA reply, until another comes. Here the
+# reply lets the client in before the server can go on, and the client has no more to say.
+a_quiet_client_is_heard()
+{
+	local limit=2 thread
+
+	[[ ! -e /proc/lockdep ]] || limit=8
+	preempt_on_one_cpu
+	serve rdma_cm "idle_timeout=$limit"
+	start cli "${TO_IWARP[@]}" "$@" "duration=$((limit + 1))" fault=delay_accept "fault_delay=$limit"
+	thread=$(await pgrep -x kcmping/s0)
+	chrt --idle -p 0 "$thread"
+	finish cli
+	has state=passed
+}
+
 # silence SYN|MPA: the server never hears the one or the other
 silence()
 {
@@ -204,5 +241,7 @@ run_cases \
 	stranger_is_refused_in_words \
 	backlog_overflow_is_refused_as_busy \
 	listener_is_destroyed_with_requests_pending \
+	'a_quiet_client_is_heard workload=connect count=1 hold=1' \
+	'a_quiet_client_is_heard workload=reg' \
 	'silent_peer_obeys_the_timeout '{SYN,MPA} \
 	'silent_peer_obeys_a_cancel '{SYN,MPA}

@@ -172,6 +172,7 @@ record()
 	local file key value
 
 	declare -gA R=()
+	RECORDED=$1
 	for file in "${@:2}"; do
 		while read -r key value; do
 			value=${value#\"}
@@ -195,7 +196,7 @@ has()
 	for pair in "$@"; do
 		# shellcheck disable=SC2053 # it is a pattern
 		[[ ${R[${pair%%=*}]-} == ${pair#*=} ]] ||
-			fail "expected $pair, got '${R[${pair%%=*}]-}' (${R[state]-}:" \
+			fail "expected $pair, got '${R[${pair%%=*}]-}' ($RECORDED, ${R[state]-}:" \
 			     "${R[error.reason]-} ${R[error.message]-})"
 	done
 }

@@ -145,6 +145,7 @@ int kcmping_conn_fail_wait(struct kcmping_conn *conn, int errno);
 /* message.c: control messages */
 void kcmping_conn_send(struct kcmping_conn *conn, const void *data, u32 len);
 int kcmping_conn_tell(struct kcmping_conn *conn, enum kcmping_wire_type type);
+int kcmping_conn_announce(struct kcmping_conn *conn);
 int kcmping_conn_peek(struct kcmping_conn *conn, const struct kcmping_arrival **arrival);
 int kcmping_conn_await_message(struct kcmping_conn *conn);
 int kcmping_conn_receive(struct kcmping_conn *conn, const struct kcmping_arrival **arrival);

@@ -31,6 +31,30 @@ int kcmping_conn_tell(struct kcmping_conn *conn, enum kcmping_wire_type type)
 	return send_now(conn, &msg, sizeof(msg));
 }
 
+/*
+ * Client: say START, as a first message that no other need follow. siw can miss
+ * that, and only a client that waits prods it, so wait for a READ behind it.
+ */
+int kcmping_conn_announce(struct kcmping_conn *conn)
+{
+	struct kcmping_sq *sq = &conn->queue.sq;
+	int ret;
+
+	if (conn->info.peer.foreign)
+		return 0;
+
+	ret = kcmping_conn_tell(conn, KCMPING_MSG_START) ?: kcmping_conn_reserve(conn, 1);
+	if (ret || !kcmping_cm_is_iwarp(conn->id))
+		return ret;
+
+	kcmping_sq_empty(sq, conn->initiator_depth);
+	kcmping_sq_signal(sq, KCMPING_TALLY_DATA, 1);
+	ret = kcmping_conn_post(conn);
+	while (!ret && !sq->done[KCMPING_TALLY_DATA])
+		ret = kcmping_conn_wait(conn);
+	return ret;
+}
+
 /* Its enum kcmping_wire_type, or 0 if it is not a control message. */
 int kcmping_conn_type(const struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
 {

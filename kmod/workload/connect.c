@@ -57,8 +57,8 @@ static void dial(struct dialler *dialler)
 		dialler->first = conn;
 	worker->first = false;
 
-	if (!ret && worker->settings->hold && !conn->info.peer.foreign)
-		ret = kcmping_conn_tell(conn, KCMPING_MSG_START);
+	if (!ret && worker->settings->hold)
+		ret = kcmping_conn_announce(conn);
 	if (!ret && worker->settings->hold)
 		list_add_tail(&conn->node, &dialler->held);
 	else

@@ -83,8 +83,8 @@ static int reg_client(struct kcmping_worker *worker)
 	struct kcmping_buf **bufs = NULL;
 	int ret;
 
-	ret = conn->info.peer.foreign ? 0 : kcmping_conn_tell(conn, KCMPING_MSG_START);
-	ret = ret ?: kcmping_conn_add_bufs(conn, &attr, false, conn->test.window, &bufs) ?:
+	ret = kcmping_conn_announce(conn) ?:
+	      kcmping_conn_add_bufs(conn, &attr, false, conn->test.window, &bufs) ?:
 	      measure(worker, bufs);
 	kvfree(bufs);
 	return ret;
