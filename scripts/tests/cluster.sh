@@ -68,9 +68,10 @@ report_draws_the_matrix()
 	cd "$TMP"
 	PATH=$BUILD/bin:$PATH run bash -c "$command"
 	is "$status $err" "0 "
-	has "$out" "4 runs over 4 links. Every run passed."
-	grep -qE '^ +node2 198.18.0.2 +[0-9.]+ Gbit/s' <<<"$out"
-	grep -qE '^ +node1 2001:db8:1::1 +- +[0-9.]+ Gbit/s' <<<"$out"
+	# Whether a link is also marked as slow is up to the host's load.
+	has "$out" "4 runs over 4 links. Every run passed"
+	grep -qE '^ +node2 198.18.0.2 +(SLOW )?[0-9.]+ Gbit/s' <<<"$out"
+	grep -qE '^ +node1 2001:db8:1::1 +- +(SLOW )?[0-9.]+ Gbit/s' <<<"$out"
 	has "$(<fabric.html)" node2
 }
 
