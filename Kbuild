@@ -8,7 +8,7 @@ kcmping-y += $(addprefix kmod/control/, \
 	control.o granted.o job_attrs.o lists.o parse.o print.o records.o \
 	result_attrs.o setting.o settings_attrs.o)
 kcmping-y += $(addprefix kmod/job/, \
-	admit.o client.o job.o server.o session.o)
+	admit.o client.o guest.o job.o server.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
 	bw.o connect.o initiator.o lat.o meter.o payload.o ping.o plan.o reg.o \
 	result.o stream.o stream_plan.o stream_setup.o target.o workload.o)

@@ -8,12 +8,24 @@
 #include "base/status.h"
 #include "base/thread.h"
 
+static bool is_due(struct kcmping_thread *thread)
+{
+	/* Pairs with kcmping_thread_start(). */
+	return smp_load_acquire(&thread->due);
+}
+
 static int thread_main(void *data)
 {
 	struct kcmping_thread *thread = data;
 
-	thread->fn(thread);
-	complete_all(&thread->done);
+	do {
+		WRITE_ONCE(thread->due, false);
+		thread->fn(thread);
+		complete_all(&thread->done);
+		if (!thread->reusable)
+			break;
+		wait_event_idle(thread->waiter->queue, is_due(thread) || kthread_should_stop());
+	} while (is_due(thread));
 	return 0;
 }
 
@@ -47,6 +59,9 @@ int kcmping_thread_create(struct kcmping_thread *thread, void (*fn)(struct kcmpi
 
 void kcmping_thread_start(struct kcmping_thread *thread)
 {
+	reinit_completion(&thread->done);
+	/* A thread that has run before may be awake, and must see its new work first. */
+	smp_store_release(&thread->due, true);
 	wake_up_process(thread->task);
 }
 

@@ -7,12 +7,14 @@
 
 #include "base/wait.h"
 
-/* A kthread with a waiter. Whoever starts it joins it, exactly once. */
+/* A kthread with a waiter. Whoever creates it joins it, exactly once. */
 struct kcmping_thread {
 	struct task_struct *task;
 	struct kcmping_waiter *waiter;
 	void (*fn)(struct kcmping_thread *thread);
 	struct completion done;
+	bool reusable;		/* set before it starts: once awaited, it can be started again */
+	bool due;
 };
 
 __printf(3, 4)

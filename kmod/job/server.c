@@ -46,6 +46,7 @@ void kcmping_server_main(struct kcmping_thread *thread)
 	struct kcmping_run *run = server.run;
 
 	INIT_LIST_HEAD(&server.sessions);
+	INIT_LIST_HEAD(&server.spares);
 	init_llist_head(&server.ended);
 	serve(&server, &err);
 	kcmping_result_fail(&run->result, &err);

@@ -16,6 +16,8 @@ struct kcmping_server {
 	u32 next_place;			/* threads take the CPUs in turn */
 	u64 memory;
 	bool done;			/* once: its client has been served */
+	struct list_head spares;	/* guests between two connections */
+	u32 nr_spares;
 
 	/* The one thing that other threads write: they add themselves as they end. */
 	struct llist_head ended;
@@ -59,6 +61,13 @@ struct kcmping_request {
 
 /* admit.c */
 void kcmping_server_admit(struct kcmping_server *server, struct kcmping_cm_id *id);
+
+/* guest.c */
+struct kcmping_guest *kcmping_guest_get(struct kcmping_server *server,
+					const struct kcmping_test *test);
+void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *guest);
+void kcmping_guest_discard(struct kcmping_guest *guest);
+void kcmping_guests_discard_spares(struct kcmping_server *server);
 
 /* session.c */
 struct kcmping_session *kcmping_session_find(struct kcmping_server *server,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A server's clients, and the threads that serve their connections. */
+/* A server's clients, and their connections. */
 
 #include "job/server.h"
 
@@ -105,38 +105,20 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 		close_session(session);
 }
 
-static void guest_main(struct kcmping_thread *thread)
-{
-	struct kcmping_guest *guest = container_of(thread, struct kcmping_guest, thread);
-	struct kcmping_server *server = guest->session->server;
-	struct kcmping_worker *worker = &guest->worker;
-
-	kcmping_worker_run_server(worker);
-	WRITE_ONCE(guest->leaving, true);
-	kcmping_worker_hang_up(worker, worker->conn, worker->first);
-
-	llist_add(&guest->ended, &server->ended);
-	kcmping_waiter_wake(server->run->thread.waiter);
-}
-
 /* Takes over the request's id on success. */
 int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request)
 {
 	const struct kcmping_settings *settings = &session->server->run->settings;
-	struct kcmping_guest *guest = kzalloc(sizeof(*guest), GFP_KERNEL);
+	struct kcmping_guest *guest = kcmping_guest_get(session->server, &request->test);
 	struct kcmping_conn *conn;
-	int ret;
 
-	if (!guest)
-		return -ENOMEM;
+	if (IS_ERR(guest))
+		return PTR_ERR(guest);
 
-	ret = kcmping_thread_create(&guest->thread, guest_main, "s%u", request->test.index);
-	if (ret)
-		goto free_guest;
 	conn = kcmping_conn_create(settings, guest->thread.waiter, request->id);
 	if (!conn) {
-		ret = -ENOMEM;
-		goto join_thread;
+		kcmping_guest_discard(guest);
+		return -ENOMEM;
 	}
 
 	conn->info = request->info;
@@ -158,12 +140,6 @@ int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_re
 	list_add(&guest->node, &session->guests);
 	kcmping_thread_start(&guest->thread);
 	return 0;
-
-join_thread:
-	kcmping_thread_interrupt(&guest->thread);
-free_guest:
-	kfree(guest);
-	return ret;
 }
 
 static u64 linger(struct kcmping_session *session)
@@ -177,11 +153,10 @@ static void reap_guests(struct kcmping_server *server)
 	struct kcmping_guest *guest, *next;
 
 	llist_for_each_entry_safe(guest, next, llist_del_all(&server->ended), ended) {
-		kcmping_thread_join(&guest->thread);
 		server->memory -= guest->memory;
 		guest->session->expires = kcmping_deadline(linger(guest->session));
 		list_del(&guest->node);
-		kfree(guest);
+		kcmping_guest_put(server, guest);
 	}
 }
 
@@ -200,6 +175,8 @@ static ktime_t close_sessions(struct kcmping_server *server, ktime_t now)
 		else
 			soonest = min(soonest, session->expires);
 	}
+	if (!server->nr_sessions)
+		kcmping_guests_discard_spares(server);
 	return soonest;
 }
 
