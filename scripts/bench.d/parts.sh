@@ -11,6 +11,7 @@ CMS=(rdma_cm ib_cm)
 declare -A PINGS=([rxe]=600 [siw]=400) SMALL=([rxe]=19200 [siw]=9600)
 declare -A LARGE=([rxe]=384 [siw]=1024)
 ROUND_TRIPS=2000
+HOLD_ROUNDS=3
 
 # on rxe|siw|softib: on the first two, both ends are on one device
 on()
@@ -123,7 +124,7 @@ measure_connect()
 		cmtime_rate 200
 		sample connect peer "$VALUE"
 	else
-		run "$1" connect -c 200 --parallel 32
+		run "$1" connect -c 200 --parallel 64
 		sample connect "$1" "$RATE" "$TMP/run"
 	fi
 }
@@ -141,13 +142,17 @@ kernel_memory()
 	done </proc/meminfo
 }
 
-# hold CM COUNT: samples the time to open and close them, and the memory of both ends
-hold()
+# hold_time CM COUNT: to open and close them
+hold_time()
 {
-	local before pid live=0
-
 	run "$1" connect -c "$2" --parallel 8 --hold
 	sample "hold_time/$1" "$2" .elapsed_ns "$TMP/run"
+}
+
+# hold_memory CM COUNT: of both ends
+hold_memory()
+{
+	local before pid live=0
 
 	echo 3 >/proc/sys/vm/drop_caches
 	kernel_memory
@@ -195,11 +200,15 @@ part_connect()
 
 	measure_phases
 
-	ROUND=0
 	for who in "${CMS[@]}"; do
 		say "connect: holding connections over $who"
-		hold "$who" 200
-		hold "$who" 2000
+		for ((ROUND = 0; ROUND < ROUNDS && ROUND < HOLD_ROUNDS; ROUND++)); do
+			hold_time "$who" 200
+			hold_time "$who" 2000
+		done
+		ROUND=0
+		hold_memory "$who" 200
+		hold_memory "$who" 2000
 	done
 }
 
@@ -216,23 +225,36 @@ unshape()
 	tc qdisc del dev veth1 root
 }
 
-part_truth()
+# An emulated CPU takes most of a millisecond to wake, which is no property of the link.
+# So there is only one here, and polling keeps it awake.
+measure_delay()
 {
-	local cm op
+	local cm op online=/sys/devices/system/cpu/cpu1/online
 
-	on rxe
-	ROUND=0
-	say "truth: 10 ms each way"
-	shape delay 10ms
-	for cm in "${CMS[@]}"; do
-		for op in send write read atomic; do
-			run "$cm" lat -I 192.0.2.1 --op $op -c 100
-			sample "delay/$op" "$cm" '.rtt_ns.p50 / 1e6' "$TMP/run"
+	echo 0 >$online
+	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
+		for cm in "${CMS[@]}"; do
+			for op in send write read atomic; do
+				run "$cm" lat -I 192.0.2.1 --op $op -c 25 --wait poll
+				sample "delay/$op" "$cm" '.rtt_ns.p50 / 1e6' "$TMP/run"
+			done
 		done
 	done
+	echo 1 >$online
+}
+
+part_truth()
+{
+	local cm
+
+	on rxe
+	say "truth: 10 ms each way"
+	shape delay 10ms
+	measure_delay
+	unshape
 
 	say "truth: 20 Mbit/s"
-	unshape
+	ROUND=0
 	shape rate 20mbit
 	for cm in "${CMS[@]}"; do
 		run "$cm" bw -I 192.0.2.1 -s 65536 -c 128 --depth 16

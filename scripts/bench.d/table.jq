@@ -65,8 +65,9 @@ def cost_table: [9, 14, 14, 14, 0] as $widths
 def verdict($right): if $right then "right" else "WRONG" end;
 
 def delay_table: "", "10 ms each way on \(.[0].kernel): p50 must be 20 to 22.5 ms",
-	(.[] | ["\(.work | ltrimstr("delay/")), \(.who)", (.value | fixed(2)),
-		verdict(.value >= 20 and .value <= 22.5)] | row([19, 8, 0]));
+	(group_by(.work, .who)[] | map(.value) as $values | ($values | median) as $p50
+	 | ["\(.[0].work | ltrimstr("delay/")), \(.[0].who)", ($values | spread),
+	    verdict($p50 >= 20 and $p50 <= 22.5)] | row([19, 22, 0]));
 
 def rate_table: (map(select(.who == "peer"))[0].value) as $peer
 	| "", "20 Mbit/s on \(.[0].kernel): within 5% of ib_write_bw's \($peer | fixed(2))",
