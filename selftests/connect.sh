@@ -77,6 +77,30 @@ parallel_cycles_overlap()
 	done
 }
 
+has_made()
+{
+	(($(<"$JOBS/cli/result/ops") >= $1))
+}
+
+threads_are()
+{
+	(($(<"$STATUS/live/threads") == $1))
+}
+
+# The first thread is still there many cycles later, and goes when its client has.
+a_server_reuses_its_threads()
+{
+	local first
+
+	serve rdma_cm
+	start cli workload=connect count=0
+	first=$(await pgrep -o -x kcmping/s0)
+	await has_made $(($(<"$JOBS/cli/result/ops") + 20))
+	[[ -d /proc/$first ]] || fail "thread $first has gone"
+	remove cli
+	await threads_are 1
+}
+
 qps_are_ready()
 {
 	local qps
@@ -105,6 +129,16 @@ hold_keeps_all_open()
 		ended "$lane" state=passed ops=3 warning=
 		holds "${R[elapsed_ns]} >= 100000000"
 	done
+}
+
+every_held_connection_hears_that_its_server_stopped()
+{
+	serve "$1"
+	start cli "cm=$1" workload=connect count=20 hold=1 duration=1000
+	await qps_are_ready 40
+	put "$1" run=0
+	finish cli
+	has state=failed failures.peer_gone=20
 }
 
 has_failures()
@@ -254,7 +288,9 @@ run_cases \
 	serial_cycles_time_every_phase \
 	parallel_cycles_are_one_client \
 	parallel_cycles_overlap \
+	a_server_reuses_its_threads \
 	hold_keeps_all_open \
+	'every_held_connection_hears_that_its_server_stopped '{rdma_cm,ib_cm} \
 	'failures_are_counted_and_do_not_end_the_run '{rdma_cm,ib_cm} \
 	each_client_has_one_record \
 	a_run_cut_short_does_not_pass_on_the_server \

@@ -58,6 +58,21 @@ iwarp_jobs_end_when_their_device_goes()
 	passes source= "address=$IWARP" workload=ping count=3
 }
 
+# siw leaves such a port marked as down, though it works.
+a_late_carrier_is_not_blamed_for_a_disconnect()
+{
+	owns_network
+	delete_link siw0
+	ip link set iw0 carrier off
+	rdma link add siw0 type siw netdev iw0
+	ip link set iw0 carrier on
+
+	serve rdma_cm
+	passes source= "address=$IWARP" workload=connect count=3
+	served rdma_cm 0
+	has state=passed ops=3
+}
+
 # start_clients KEY=VALUE...: one over each CM on rxe0, and one on siw0
 start_clients()
 {
@@ -183,6 +198,7 @@ run_cases \
 	devices_go_under_jobs_in_every_state \
 	'a_wildcard_listener_outlives_its_device '{rdma_cm,ib_cm} \
 	iwarp_jobs_end_when_their_device_goes \
+	a_late_carrier_is_not_blamed_for_a_disconnect \
 	'a_port_goes_down '{0,3600} \
 	an_address_is_removed \
 	an_interface_is_deleted \

@@ -189,10 +189,11 @@ a_quiet_client_is_heard()
 	has state=passed
 }
 
-# silence SYN|MPA: the server never hears the one or the other
+# silence SYN|MPA|DATA: what the server never hears
 silence()
 {
-	local -A match=([SYN]='tcp flags syn' [MPA]='@ih,0,32 0x4d504120')
+	local -A match=([SYN]='tcp flags syn' [MPA]='@ih,0,32 0x4d504120'
+			[DATA]='@ih,0,32 != 0x4d504120')
 
 	rule unheard "$TO_SERVER ${match[$1]}" drop
 	filter
@@ -214,6 +215,15 @@ silent_peer_obeys_the_timeout()
 	lift_filter
 	passes "${TO_IWARP[@]}" timeout=30 count=1
 	await connections_are 0
+}
+
+# The client prods, and each prod completes as TCP takes it. That is no answer.
+prodding_does_not_put_off_the_timeout()
+{
+	silence DATA
+	fails timeout "${TO_IWARP[@]}" workload=connect count=1 timeout=3
+	has error.phase=finish
+	lift_filter
 }
 
 silent_peer_obeys_a_cancel()
@@ -244,4 +254,5 @@ run_cases \
 	'a_quiet_client_is_heard workload=connect count=1 hold=1' \
 	'a_quiet_client_is_heard workload=reg' \
 	'silent_peer_obeys_the_timeout '{SYN,MPA} \
+	prodding_does_not_put_off_the_timeout \
 	'silent_peer_obeys_a_cancel '{SYN,MPA}

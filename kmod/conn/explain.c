@@ -43,38 +43,46 @@ static int fail_port_down(struct kcmping_conn *conn)
 			    conn->id->hold.port, device_name(conn));
 }
 
+/* The interface that has @addr, with a reference; or NULL. */
+static struct net_device *get_interface(const union kcmping_addr *addr)
+{
+	struct rdma_dev_addr dev_addr = { .net = &init_net };
+
+	if (kcmping_addr_is_link_local(addr))
+		dev_addr.bound_dev_if = addr->v6.sin6_scope_id;
+	if (rdma_translate_ip(&addr->sa, &dev_addr))
+		return NULL;
+	return dev_get_by_index(&init_net, dev_addr.bound_dev_if);
+}
+
 /*
- * No event says that an address has gone, and rxe and siw stop their QPs well before
- * they say that a port is down. So when packets stop, look at the interface.
+ * No event says that an address has gone, rxe and siw stop their QPs well before they
+ * say that a port is down, and siw never says that a carrier has come. So when packets
+ * stop, look at the interface.
  */
 static bool blame_interface(struct kcmping_conn *conn)
 {
 	const struct kcmping_cm_id *id = conn->id;
-	struct rdma_dev_addr dev_addr = { .net = &init_net };
 	enum ib_port_state state = IB_PORT_ACTIVE;
 	struct net_device *ndev;
+	bool up;
 
 	if (!conn->connected || kcmping_cm_has_sa(id))
 		return false;
 
-	/* First, because an interface that is deleted goes down and then loses its addresses. */
+	ndev = get_interface(&id->local);
+	if (ndev) {
+		up = netif_running(ndev) && netif_carrier_ok(ndev);
+		dev_put(ndev);
+		return !up && fail_port_down(conn);
+	}
+
+	/* An interface that is deleted goes down, and then loses its addresses. */
 	ib_get_cached_port_state(id->hold.ibdev, id->hold.port, &state);
 	if (state == IB_PORT_DOWN)
 		return fail_port_down(conn);
-
-	if (kcmping_addr_is_link_local(&id->local))
-		dev_addr.bound_dev_if = id->local.v6.sin6_scope_id;
-	if (rdma_translate_ip(&id->local.sa, &dev_addr)) {
-		kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS, "%pISc was removed from this host",
-			     &id->local);
-		return true;
-	}
-
-	ndev = dev_get_by_index(&init_net, dev_addr.bound_dev_if);
-	if (ndev && !netif_running(ndev))
-		fail_port_down(conn);
-	dev_put(ndev);
-	return conn->err.reason;
+	return kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS, "%pISc was removed from this host",
+			    &id->local);
 }
 
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno)

@@ -129,9 +129,11 @@ int kcmping_conn_pop(struct kcmping_conn *conn)
 /*
  * Return 1 if there were completions, 0 if not, or an error. Completions come
  * first: the peer's last message counts even if its disconnect was seen sooner.
+ * A nudge's does not count, as it says only that TCP has taken it.
  */
 static int poll_once(struct kcmping_conn *conn)
 {
+	u64 nudges = conn->queue.sq.done[KCMPING_TALLY_NUDGE];
 	int ret;
 
 	if (unlikely(conn->rtu_due) && !ktime_before(ktime_get(), conn->rtu_due))
@@ -140,6 +142,7 @@ static int poll_once(struct kcmping_conn *conn)
 	ret = kcmping_queue_poll(&conn->queue);
 	if (unlikely(ret < 0))
 		return kcmping_conn_fail_call(conn, ret, "poll the CQ");
+	ret -= conn->queue.sq.done[KCMPING_TALLY_NUDGE] - nudges;
 	if (ret && likely(!kcmping_waiter_stopped(conn->waiter) &&
 			  !kcmping_hold_is_gone(&conn->id->hold)))
 		return 1;
@@ -213,8 +216,7 @@ static int prod(struct kcmping_conn *conn, struct silence *silence, ktime_t now)
 
 	if (kcmping_sq_has_room(sq, 1)) {
 		kcmping_sq_empty(sq, server && conn->initiator_depth);
-		if (server)
-			kcmping_sq_signal(sq, KCMPING_TALLY_NONE, 0);
+		kcmping_sq_signal(sq, server ? KCMPING_TALLY_NONE : KCMPING_TALLY_NUDGE, 1);
 	}
 	silence->prod_at = server ? silence->deadline :
 			   min(now + (now - silence->start), silence->deadline);

@@ -85,6 +85,8 @@ static void sweep(struct dialler *dialler, bool all)
 			conn->impatient = dialler->worker->unanswered;
 			list_del(&conn->node);
 			hang_up(dialler, conn);
+			/* Its waits may have taken a wake-up that was for an earlier one. */
+			kcmping_waiter_wake(dialler->worker->waiter);
 		}
 		cond_resched();
 	}
