@@ -44,11 +44,12 @@ run()
 
 RATE='.ops * 1e9 / .elapsed_ns'
 
-# turns: sets TURNS to the peer and our CMs, in an order that changes with the round
+# turns: sets TURNS to the peer and our CMs, in each of their orders in turn
 turns()
 {
 	local all=(peer "${DEVICE_CMS[@]}") first
 
+	((ROUND % 2 == 0 || ${#all[@]} < 3)) || all=(peer "${all[2]}" "${all[1]}")
 	first=$((ROUND % ${#all[@]}))
 	TURNS=("${all[@]:first}" "${all[@]:0:first}")
 }
@@ -59,7 +60,7 @@ measure_ping()
 		rping_rate "${PINGS[$DEVICE]}"
 		sample ping peer "$VALUE"
 	else
-		run "$1" ping -i 0 -q -c "${PINGS[$DEVICE]}"
+		run "$1" ping -i 0 -q -t 2
 		sample ping "$1" "$RATE" "$TMP/run"
 	fi
 }
