@@ -58,6 +58,21 @@ iwarp_jobs_end_when_their_device_goes()
 	passes source= "address=$IWARP" workload=ping count=3
 }
 
+# rdma_cm warns if a device goes between the bind and the lookup of one call. No packet
+# can follow the lookup here, so the clients spend much of their time at that point.
+a_device_goes_under_clients_that_bind()
+{
+	owns_network
+	for _ in 1 2 3; do
+		start cli workload=connect count=0 parallel=16 source=2001:db8::1 address=2001:db8:9::9
+		await reads cli result/reason no_route
+		delete_link rxe0
+		put cli run=0
+		rdma link add rxe0 type rxe netdev veth0
+	done
+	[[ $(dmesg) != *rdma_resolve_addr* ]] || fail "rdma_cm warned"
+}
+
 # siw leaves such a port marked as down, though it works.
 a_late_carrier_is_not_blamed_for_a_disconnect()
 {
@@ -198,6 +213,7 @@ run_cases \
 	devices_go_under_jobs_in_every_state \
 	'a_wildcard_listener_outlives_its_device '{rdma_cm,ib_cm} \
 	iwarp_jobs_end_when_their_device_goes \
+	a_device_goes_under_clients_that_bind \
 	a_late_carrier_is_not_blamed_for_a_disconnect \
 	'a_port_goes_down '{0,3600} \
 	an_address_is_removed \

@@ -97,19 +97,40 @@ static int cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 	return 0;
 }
 
+/*
+ * rdma_resolve_addr() would bind a source by itself, but it warns if the device is
+ * removed just then. While we hold the device, rdma_cm does not hear of its removal.
+ */
+static int bind_source(struct kcmping_cm_id *id)
+{
+	struct rdma_cm_id *cm = to_cma(id)->cm;
+	int ret;
+
+	if (!kcmping_addr_is_set(&id->local))
+		return 0;
+
+	ret = rdma_bind_addr(cm, &id->local.sa);
+	if (ret || !cm->device)
+		return ret;
+	return kcmping_cm_hold(id, cm->device, cm->port_num) ? 0 : -ENODEV;
+}
+
 static int cma_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
 {
 	struct cma_id *cma = to_cma(id);
 	struct rdma_cm_id *cm;
+	int ret;
 
 	if (!cma->cm) {
 		cm = create_id(cma_event, cma);
 		if (IS_ERR(cm))
 			return PTR_ERR(cm);
 		cma->cm = cm;
+		ret = bind_source(id);
+		if (ret)
+			return ret;
 	}
-	return rdma_resolve_addr(cma->cm, kcmping_addr_is_set(&id->local) ? &id->local.sa : NULL,
-				 &id->peer.sa, timeout_ms);
+	return rdma_resolve_addr(cma->cm, NULL, &id->peer.sa, timeout_ms);
 }
 
 static int cma_bind(struct kcmping_cm_id *id)
@@ -117,7 +138,7 @@ static int cma_bind(struct kcmping_cm_id *id)
 	struct rdma_cm_id *cm = to_cma(id)->cm;
 
 	kcmping_addr_copy(&id->local, (struct sockaddr *)&cm->route.addr.src_addr);
-	if (kcmping_cm_hold(id, cm->device, cm->port_num))
+	if (id->hold.ibdev || kcmping_cm_hold(id, cm->device, cm->port_num))
 		return 0;
 	return kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
 			    dev_name(&cm->device->dev));
