@@ -245,7 +245,27 @@ ladder_shows_both_ends()
 
 set_tracepoint()
 {
-	echo "$1" >"$TRACING/events/kcmping/kcmping_event/enable"
+	echo "$2" >"$TRACING/events/$1/enable"
+}
+
+# trace SYSTEM/EVENT: until the case ends
+trace()
+{
+	[[ -d $TRACING/events ]] || skip "needs tracefs on $TRACING"
+	: >"$TRACING/trace"
+	set_tracepoint "$1" 1
+	at_exit set_tracepoint "$1" 0
+}
+
+# rdma_cm would free the other under a REQ: see soak/kernel-faults/cma-shared-listen.c.
+one_id_of_a_wildcard_takes_every_req()
+{
+	trace rdma_cma/cm_req_handler
+	serve rdma_cm
+	passes source= "address=$SERVER6" count=1
+	served rdma_cm 0
+	has state=passed "peer.address=$SERVER6"
+	expect listener "$(cat "$TRACING/trace")" "*cm_req_handler: *src=0.0.0.0:${PORT[rdma_cm]} *"
 }
 
 # The server's trace goes on after its report, where the client's copy ends.
@@ -254,10 +274,7 @@ tracepoint_has_the_timelines_events()
 	local line conns=()
 	local -A traced
 
-	[[ -d $TRACING/events ]] || skip "needs tracefs on $TRACING"
-	: >"$TRACING/trace"
-	set_tracepoint 1
-	at_exit set_tracepoint 0
+	trace kcmping/kcmping_event
 	serve ib_cm
 	passes cm=ib_cm count=1
 	served ib_cm 0
@@ -294,6 +311,7 @@ run_cases \
 	'failures_are_counted_and_do_not_end_the_run '{rdma_cm,ib_cm} \
 	each_client_has_one_record \
 	a_run_cut_short_does_not_pass_on_the_server \
+	one_id_of_a_wildcard_takes_every_req \
 	timeline_has_both_ends \
 	timeline_of_a_foreign_peer_is_local \
 	timeline_of_a_peer_that_has_gone_is_local \

@@ -370,7 +370,8 @@ static int bind_port(struct rdma_cm_id *cm, const union kcmping_addr *ip, u16 po
 	return rdma_bind_addr(cm, &addr.sa) ?: -EADDRINUSE;
 }
 
-static int listen_on(struct cma_listener *cma, int slot, const union kcmping_addr *addr)
+static int listen_on(struct cma_listener *cma, int slot, const union kcmping_addr *addr,
+		     bool any_family)
 {
 	struct rdma_cm_id *cm = create_id(cma_listener_event, cma);
 	int ret;
@@ -379,7 +380,8 @@ static int listen_on(struct cma_listener *cma, int slot, const union kcmping_add
 		return PTR_ERR(cm);
 
 	cma->ids[slot] = cm;
-	ret = rdma_set_afonly(cm, 1) ?: bind_port(cm, addr, cma->listener.params->port);
+	ret = rdma_set_afonly(cm, 1) ?: bind_port(cm, addr, cma->listener.params->port) ?:
+	      rdma_set_afonly(cm, !any_family);
 	if (ret)
 		return ret;
 	if (cm->device && !kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
@@ -390,23 +392,26 @@ static int listen_on(struct cma_listener *cma, int slot, const union kcmping_add
 	return ret == -EINVAL ? -EBUSY : ret;
 }
 
-/* siw cannot take IPv4 clients on an IPv6 socket, so the wildcard is two ids. */
+/*
+ * siw cannot take IPv4 clients on an IPv6 socket, so the wildcard is two ids. They
+ * share an ib_cm listener, and only the last to be destroyed waits for a REQ that is
+ * being handed to it. So the IPv4 id takes the REQs of both families, and comes
+ * second: rdma_cm looks at the newest id first, and removes a device's oldest first.
+ */
 static int listen_on_all(struct cma_listener *cma)
 {
-	int ret = listen_on(cma, 0, &(union kcmping_addr) { .sa.sa_family = AF_INET });
+	static const union kcmping_addr any6 = { .v6.sin6_family = AF_INET6 };
+	static const union kcmping_addr any4 = { .sa.sa_family = AF_INET };
+	int ret = IS_ENABLED(CONFIG_IPV6) ? listen_on(cma, 1, &any6, false) : 0;
 
-	if (ret || !IS_ENABLED(CONFIG_IPV6))
-		return ret;
-
-	ret = listen_on(cma, 1, &(union kcmping_addr) { .v6.sin6_family = AF_INET6 });
-	return ret == -EAFNOSUPPORT ? 0 : ret;
+	return ret && ret != -EAFNOSUPPORT ? ret : listen_on(cma, 0, &any4, true);
 }
 
 static int cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
 {
 	const union kcmping_addr *addr = &listener->params->address;
 	struct cma_listener *cma = to_cma_listener(listener);
-	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, addr) : listen_on_all(cma);
+	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, addr, false) : listen_on_all(cma);
 
 	return ret ? kcmping_cm_fail_listen(listener, ret, err) : 0;
 }
