@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A fault in rdma_cm, without kcmping: KASAN reports a use after free in
+ * cma_ib_req_handler(). That takes no reference to the listener that it looks up, and
+ * relies on ib_destroy_cm_id() to wait for it. A listener that is shared does not wait.
+ *
+ *	cc -o build/cma-shared-listen selftests/soak/kernel-faults/cma-shared-listen.c -lrdmacm
+ *	scripts/vm --kernel debug -- build/cma-shared-listen
+ */
+
+#define _GNU_SOURCE
+#include <errno.h>
+#include <error.h>
+#include <netdb.h>
+#include <rdma/rdma_cma.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define check(condition) ((condition) ? (void)0 : error(2, errno, "%s", #condition))
+
+#define SECONDS 60
+
+static struct rdma_event_channel *channel;
+
+static struct sockaddr *address(const char *host)
+{
+	struct addrinfo *info;
+
+	check(!getaddrinfo(host, "7000", NULL, &info));
+	return info->ai_addr;
+}
+
+static struct rdma_cm_id *listen_on(struct sockaddr *local)
+{
+	struct rdma_cm_id *id;
+
+	check(!rdma_create_id(channel, &id, NULL, RDMA_PS_TCP));
+	check(!rdma_bind_addr(id, local) && !rdma_listen(id, 8));
+	return id;
+}
+
+/* With no channel, each call waits for its event. The last gets a reject. */
+static void knock(struct sockaddr *server)
+{
+	struct rdma_cm_id *id;
+
+	check(!rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP));
+	if (!rdma_resolve_addr(id, NULL, server, 1000) && !rdma_resolve_route(id, 1000))
+		rdma_connect(id, &(struct rdma_conn_param) { .qp_num = 1000 });
+	rdma_destroy_id(id);
+}
+
+int main(void)
+{
+	struct sockaddr *server = address("192.0.2.2");
+	time_t end = time(NULL) + SECONDS;
+
+	for (int i = 0; i < 4; i++) {
+		if (!fork()) {
+			alarm(SECONDS);
+			for (;;)
+				knock(server);
+		}
+	}
+
+	/* At this priority the whole destroy can run while the handler is preempted. */
+	check(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }));
+	check((channel = rdma_create_event_channel()));
+	listen_on(address("2001:db8::2"));
+	while (time(NULL) < end) {
+		struct rdma_cm_id *id = listen_on(server);
+
+		usleep(rand() % 10000);
+		rdma_destroy_id(id);
+	}
+	return 0;
+}
