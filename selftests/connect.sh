@@ -257,7 +257,7 @@ trace()
 	at_exit set_tracepoint "$1" 0
 }
 
-# rdma_cm would free the other under a REQ: see soak/kernel-faults/cma-shared-listen.c.
+# rdma_cm would free the other under a REQ: see soak/kernel-faults/closing-listener.c.
 one_id_of_a_wildcard_takes_every_req()
 {
 	trace rdma_cma/cm_req_handler

@@ -60,7 +60,7 @@ measure_ping()
 		rping_rate "${PINGS[$DEVICE]}"
 		sample ping peer "$VALUE"
 	else
-		run "$1" ping -i 0 -q -t 2
+		run "$1" ping -i 0 -q -c "${PINGS[$DEVICE]}"
 		sample ping "$1" "$RATE" "$TMP/run"
 	fi
 }

@@ -37,6 +37,10 @@ static bool is_excused(const struct actor *actor, const char *reason, const char
 {
 	if (!strcmp(reason, "protocol") && strcmp(phase, "connect"))
 		return false;
+	/* See kernel-faults/closing-listener.c. */
+	if (actor->transport == IWARP && causes & SERVER_GONE && !strcmp(reason, "timeout") &&
+	    !strcmp(phase, "connect"))
+		return true;
 	if (causes & PER_IO_ON_RXE && causes & (PACKETS_LOST | HASTY) &&
 	    (!strcmp(reason, "completion") || !strcmp(reason, "peer_gone")))
 		return true;

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A fault in rdma_cm, without kcmping: KASAN reports a use after free in
- * cma_ib_req_handler(). That takes no reference to the listener that it looks up, and
- * relies on ib_destroy_cm_id() to wait for it. A listener that is shared does not wait.
+ * Two faults in the CMs, without kcmping, as requests meet a listener that closes.
  *
- *	cc -o build/cma-shared-listen selftests/soak/kernel-faults/cma-shared-listen.c -lrdmacm
- *	scripts/vm --kernel debug -- build/cma-shared-listen
+ * On rxe (192.0.2.2), KASAN reports a use after free in cma_ib_req_handler(). That takes
+ * no reference to the listener that it looks up, and relies on ib_destroy_cm_id() to
+ * wait for it. A listener that is shared does not wait.
+ *
+ * On siw (198.51.100.1), cm_work_handler() drops a request without rejecting or
+ * freeing it, so its client times out.
+ *
+ *	cc -o build/closing-listener selftests/soak/kernel-faults/closing-listener.c -lrdmacm
+ *	scripts/vm --kernel debug -- build/closing-listener ADDRESS
  */
 
 #define _GNU_SOURCE
@@ -15,12 +20,13 @@
 #include <rdma/rdma_cma.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #define check(condition) ((condition) ? (void)0 : error(2, errno, "%s", #condition))
 
-#define SECONDS 60
+#define SECONDS 30
 
 static struct rdma_event_channel *channel;
 
@@ -44,24 +50,29 @@ static struct rdma_cm_id *listen_on(struct sockaddr *local)
 /* With no channel, each call waits for its event. The last gets a reject. */
 static void knock(struct sockaddr *server)
 {
+	struct ibv_qp_init_attr qp = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1, 0 } };
+	struct rdma_conn_param param = { .private_data = "knock", .private_data_len = 5 };
 	struct rdma_cm_id *id;
 
 	check(!rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP));
-	if (!rdma_resolve_addr(id, NULL, server, 1000) && !rdma_resolve_route(id, 1000))
-		rdma_connect(id, &(struct rdma_conn_param) { .qp_num = 1000 });
-	rdma_destroy_id(id);
+	if (!rdma_resolve_addr(id, NULL, server, 1000) && !rdma_resolve_route(id, 1000) &&
+	    !rdma_create_qp(id, NULL, &qp) && rdma_connect(id, &param) && errno == ETIMEDOUT)
+		error(0, 0, "a request was never answered");
+	rdma_destroy_ep(id);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	struct sockaddr *server = address("192.0.2.2");
 	time_t end = time(NULL) + SECONDS;
+	struct sockaddr *server;
 
+	check(argc == 2);
+	server = address(argv[1]);
 	for (int i = 0; i < 4; i++) {
 		if (!fork()) {
-			alarm(SECONDS);
-			for (;;)
+			while (time(NULL) < end)
 				knock(server);
+			return 0;
 		}
 	}
 
@@ -75,5 +86,7 @@ int main(void)
 		usleep(rand() % 10000);
 		rdma_destroy_id(id);
 	}
+	while (wait(NULL) > 0)
+		;
 	return 0;
 }
