@@ -167,9 +167,9 @@ preempt_on_one_cpu()
 		at_exit set_file "$online" 1
 		set_file "$online" 0
 	done
-	if [[ -e $preempt && $(<$preempt) =~ \((.*)\) ]]; then
-		at_exit set_file $preempt "${BASH_REMATCH[1]}"
-		set_file $preempt full
+	if [[ -e $preempt && $(<"$preempt") =~ \((.*)\) ]]; then
+		at_exit set_file "$preempt" "${BASH_REMATCH[1]}"
+		set_file "$preempt" full
 	fi
 }
 
