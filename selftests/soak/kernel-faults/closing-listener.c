@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Two faults in the CMs, without kcmping, as requests meet a listener that closes.
+ * Faults in the kernel, without kcmping, as requests meet a listener that closes.
  *
  * On rxe (192.0.2.2), KASAN reports a use after free in cma_ib_req_handler(). That takes
  * no reference to the listener that it looks up, and relies on ib_destroy_cm_id() to
  * wait for it. A listener that is shared does not wait.
  *
  * On siw (198.51.100.1), cm_work_handler() drops a request without rejecting or
- * freeing it, so its client times out.
+ * freeing it, so its client times out. And a socket that is still in its handshake
+ * keeps a pointer to the freed listener, which siw_cm_llp_error_report() follows.
  *
  *	cc -o build/closing-listener selftests/soak/kernel-faults/closing-listener.c -lrdmacm
  *	scripts/vm --kernel debug -- build/closing-listener ADDRESS
