@@ -9,8 +9,6 @@ source "${0%/*}/packets.sh"
 # shellcheck source=selftests/system.sh
 source "$HERE/system.sh"
 
-TRACING=/sys/kernel/tracing
-
 # The CM would retry for over a minute, so the deadline has to be short of that.
 removes_promptly()
 {
@@ -59,20 +57,12 @@ stop_keeps_the_partial_result()
 	reads rdma_cm state listening
 }
 
-set_tracepoint()
-{
-	echo "$1" >"$TRACING/events/kcmping/kcmping_destroy_qp/enable"
-}
-
 # rxe and siw forgive a QP that is destroyed with work on it. A card may not.
 qps_are_drained_before_they_are_destroyed()
 {
 	local line qps=0
 
-	[[ -d $TRACING/events ]] || skip "needs tracefs on $TRACING"
-	: >"$TRACING/trace"
-	set_tracepoint 1
-	at_exit set_tracepoint 0
+	trace kcmping/kcmping_destroy_qp
 	serve_both
 	start one cm=rdma_cm interval=3600 wait=event
 	start two cm=ib_cm interval=3600 wait=softirq

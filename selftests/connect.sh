@@ -6,7 +6,6 @@
 # shellcheck source=selftests/packets.sh
 source "${0%/*}/packets.sh"
 
-TRACING=/sys/kernel/tracing
 DIALLING='resolve_addr addr_resolved resolve_route route_resolved qp_init req_sent'
 
 # A lane for each CM, and one on iWARP.
@@ -241,20 +240,6 @@ ladder_shows_both_ends()
 	tool 0 ping "$SERVER" -I "$CLIENT" -p "${PORT[ib_cm]}" -c 1 --timeline
 	expect ladder "$OUT" '*local (rdma_cm)*peer (ib_cm)*req_sent*-- REQ -->*req_received*'
 	expect ladder "$OUT" '*<-- REP --*rep_sent*rep_received*dreq_sent*drep_received*'
-}
-
-set_tracepoint()
-{
-	echo "$2" >"$TRACING/events/$1/enable"
-}
-
-# trace SYSTEM/EVENT: until the case ends
-trace()
-{
-	[[ -d $TRACING/events ]] || skip "needs tracefs on $TRACING"
-	: >"$TRACING/trace"
-	set_tracepoint "$1" 1
-	at_exit set_tracepoint "$1" 0
 }
 
 # rdma_cm would free the other under a REQ: see soak/kernel-faults/closing-listener.c.

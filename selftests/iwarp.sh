@@ -152,11 +152,6 @@ listener_is_destroyed_with_requests_pending()
 	passes "${TO_IWARP[@]}" fault=none
 }
 
-set_file()
-{
-	echo "$2" >"$1"
-}
-
 # Until the case ends, a thread that wakes up runs before one of lower priority goes on.
 preempt_on_one_cpu()
 {

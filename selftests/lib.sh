@@ -16,6 +16,7 @@ IWARP=198.51.100.1
 
 JOBS=/sys/kernel/config/kcmping
 STATUS=/sys/kernel/kcmping
+TRACING=/sys/kernel/tracing
 HERE=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
 CMS=(rdma_cm ib_cm)
 declare -A PORT=([rdma_cm]=7174 [ib_cm]=7175)
@@ -65,6 +66,20 @@ await()
 at_exit()
 {
 	CLEANUPS=("${*@Q}" "${CLEANUPS[@]}")
+}
+
+set_file()
+{
+	echo "$2" >"$1"
+}
+
+# trace SYSTEM/EVENT: until the case ends
+trace()
+{
+	[[ -d $TRACING/events ]] || skip "needs tracefs on $TRACING"
+	: >"$TRACING/trace"
+	set_file "$TRACING/events/$1/enable" 1
+	at_exit set_file "$TRACING/events/$1/enable" 0
 }
 
 # background COMMAND...: killed when the case ends; its pid is $!
