@@ -74,14 +74,18 @@ a_device_goes_under_clients_that_bind()
 }
 
 # siw leaves such a port marked as down, though it works.
-a_late_carrier_is_not_blamed_for_a_disconnect()
+raise_the_carrier_late()
 {
 	owns_network
 	delete_link siw0
 	ip link set iw0 carrier off
 	rdma link add siw0 type siw netdev iw0
 	ip link set iw0 carrier on
+}
 
+a_late_carrier_is_not_blamed_for_a_disconnect()
+{
+	raise_the_carrier_late
 	serve rdma_cm
 	passes source= "address=$IWARP" workload=connect count=3
 	served rdma_cm 0
@@ -145,6 +149,19 @@ an_address_is_removed()
 	ip_returns "address delete $CLIENT/24 dev veth0" "address delete $IWARP/24 dev iw0"
 	clients_fail_with error.reason=bad_address "error.message=* was removed *"
 	fails bad_address count=1
+}
+
+# an_iwarp_address_is_removed ADDRESS/LENGTH [SCOPE]: whatever the port's state says
+an_iwarp_address_is_removed()
+{
+	raise_the_carrier_late
+	ip address add "$1" dev iw0 nodad
+	serve rdma_cm
+	start cli source= "address=${1%/*}${2-}" interval=0.1 timeout=1
+	await progressed cli
+	ip_returns "address delete $1 dev iw0"
+	finish cli
+	has state=failed error.reason=bad_address
 }
 
 # It goes down first, and its RDMA device follows.
@@ -217,5 +234,6 @@ run_cases \
 	a_late_carrier_is_not_blamed_for_a_disconnect \
 	'a_port_goes_down '{0,3600} \
 	an_address_is_removed \
+	'an_iwarp_address_is_removed '{2001:db8:1::1/64,'fe80::1/64 %iw0'} \
 	an_interface_is_deleted \
 	a_shell_alone_works_from_no_rdma_module

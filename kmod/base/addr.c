@@ -2,6 +2,7 @@
 /* IPv4 and IPv6 addresses, handled alike. */
 
 #include <net/ipv6.h>
+#include <rdma/ib_addr.h>
 
 #include "base/addr.h"
 
@@ -66,4 +67,16 @@ bool kcmping_addr_is_link_local(const union kcmping_addr *addr)
 {
 	return addr->sa.sa_family == AF_INET6 &&
 	       ipv6_addr_type(&addr->v6.sin6_addr) & IPV6_ADDR_LINKLOCAL;
+}
+
+/* The interface that has @addr now, or 0. Several may have one link-local address. */
+int kcmping_addr_ifindex(const union kcmping_addr *addr)
+{
+	struct rdma_dev_addr found = { .net = &init_net };
+
+	if (rdma_translate_ip(&addr->sa, &found))
+		return 0;
+	if (kcmping_addr_is_link_local(addr) && addr->v6.sin6_scope_id)
+		return addr->v6.sin6_scope_id;
+	return found.bound_dev_if;
 }

@@ -99,6 +99,7 @@ int kcmping_conn_create_qp(struct kcmping_conn *conn)
 	struct kcmping_cm_id *id = conn->id;
 	int ret;
 
+	conn->ifindex = kcmping_addr_ifindex(&id->local);
 	ret = kcmping_queue_init(&conn->queue, id->hold.ibdev, &conn->plan, conn->test.index,
 				 conn->test.wait, conn->waiter);
 	if (ret)

@@ -58,6 +58,7 @@ struct kcmping_conn {
 	struct kcmping_plan plan;
 	struct kcmping_queue queue;
 	struct list_head node;		/* for the owner's use */
+	int ifindex;			/* what had its address when the QP was made, or 0 */
 
 	bool answered;			/* a REP or REJ has passed: too late to reject */
 	bool connected;			/* the QP may send */

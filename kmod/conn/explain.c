@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From events, statuses and silence to a reason and a sentence. */
 
-#include <rdma/ib_addr.h>
-#include <rdma/ib_cache.h>
+#include <linux/netdevice.h>
 
 #include "conn/conn.h"
 
@@ -43,46 +42,34 @@ static int fail_port_down(struct kcmping_conn *conn)
 			    conn->id->hold.port, device_name(conn));
 }
 
-/* The interface that has @addr, with a reference; or NULL. */
-static struct net_device *get_interface(const union kcmping_addr *addr)
+static bool interface_is_up(int ifindex)
 {
-	struct rdma_dev_addr dev_addr = { .net = &init_net };
+	struct net_device *ndev = dev_get_by_index(&init_net, ifindex);
+	bool up = ndev && netif_running(ndev) && netif_carrier_ok(ndev);
 
-	if (kcmping_addr_is_link_local(addr))
-		dev_addr.bound_dev_if = addr->v6.sin6_scope_id;
-	if (rdma_translate_ip(&addr->sa, &dev_addr))
-		return NULL;
-	return dev_get_by_index(&init_net, dev_addr.bound_dev_if);
+	dev_put(ndev);
+	return up;
 }
 
 /*
  * No event says that an address has gone, rxe and siw stop their QPs well before they
  * say that a port is down, and siw never says that a carrier has come. So when packets
- * stop, look at the interface.
+ * stop, look at the interface and not at the port.
  */
 static bool blame_interface(struct kcmping_conn *conn)
 {
 	const struct kcmping_cm_id *id = conn->id;
-	enum ib_port_state state = IB_PORT_ACTIVE;
-	struct net_device *ndev;
-	bool up;
+	bool has_address;
 
-	if (!conn->connected || kcmping_cm_has_sa(id))
+	if (!conn->connected || !conn->ifindex || kcmping_cm_has_sa(id))
 		return false;
 
-	ndev = get_interface(&id->local);
-	if (ndev) {
-		up = netif_running(ndev) && netif_carrier_ok(ndev);
-		dev_put(ndev);
-		return !up && fail_port_down(conn);
-	}
-
-	/* An interface that is deleted goes down, and then loses its addresses. */
-	ib_get_cached_port_state(id->hold.ibdev, id->hold.port, &state);
-	if (state == IB_PORT_DOWN)
+	/* In this order, as an interface goes down first and then loses its addresses. */
+	has_address = kcmping_addr_ifindex(&id->local);
+	if (!interface_is_up(conn->ifindex))
 		return fail_port_down(conn);
-	return kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS, "%pISc was removed from this host",
-			    &id->local);
+	return !has_address && kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS,
+					    "%pISc was removed from this host", &id->local);
 }
 
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno)
