@@ -16,7 +16,11 @@ settings()
 # that when any listener closes with a connection unaccepted, and then switches off.
 SIW_FIX='s/\(read_\(un\)\?lock\)(&sk->sk_callback_lock)/\1_bh(\&sk->sk_callback_lock)/'
 
-VARIANT=-$({ settings && echo "$SIW_FIX"; } | sha256sum | cut -c1-8)
+# iw_cm leaks the private data of an event that it drops, which would fail the leak
+# scan whenever a request has met a closing listener.
+IW_CM_FIX='s/pr_debug("dropping event .*/kfree(levent.private_data_len ? levent.private_data : NULL);/'
+
+VARIANT=-$({ settings && echo "$SIW_FIX" "$IW_CM_FIX"; } | sha256sum | cut -c1-8)
 
 configure()
 {
@@ -57,6 +61,7 @@ make_kernel()
 	fi
 	cd "$tree" || exit
 	sed -i "$SIW_FIX" drivers/infiniband/sw/siw/siw_{cm,qp}.c
+	sed -i "$IW_CM_FIX" drivers/infiniband/core/iwcm.c
 	configure
 
 	say "debug: compiling about 1,600 files, which takes 15 minutes on two cores"
