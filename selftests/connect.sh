@@ -140,6 +140,16 @@ every_held_connection_hears_that_its_server_stopped()
 	has state=failed failures.peer_gone=20
 }
 
+# The raw server's QPs stay in RTR until then.
+held_connections_send_a_delayed_rtu()
+{
+	serve ib_cm notify=off
+	start cli "cm=$1" "port=${PORT[ib_cm]}" workload=connect count=3 hold=1 duration=1000 \
+		fault=delay_rtu fault_delay=0.3
+	await qps_are_ready 6
+	reads cli state running
+}
+
 has_failures()
 {
 	record cli snapshot
@@ -292,6 +302,7 @@ run_cases \
 	parallel_cycles_overlap \
 	a_server_reuses_its_threads \
 	hold_keeps_all_open \
+	'held_connections_send_a_delayed_rtu '{rdma_cm,ib_cm} \
 	'every_held_connection_hears_that_its_server_stopped '{rdma_cm,ib_cm} \
 	'failures_are_counted_and_do_not_end_the_run '{rdma_cm,ib_cm} \
 	each_client_has_one_record \

@@ -73,6 +73,27 @@ a_device_goes_under_clients_that_bind()
 	[[ $(dmesg) != *rdma_resolve_addr* ]] || fail "rdma_cm warned"
 }
 
+lookups_go_unanswered()
+{
+	record cli snapshot
+	((${R[failures.timeout]-0} >= 2))
+}
+
+# With no source address, a client has no device until its lookup ends. This one has
+# hours of those ahead.
+a_device_goes_under_held_connections_during_a_lookup()
+{
+	owns_network
+	serve "$1"
+	start cli "cm=$1" source= workload=connect count=16384 hold=1 duration=1000 timeout=1
+	await reads cli state running
+	ip_returns "address delete $SERVER/24 dev veth1" "neighbour delete $SERVER dev veth0"
+	await lookups_go_unanswered
+	delete_link rxe1
+	finish cli
+	has state=failed 'failures.device_removed=[1-9]*'
+}
+
 # siw leaves such a port marked as down, though it works.
 raise_the_carrier_late()
 {
@@ -231,6 +252,7 @@ run_cases \
 	'a_wildcard_listener_outlives_its_device '{rdma_cm,ib_cm} \
 	iwarp_jobs_end_when_their_device_goes \
 	a_device_goes_under_clients_that_bind \
+	'a_device_goes_under_held_connections_during_a_lookup '{rdma_cm,ib_cm} \
 	a_late_carrier_is_not_blamed_for_a_disconnect \
 	'a_port_goes_down '{0,3600} \
 	an_address_is_removed \

@@ -45,6 +45,25 @@ struct kcmping_cm_id *kcmping_cm_create(const struct kcmping_cm_owner *owner)
 	return id;
 }
 
+static void wake_owner(struct kcmping_cm_id *id)
+{
+	lockdep_assert_held(&id->lock);
+
+	if (id->parked && id->posted & BIT_ULL(KCMPING_EV_DEVICE_REMOVED))
+		kcmping_waiter_stop(id->owner.waiter);
+	else if (id->owner.waiter)
+		kcmping_waiter_wake(id->owner.waiter);
+}
+
+/* The owner will be waiting on other ids, so only a stop can make it let this device go. */
+void kcmping_cm_park(struct kcmping_cm_id *id)
+{
+	spin_lock_irq(&id->lock);
+	id->parked = true;
+	wake_owner(id);
+	spin_unlock_irq(&id->lock);
+}
+
 /* After ops->close(), and after all else on the device is gone: this lets it go. */
 void kcmping_cm_free(struct kcmping_cm_id *id)
 {
@@ -89,8 +108,7 @@ void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int stat
 		WRITE_ONCE(id->nr_events, id->nr_events + 1);
 		if (offer && !id->offer.data)
 			keep_offer(id, offer);
-		if (id->owner.waiter)
-			kcmping_waiter_wake(id->owner.waiter);
+		wake_owner(id);
 	}
 	spin_unlock_irqrestore(&id->lock, flags);
 }

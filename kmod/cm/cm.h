@@ -67,6 +67,7 @@ struct kcmping_cm_id {
 	 * kind and cannot overflow. The lock covers all this and owner.waiter.
 	 */
 	spinlock_t lock;
+	bool parked;
 	u64 posted;
 	u32 nr_events;
 	u32 next_event;
@@ -154,6 +155,7 @@ struct kcmping_cm_ops {
 
 struct kcmping_cm_id *kcmping_cm_create(const struct kcmping_cm_owner *owner);
 void kcmping_cm_adopt(struct kcmping_cm_id *id, const struct kcmping_cm_owner *owner);
+void kcmping_cm_park(struct kcmping_cm_id *id);
 void kcmping_cm_free(struct kcmping_cm_id *id);
 
 void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int status,

@@ -42,6 +42,37 @@ static void hang_up(struct dialler *dialler, struct kcmping_conn *conn)
 		dialler->fatal = -EIO;
 }
 
+/* A doze that is already over polls, and has the next completion wake this thread. */
+static bool has_failed(struct kcmping_conn *conn)
+{
+	const struct kcmping_arrival *arrival;
+
+	return kcmping_conn_doze(conn, 0) || kcmping_conn_check(conn) ||
+	       kcmping_conn_peek(conn, &arrival);
+}
+
+/* Hang up the held connections that have failed, or @all. Return when the next RTU is due. */
+static ktime_t sweep(struct dialler *dialler, bool all)
+{
+	struct kcmping_conn *conn, *next;
+	ktime_t due = KCMPING_FOREVER;
+
+	list_for_each_entry_safe(conn, next, &dialler->held, node) {
+		if (has_failed(conn) || all) {
+			/* A silent server is not waited for thousands of times over. */
+			conn->impatient = dialler->worker->unanswered;
+			list_del(&conn->node);
+			hang_up(dialler, conn);
+			/* Its waits may have taken a wake-up that was for an earlier one. */
+			kcmping_waiter_wake(dialler->worker->waiter);
+		} else if (conn->rtu_due) {
+			due = min(due, conn->rtu_due);
+		}
+		cond_resched();
+	}
+	return due;
+}
+
 /* A held connection says START, so that the server neither drops it nor lacks its RTU. */
 static void dial(struct dialler *dialler)
 {
@@ -57,54 +88,32 @@ static void dial(struct dialler *dialler)
 		dialler->first = conn;
 	worker->first = false;
 
-	if (!ret && worker->settings->hold)
-		ret = kcmping_conn_announce(conn);
-	if (!ret && worker->settings->hold)
+	if (!ret && worker->settings->hold && !kcmping_conn_announce(conn)) {
+		kcmping_cm_park(conn->id);
 		list_add_tail(&conn->node, &dialler->held);
-	else
-		hang_up(dialler, conn);
-}
-
-/* A doze that is already over polls, and has the next completion wake this thread. */
-static bool has_failed(struct kcmping_conn *conn)
-{
-	const struct kcmping_arrival *arrival;
-
-	return kcmping_conn_doze(conn, 0) || kcmping_conn_check(conn) ||
-	       kcmping_conn_peek(conn, &arrival);
-}
-
-/* Hang up the held connections that have failed, or @all. */
-static void sweep(struct dialler *dialler, bool all)
-{
-	struct kcmping_conn *conn, *next;
-
-	list_for_each_entry_safe(conn, next, &dialler->held, node) {
-		if (has_failed(conn) || all) {
-			/* A silent server is not waited for thousands of times over. */
-			conn->impatient = dialler->worker->unanswered;
-			list_del(&conn->node);
-			hang_up(dialler, conn);
-			/* Its waits may have taken a wake-up that was for an earlier one. */
-			kcmping_waiter_wake(dialler->worker->waiter);
-		}
-		cond_resched();
+		return;
 	}
+
+	/* If a removal is why, the held ones know it, and the first error is the verdict. */
+	if (kcmping_waiter_stopped(worker->waiter))
+		sweep(dialler, false);
+	hang_up(dialler, conn);
 }
 
 /* Until every thread has its share open, and then for the test's duration. */
 static void hold(struct dialler *dialler)
 {
 	struct kcmping_worker *worker = dialler->worker;
-	ktime_t until = KCMPING_FOREVER;
+	ktime_t until = KCMPING_FOREVER, due;
 
 	kcmping_barrier_arrive(worker->barrier);
 	do {
-		sweep(dialler, false);
+		due = sweep(dialler, false);
 		if (until == KCMPING_FOREVER && kcmping_barrier_is_open(worker->barrier))
 			until = kcmping_deadline(worker->settings->test.duration);
 	} while (!dialler->fatal && !list_empty(&dialler->held) &&
-		 !kcmping_wait(worker->waiter, until));
+		 kcmping_wait(worker->waiter, min(until, due)) != -ECANCELED &&
+		 ktime_before(ktime_get(), until));
 }
 
 static int connect_client(struct kcmping_worker *worker)
