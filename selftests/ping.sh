@@ -60,6 +60,8 @@ link_local_passes_with_a_scope()
 	for cm in "${CMS[@]}"; do
 		passes source= "address=$address%veth1" "cm=$cm" count=5
 		has "peer.address=$address%veth1"
+		served "$cm" 0
+		has "local.address=$address%veth1" "peer.address=$address%veth1"
 	done
 }
 

@@ -69,6 +69,13 @@ bool kcmping_addr_is_link_local(const union kcmping_addr *addr)
 	       ipv6_addr_type(&addr->v6.sin6_addr) & IPV6_ADDR_LINKLOCAL;
 }
 
+/* Only to a link-local address that has none. */
+void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex)
+{
+	if (kcmping_addr_is_link_local(addr) && !addr->v6.sin6_scope_id)
+		addr->v6.sin6_scope_id = ifindex;
+}
+
 /* The interface that has @addr now, or 0. Several may have one link-local address. */
 int kcmping_addr_ifindex(const union kcmping_addr *addr)
 {

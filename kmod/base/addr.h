@@ -32,6 +32,7 @@ void kcmping_addr_from_ip6(union kcmping_addr *addr, const struct in6_addr *ip);
 bool kcmping_addr_same_ip(const union kcmping_addr *a, const union kcmping_addr *b);
 bool kcmping_addr_is_any(const union kcmping_addr *addr);
 bool kcmping_addr_is_link_local(const union kcmping_addr *addr);
+void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex);
 int kcmping_addr_ifindex(const union kcmping_addr *addr);
 
 #endif

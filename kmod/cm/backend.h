@@ -14,6 +14,8 @@ struct kcmping_cm_id *kcmping_cm_alloc(const struct kcmping_cm_ops *ops);
 bool kcmping_cm_hold(struct kcmping_cm_id *id, struct ib_device *ibdev, u32 port);
 int kcmping_cm_modify_qp(struct kcmping_cm_id *id, struct ib_qp_attr *attr, int mask);
 enum ib_mtu kcmping_cm_roce_mtu(const struct ib_gid_attr *gid);
+int kcmping_cm_gid_ifindex(const struct ib_gid_attr *gid);
+void kcmping_cm_arrived_at(struct kcmping_cm_id *id, const struct ib_gid_attr *gid);
 
 bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmping_cm_id *id);
 int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno,

@@ -283,6 +283,30 @@ enum ib_mtu kcmping_cm_roce_mtu(const struct ib_gid_attr *gid)
 	return mtu;
 }
 
+/* The index of the interface that a GID is on, or 0. */
+int kcmping_cm_gid_ifindex(const struct ib_gid_attr *gid)
+{
+	struct net_device *ndev;
+	int ifindex = 0;
+
+	rcu_read_lock();
+	ndev = rdma_read_gid_attr_ndev_rcu(gid);
+	if (!IS_ERR(ndev) && net_eq(dev_net(ndev), &init_net))
+		ifindex = ndev->ifindex;
+	rcu_read_unlock();
+	return ifindex;
+}
+
+/* What a REQ does not say of a passive id is known from the RoCE @gid that it came to. */
+void kcmping_cm_arrived_at(struct kcmping_cm_id *id, const struct ib_gid_attr *gid)
+{
+	int ifindex = gid ? kcmping_cm_gid_ifindex(gid) : 0;
+
+	id->port_mtu = kcmping_cm_roce_mtu(gid);
+	kcmping_addr_set_scope(&id->local, ifindex);
+	kcmping_addr_set_scope(&id->peer, ifindex);
+}
+
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err)
 {
 	if (!kcmping_addr_is_link_local(addr) || addr->v6.sin6_scope_id)

@@ -48,20 +48,6 @@ int kcmping_ib_fail_unchosen(const struct kcmping_cm_params *params, struct kcmp
 			    params->device_port == KCMPING_AUTO ? "" : " with that port");
 }
 
-/* The index of the interface that a GID is on, or 0. */
-static int gid_ifindex(const struct ib_gid_attr *gid)
-{
-	struct net_device *ndev;
-	int ifindex = 0;
-
-	rcu_read_lock();
-	ndev = rdma_read_gid_attr_ndev_rcu(gid);
-	if (!IS_ERR(ndev) && net_eq(dev_net(ndev), &init_net))
-		ifindex = ndev->ifindex;
-	rcu_read_unlock();
-	return ifindex;
-}
-
 /* A port's first GID is its own, whatever addresses its interface has. */
 static bool port_is_on(struct ib_device *ibdev, u32 port, const struct net_device *ndev)
 {
@@ -75,7 +61,7 @@ static bool port_is_on(struct ib_device *ibdev, u32 port, const struct net_devic
 	if (rdma_protocol_iwarp(ibdev, port))
 		is_on = ndev->addr_len == ETH_ALEN && !memcmp(&gid->gid, ndev->dev_addr, ETH_ALEN);
 	else
-		is_on = gid_ifindex(gid) == ndev->ifindex;
+		is_on = kcmping_cm_gid_ifindex(gid) == ndev->ifindex;
 	kcmping_ib_put_gid(gid);
 	return is_on;
 }
@@ -99,7 +85,7 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 	if (params->gid_index != KCMPING_AUTO) {
 		gid = counted(rdma_get_gid_attr(ibdev, port, params->gid_index));
 		if (!gid || (!memcmp(&gid->gid, &search->gid, sizeof(gid->gid)) &&
-			     gid_ifindex(gid) == search->ndev->ifindex))
+			     kcmping_cm_gid_ifindex(gid) == search->ndev->ifindex))
 			return gid;
 		kcmping_ib_put_gid(gid);
 		return NULL;
@@ -200,10 +186,9 @@ static bool gid_to_source(struct ib_device *ibdev, u32 port, u32 index, sa_famil
 		return false;
 
 	kcmping_addr_from_ip6(source, (const struct in6_addr *)&gid->gid);
-	ifindex = gid_ifindex(gid);
+	ifindex = kcmping_cm_gid_ifindex(gid);
 	kcmping_ib_put_gid(gid);
-	if (kcmping_addr_is_link_local(source))
-		source->v6.sin6_scope_id = ifindex;
+	kcmping_addr_set_scope(source, ifindex);
 	return ifindex && source->sa.sa_family == family;
 }
 

@@ -72,6 +72,7 @@ static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_params *par
 		kcmping_cm_reject(id, KCMPING_WRONG_ADDRESS, message);
 		return false;
 	}
+	kcmping_cm_arrived_at(id, event->param.req_rcvd.ppath_sgid_attr);
 	return true;
 }
 
@@ -100,7 +101,6 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 		.responder_resources = req->responder_resources,
 	};
 	id->path = *req->primary_path;
-	id->port_mtu = kcmping_cm_roce_mtu(req->ppath_sgid_attr);
 	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &offer);
 	kcmping_ib_attach(to_kcmping_ib(id), cm);
 

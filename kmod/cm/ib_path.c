@@ -77,8 +77,7 @@ int kcmping_ib_bind(struct kcmping_cm_id *id)
 	kcmping_addr_set_port(&id->local, EPHEMERAL_PORTS + get_random_u32() % EPHEMERAL_PORTS);
 	if (kcmping_by_gid(id->owner.params))
 		return kcmping_ib_bind_port(id);
-	if (kcmping_addr_is_link_local(&id->local))
-		id->local.v6.sin6_scope_id = ib->dev_addr.bound_dev_if;
+	kcmping_addr_set_scope(&id->local, ib->dev_addr.bound_dev_if);
 
 	gid = kcmping_ib_find_gid(id->owner.params, &id->local, &ib->dev_addr, &hold,
 				  id->owner.err);

@@ -327,7 +327,7 @@ static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *
 	kcmping_addr_copy(&id->peer, (struct sockaddr *)&cm->route.addr.dst_addr);
 	if (cm->route.path_rec)
 		id->path = *cm->route.path_rec;
-	id->port_mtu = kcmping_cm_roce_mtu(cm->route.addr.dev_addr.sgid_attr);
+	kcmping_cm_arrived_at(id, cm->route.addr.dev_addr.sgid_attr);
 	post_with_offer(id, KCMPING_EV_REQ_RECEIVED, event);
 
 	cm->context = to_cma(id);
