@@ -12,6 +12,7 @@
 
 /* Frees the connections whose ids would keep their threads waiting for a peer. */
 static struct workqueue_struct *reaper;
+static atomic64_t lingering_bytes;
 
 /* Takes over a passive @id on success; creates an active one if @id is NULL. */
 struct kcmping_conn *kcmping_conn_create(const struct kcmping_settings *settings,
@@ -231,6 +232,7 @@ static void reap(struct work_struct *work)
 	struct kcmping_conn *conn = container_of(work, struct kcmping_conn, reap);
 
 	release(conn);
+	atomic64_sub(conn->lingering_bytes, &lingering_bytes);
 	free_conn(conn);
 }
 
@@ -242,8 +244,17 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 		return;
 	}
 
+	if (kcmping_conn_is_server(conn))
+		conn->lingering_bytes = kcmping_plan_bytes(&conn->plan);
+	atomic64_add(conn->lingering_bytes, &lingering_bytes);
 	INIT_WORK(&conn->reap, reap);
 	queue_work(reaper, &conn->reap);
+}
+
+/* The memory that clients have left with the reaper, through any server. */
+u64 kcmping_conns_lingering_bytes(void)
+{
+	return atomic64_read(&lingering_bytes);
 }
 
 int kcmping_conns_init(void)

@@ -84,6 +84,7 @@ struct kcmping_conn {
 	const char *warning;
 
 	struct work_struct reap;
+	u64 lingering_bytes;
 };
 
 static inline bool kcmping_conn_is_server(const struct kcmping_conn *conn)
@@ -99,6 +100,7 @@ int kcmping_conn_create_qp(struct kcmping_conn *conn);
 struct kcmping_cm_offer kcmping_conn_offer(struct kcmping_conn *conn, const void *data, u8 len);
 void kcmping_conn_close(struct kcmping_conn *conn);
 void kcmping_conn_free(struct kcmping_conn *conn);
+u64 kcmping_conns_lingering_bytes(void);
 int kcmping_conns_init(void);
 void kcmping_conns_exit(void);
 

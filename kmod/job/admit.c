@@ -84,7 +84,8 @@ static u32 max_clients(const struct kcmping_settings *settings)
 
 static bool has_memory(const struct kcmping_server *server, u64 bytes)
 {
-	return server->memory + bytes <= server->run->settings.max_memory;
+	return server->memory + kcmping_conns_lingering_bytes() + bytes <=
+	       server->run->settings.max_memory;
 }
 
 static bool has_seat(const struct kcmping_server *server, const struct kcmping_session *session)
