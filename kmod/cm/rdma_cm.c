@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rdma_cm back end: InfiniBand, RoCE and iWARP, with the work done for us. */
 
+#include <linux/ipv6.h>
 #include <rdma/rdma_cm.h>
 
 #include "base/status.h"
@@ -397,12 +398,14 @@ static int listen_on(struct cma_listener *cma, int slot, const union kcmping_add
  * share an ib_cm listener, and only the last to be destroyed waits for a REQ that is
  * being handed to it. So the IPv4 id takes the REQs of both families, and comes
  * second: rdma_cm looks at the newest id first, and removes a device's oldest first.
+ *
+ * With IPv6 switched off, rdma_cm would drop a new siw device for failing to listen.
  */
 static int listen_on_all(struct cma_listener *cma)
 {
 	static const union kcmping_addr any6 = { .v6.sin6_family = AF_INET6 };
 	static const union kcmping_addr any4 = { .sa.sa_family = AF_INET };
-	int ret = IS_ENABLED(CONFIG_IPV6) ? listen_on(cma, 1, &any6, false) : 0;
+	int ret = ipv6_mod_enabled() ? listen_on(cma, 1, &any6, false) : 0;
 
 	return ret && ret != -EAFNOSUPPORT ? ret : listen_on(cma, 0, &any4, true);
 }
