@@ -3,6 +3,9 @@
 #
 # The debug kernel: Debian's source built with debug.config.
 
+# shellcheck source=scripts/kernel.d/debug-fixes.sh
+. "$SCRIPTS/kernel.d/debug-fixes.sh"
+
 SERIES=6.12
 FRAGMENT=$SCRIPTS/kernel.d/debug.config
 
@@ -12,15 +15,7 @@ settings()
 	grep -E '^(# )?CONFIG_' "$FRAGMENT"
 }
 
-# siw takes a lock with softirqs enabled that TCP also takes in them. Lockdep reports
-# that when any listener closes with a connection unaccepted, and then switches off.
-SIW_FIX='s/\(read_\(un\)\?lock\)(&sk->sk_callback_lock)/\1_bh(\&sk->sk_callback_lock)/'
-
-# iw_cm leaks the private data of an event that it drops, which would fail the leak
-# scan whenever a request has met a closing listener.
-IW_CM_FIX='s/pr_debug("dropping event .*/kfree(levent.private_data_len ? levent.private_data : NULL);/'
-
-VARIANT=-$({ settings && echo "$SIW_FIX" "$IW_CM_FIX"; } | sha256sum | cut -c1-8)
+VARIANT=-$({ settings && declare -f apply_fixes; } | sha256sum | cut -c1-8)
 
 configure()
 {
@@ -60,8 +55,7 @@ make_kernel()
 		mv "$1/tree" "$tree"
 	fi
 	cd "$tree" || exit
-	sed -i "$SIW_FIX" drivers/infiniband/sw/siw/siw_{cm,qp}.c
-	sed -i "$IW_CM_FIX" drivers/infiniband/core/iwcm.c
+	apply_fixes
 	configure
 
 	say "debug: compiling about 1,600 files, which takes 15 minutes on two cores"

@@ -8,46 +8,12 @@
  *	scripts/vm -- build/rxe-replay
  */
 
-#include <errno.h>
-#include <error.h>
-#include <infiniband/verbs.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-#define check(condition) ((condition) ? (void)0 : error(2, errno, "%s", #condition))
+#include "rxe.h"
 
-/* rxe0's GID for 192.0.2.1, on the network of net-setup.sh. */
-static int find_gid(struct ibv_context *device, union ibv_gid *gid)
-{
-	int index = 0;
-
-	do
-		check(!ibv_query_gid(device, 1, ++index, gid));
-	while (gid->raw[11] != 0xff || gid->raw[12] != 192);
-	return index;
-}
-
-/* To a QP that does not exist, with 7 retries, which to rxe are endless. */
-static void connect_to_nobody(struct ibv_qp *qp)
-{
-	struct ibv_qp_attr attr = {
-		.port_num = 1, .path_mtu = IBV_MTU_256, .dest_qp_num = 0xfffff, .timeout = 14,
-		.retry_cnt = 7, .ah_attr = { .is_global = 1, .port_num = 1, .grh.hop_limit = 1 },
-	};
-
-	attr.ah_attr.grh.sgid_index = find_gid(qp->context, &attr.ah_attr.grh.dgid);
-	attr.qp_state = IBV_QPS_INIT;
-	check(!ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT |
-			     IBV_QP_ACCESS_FLAGS));
-	attr.qp_state = IBV_QPS_RTR;
-	check(!ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU |
-			     IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
-			     IBV_QP_MIN_RNR_TIMER));
-	attr.qp_state = IBV_QPS_RTS;
-	check(!ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
-			     IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC));
-}
+#define NOBODY 0xfffff
 
 /* Return whether a QP is still retrying its SEND after a second. */
 static int survives(struct ibv_pd *pd, int with_bind)
@@ -65,7 +31,7 @@ static int survives(struct ibv_pd *pd, int with_bind)
 	struct ibv_qp *qp;
 
 	check(cq && mr && mw && (qp = ibv_create_qp(pd, &init)));
-	connect_to_nobody(qp);
+	connect_qp(qp, NOBODY);
 	bind.bind_mw.mw = mw;
 	bind.bind_mw.rkey = ibv_inc_rkey(mw->rkey);
 	bind.bind_mw.bind_info = (struct ibv_mw_bind_info) {
@@ -83,14 +49,7 @@ static int survives(struct ibv_pd *pd, int with_bind)
 
 int main(void)
 {
-	struct ibv_device **device = ibv_get_device_list(NULL);
-	struct ibv_context *context;
-	struct ibv_pd *pd;
-
-	while (device && *device && strcmp(ibv_get_device_name(*device), "rxe0"))
-		device++;
-	check(device && *device && (context = ibv_open_device(*device)) &&
-	      (pd = ibv_alloc_pd(context)));
+	struct ibv_pd *pd = open_rxe0();
 
 	printf("a SEND alone: %s\n", survives(pd, 0) ? "retrying" : "the QP has failed");
 	printf("with a bind behind it: %s\n", survives(pd, 1) ? "retrying" : "the QP has failed");

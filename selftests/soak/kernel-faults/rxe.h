@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What rxe's reproducers share: RC QPs on rxe0, on the network of net-setup.sh. */
+
+#ifndef KERNEL_FAULTS_RXE_H
+#define KERNEL_FAULTS_RXE_H
+
+#include <errno.h>
+#include <error.h>
+#include <infiniband/verbs.h>
+#include <string.h>
+
+#define check(condition) ((condition) ? (void)0 : error(2, errno, "%s", #condition))
+
+static inline struct ibv_pd *open_rxe0(void)
+{
+	struct ibv_device **device = ibv_get_device_list(NULL);
+	struct ibv_context *context;
+	struct ibv_pd *pd;
+
+	while (device && *device && strcmp(ibv_get_device_name(*device), "rxe0"))
+		device++;
+	check(device && *device && (context = ibv_open_device(*device)) &&
+	      (pd = ibv_alloc_pd(context)));
+	return pd;
+}
+
+/* The one for 192.0.2.1. */
+static inline int find_gid(struct ibv_context *device, union ibv_gid *gid)
+{
+	int index = 0;
+
+	do
+		check(!ibv_query_gid(device, 1, ++index, gid));
+	while (gid->raw[11] != 0xff || gid->raw[12] != 192);
+	return index;
+}
+
+/* To a QP of the same device, with 7 retries, which to rxe are endless. */
+static inline void connect_qp(struct ibv_qp *qp, uint32_t peer)
+{
+	struct ibv_qp_attr attr = {
+		.port_num = 1, .path_mtu = IBV_MTU_256, .dest_qp_num = peer, .timeout = 14,
+		.retry_cnt = 7, .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
+		.ah_attr = { .is_global = 1, .port_num = 1, .grh.hop_limit = 1 },
+	};
+
+	attr.ah_attr.grh.sgid_index = find_gid(qp->context, &attr.ah_attr.grh.dgid);
+	attr.qp_state = IBV_QPS_INIT;
+	check(!ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT |
+			     IBV_QP_ACCESS_FLAGS));
+	attr.qp_state = IBV_QPS_RTR;
+	check(!ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU |
+			     IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
+			     IBV_QP_MIN_RNR_TIMER));
+	attr.qp_state = IBV_QPS_RTS;
+	check(!ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
+			     IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC));
+}
+
+#endif
