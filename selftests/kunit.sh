@@ -35,6 +35,6 @@ if ((EUID != 0)) || [[ ! -f $MODULE ]]; then
 	exit $KSFT_SKIP
 fi
 
-insmod "$MODULE" "seed=${KCMPING_SEED:-1}" || exit 1
+modprobe rdma_cm && insmod "$MODULE" "seed=${KCMPING_SEED:-1}" || exit 1
 trap 'rmmod kcmping_kunit' EXIT
 flatten "$RESULTS"/kcmping-*/results

@@ -17,6 +17,7 @@ struct cma_id {
 	struct kcmping_cm_id id;
 	struct rdma_cm_id *cm;
 	bool passive;
+	int reply_status;	/* of rdma_cm's own work on the REP */
 
 	/* For the thread that makes an iWARP connect; param is read until it is joined. */
 	struct kcmping_thread connector;
@@ -72,6 +73,15 @@ static void post_with_offer(struct kcmping_cm_id *id, enum kcmping_event type,
 	kcmping_cm_post(id, type, event->status, &offer);
 }
 
+/* Also one that rdma_cm could not confirm, as a REJ was right behind it. That comes next. */
+static bool is_reply(const struct cma_id *cma, const struct rdma_cm_event *event)
+{
+	if (event->event == RDMA_CM_EVENT_CONNECT_ERROR)
+		return event->status == -EINVAL && !kcmping_cm_is_iwarp(&cma->id);
+	return event->event == RDMA_CM_EVENT_CONNECT_RESPONSE ||
+	       event->event == RDMA_CM_EVENT_ESTABLISHED;
+}
+
 /* Always returns 0: the id is its owner's to destroy, even on device removal. */
 static int cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 {
@@ -88,13 +98,14 @@ static int cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 	};
 	struct cma_id *cma = cm->context;
 
-	if (event->event == RDMA_CM_EVENT_CONNECT_RESPONSE ||
-	    (event->event == RDMA_CM_EVENT_ESTABLISHED && !cma->passive))
+	if (!cma->passive && is_reply(cma, event)) {
+		cma->reply_status = event->status;
 		post_with_offer(&cma->id, KCMPING_EV_REP_RECEIVED, event);
-	else if (event->event == RDMA_CM_EVENT_REJECTED)
+	} else if (event->event == RDMA_CM_EVENT_REJECTED) {
 		post_with_offer(&cma->id, KCMPING_EV_REJ_RECEIVED, event);
-	else if (event->event < ARRAY_SIZE(plain) && plain[event->event])
+	} else if (event->event < ARRAY_SIZE(plain) && plain[event->event]) {
 		kcmping_cm_post(&cma->id, plain[event->event], event->status, NULL);
+	}
 	return 0;
 }
 
@@ -271,7 +282,7 @@ static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *o
 static int cma_ready(struct kcmping_cm_id *id)
 {
 	if (!id->manual_rtu)
-		return 0;
+		return to_cma(id)->reply_status;
 	return move_qp(id, IB_QPS_INIT) ?: move_qp(id, IB_QPS_RTR) ?: move_qp(id, IB_QPS_RTS);
 }
 

@@ -27,6 +27,11 @@ bool kcmping_hold_take(struct kcmping_hold *hold, struct ib_device *ibdev, u32 p
 	return false;
 }
 
+bool kcmping_hold_is_gone(const struct kcmping_hold *hold)
+{
+	return false;
+}
+
 void kcmping_hold_release(struct kcmping_hold *hold)
 {
 }
