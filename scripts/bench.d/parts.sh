@@ -143,6 +143,21 @@ kernel_memory()
 	done </proc/meminfo
 }
 
+# As kernel_memory, once it has stopped falling: the kernel frees a run's memory after its end.
+settled_kernel_memory()
+{
+	local last=0
+
+	echo 3 >/proc/sys/vm/drop_caches
+	kernel_memory
+	until ((last && last - KIB < 128)); do
+		last=$KIB
+		sleep 1
+		echo 3 >/proc/sys/vm/drop_caches
+		kernel_memory
+	done
+}
+
 # hold_time CM COUNT: to open and close them
 hold_time()
 {
@@ -155,8 +170,7 @@ hold_memory()
 {
 	local before pid live=0
 
-	echo 3 >/proc/sys/vm/drop_caches
-	kernel_memory
+	settled_kernel_memory
 	before=$KIB
 	kcmping connect "$HOST" --cm "$1" -c "$2" --parallel 8 --hold -t 600 >/dev/null 2>&1 &
 	pid=$!
