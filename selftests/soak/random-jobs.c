@@ -22,9 +22,10 @@ static const char usage[] =
 	"  --cancellations N  end sooner, once there have been so many of these\n"
 	"  --removals N       and so many of these; fewer are a failure\n"
 	"  --calm N           the mean number of cancellations between upsets (15)\n"
-	"  --lanes N          rounds at once (4)\n";
+	"  --lanes N          rounds at once (4)\n"
+	"  --round N          play only this one, which a fault names, over and over\n";
 
-enum { SEED, SECONDS, CANCELLATIONS, REMOVALS, CALM, LANES, NR_OPTIONS };
+enum { SEED, SECONDS, CANCELLATIONS, REMOVALS, CALM, LANES, ROUND, NR_OPTIONS };
 
 static unsigned long option[NR_OPTIONS] = { [SEED] = 1, [SECONDS] = 10, [CALM] = 15, [LANES] = 4 };
 static double deadline;
@@ -39,12 +40,13 @@ static void parse_options(int argc, char **argv)
 		{ "removals", required_argument, NULL, REMOVALS },
 		{ "calm", required_argument, NULL, CALM },
 		{ "lanes", required_argument, NULL, LANES },
+		{ "round", required_argument, NULL, ROUND },
 		{}
 	};
 	int i;
 
 	while ((i = getopt_long(argc, argv, "", options, NULL)) >= 0 && i < NR_OPTIONS)
-		option[i] = parse_number(options[i].name, optarg, i == SECONDS || i == LANES,
+		option[i] = parse_number(options[i].name, optarg, i == SECONDS || i >= LANES,
 					 i == LANES ? MAX_LANES : UINT_MAX);
 	if (i >= 0 || optind != argc - 1) {
 		fputs(usage, stderr);
@@ -71,7 +73,7 @@ static void *lane_main(void *arg)
 	struct dice seeds = dice_for(option[SEED], lane);
 
 	while (!over)
-		play_round(lane, dice_for(roll(&seeds, UINT_MAX), lane));
+		play_round(lane, option[ROUND] ?: roll(&seeds, UINT_MAX));
 	return NULL;
 }
 

@@ -96,9 +96,11 @@ static void remove_job(struct actor *actor)
 		job_end(&actor->job, RMDIR);
 }
 
-void play_round(unsigned int lane, struct dice dice)
+void play_round(unsigned int lane, unsigned int number)
 {
-	struct round round = { .dice = dice, .lane = lane, .epoch = upsets_enter() };
+	struct round round = {
+		.number = number, .dice = dice_for(number, 0), .lane = lane, .epoch = upsets_enter()
+	};
 	unsigned int i, server_turn;
 
 	plan_round(&round);

@@ -42,6 +42,7 @@ struct epoch {
 
 /* A server and its clients, from mkdir to rmdir. */
 struct round {
+	unsigned int number;		/* seeds the dice */
 	struct dice dice;
 	unsigned int lane;
 	struct epoch epoch;
@@ -56,7 +57,7 @@ struct round {
 void plan_round(struct round *round);
 
 /* round.c */
-void play_round(unsigned int lane, struct dice dice);
+void play_round(unsigned int lane, unsigned int number);
 
 /* verdict.c */
 void judge(const struct actor *actor, unsigned int causes, unsigned long long ops_before);

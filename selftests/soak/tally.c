@@ -77,7 +77,7 @@ void tally_fault(const struct actor *actor, const char *format, ...)
 
 	pthread_mutex_lock(&lock);
 	if (faults++ < FAULTS_SHOWN) {
-		printf("FAULT: %s: ", actor->job.name);
+		printf("FAULT in round %u: %s: ", actor->round->number, actor->job.name);
 		va_start(args, format);
 		vprintf(format, args);
 		va_end(args);
