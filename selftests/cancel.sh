@@ -70,7 +70,7 @@ qps_are_drained_before_they_are_destroyed()
 	await progressed two
 	put one run=0
 	put ib_cm run=0
-	await connections_are 0
+	await has_live 0 connections
 
 	while read -r line; do
 		[[ $line == *kcmping_destroy_qp:* ]] || continue

@@ -69,7 +69,7 @@ parallel_cycles_overlap()
 	for lane in "${LANES[@]}"; do
 		launch "$lane" count=20 parallel=3 fault=delay_accept fault_delay=60
 	done
-	await connections_are $((3 * 3 * 2))
+	await has_live $((3 * 3 * 2)) connections
 	for lane in "${LANES[@]}"; do
 		put "$lane.server" run=0
 		ended "$lane" ops=0 failures.no_listener=20
@@ -79,11 +79,6 @@ parallel_cycles_overlap()
 has_made()
 {
 	(($(<"$JOBS/cli/result/ops") >= $1))
-}
-
-threads_are()
-{
-	(($(<"$STATUS/live/threads") == $1))
 }
 
 # The first thread is still there many cycles later, and goes when its client has.
@@ -97,7 +92,7 @@ a_server_reuses_its_threads()
 	await has_made $(($(<"$JOBS/cli/result/ops") + 20))
 	[[ -d /proc/$first ]] || fail "thread $first has gone"
 	remove cli
-	await threads_are 1
+	await has_live 1 threads
 }
 
 qps_are_ready()
@@ -117,7 +112,7 @@ hold_keeps_all_open()
 	for lane in "${LANES[@]}"; do
 		launch "$lane" count=7 parallel=2 hold=1 duration=1000
 	done
-	await connections_are $((3 * 7 * 2))
+	await has_live $((3 * 7 * 2)) connections
 	await qps_are_ready $((3 * 7 * 2))
 
 	for lane in "${LANES[@]}"; do

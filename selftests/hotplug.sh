@@ -163,6 +163,30 @@ a_port_goes_down()
 	clients_fail_with error.reason=port_down
 }
 
+# 6.1's rxe loses track of MADs that fail together, and their ids are then never freed.
+many_connections_are_cut_off_at_once()
+{
+	local cm
+
+	owns_network
+	for _ in 1 2 3; do
+		serve_both
+		for cm in "${CMS[@]}"; do
+			start "by-$cm" "cm=$cm" workload=lat qps=8 count=0 duration=0 wait=event
+			await progressed "by-$cm"
+		done
+		ip_returns "$*"
+		for cm in "${CMS[@]}"; do
+			finish "by-$cm"
+			has state=failed 'error.reason=@(port_down|bad_address)'
+			put "$cm" run=0
+		done
+		await has_live 0 connections
+		delete_rxe_links
+		"$HERE/net-setup.sh"
+	done
+}
+
 # As with a socket, nothing is noticed until the next packet is due.
 an_address_is_removed()
 {
@@ -256,6 +280,7 @@ run_cases \
 	a_late_carrier_is_not_blamed_for_a_disconnect \
 	'a_port_goes_down '{0,3600} \
 	an_address_is_removed \
+	'many_connections_are_cut_off_at_once '{'link set veth0 down',"address delete $CLIENT/24 dev veth0"} \
 	'an_iwarp_address_is_removed '{2001:db8:1::1/64,'fe80::1/64 %iw0'} \
 	an_interface_is_deleted \
 	a_shell_alone_works_from_no_rdma_module

@@ -141,7 +141,7 @@ listener_is_destroyed_with_requests_pending()
 	serve rdma_cm
 	dial
 	start cli "${TO_IWARP[@]}" workload=connect count=4 parallel=4 fault=delay_accept fault_delay=60
-	await connections_are 8
+	await has_live 8 connections
 	put rdma_cm run=0
 	finish cli
 	has state=failed error.side=peer ops=0 failures.no_listener=4 'error.message=*shutting down'
@@ -209,7 +209,7 @@ silent_peer_obeys_the_timeout()
 	has_matched unheard
 	lift_filter
 	passes "${TO_IWARP[@]}" timeout=30 count=1
-	await connections_are 0
+	await has_live 0 connections
 }
 
 # The client prods, and each prod completes as TCP takes it. That is no answer.
@@ -235,7 +235,7 @@ silent_peer_obeys_a_cancel()
 	has state=cancelled error.phase=connect
 	remove cli
 	lift_filter
-	await connections_are 0
+	await has_live 0 connections
 }
 
 run_cases \

@@ -253,6 +253,15 @@ progressed()
 	! reads "$1" result/ops 0
 }
 
+# has_live COUNT KIND: in the whole module, so a local connection counts twice
+has_live()
+{
+	local count
+
+	read -r count <"$STATUS/live/$2"
+	((count == $1))
+}
+
 live_counts()
 {
 	local file count

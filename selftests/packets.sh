@@ -198,12 +198,3 @@ in_order()
 		last=$event
 	done
 }
-
-# connections_are COUNT: in the whole module, so a local connection counts twice
-connections_are()
-{
-	local count
-
-	read -r count <"$STATUS/live/connections"
-	((count == $1))
-}

@@ -14,6 +14,12 @@
 static struct workqueue_struct *reaper;
 static atomic64_t lingering_bytes;
 
+/*
+ * Frees those that can no longer send, one at a time. Destroying an id waits for its
+ * DREQ to complete, and 6.1's rxe loses track of MADs if several fail together.
+ */
+static struct workqueue_struct *serial_reaper;
+
 /* Takes over a passive @id on success; creates an active one if @id is NULL. */
 struct kcmping_conn *kcmping_conn_create(const struct kcmping_settings *settings,
 					 struct kcmping_waiter *waiter, struct kcmping_cm_id *id)
@@ -185,6 +191,14 @@ static void refuse(struct kcmping_conn *conn)
 		kcmping_cm_reject(conn->id, conn->err.reason, conn->err.message);
 }
 
+static void take_leave(struct kcmping_conn *conn)
+{
+	if (kcmping_conn_is_server(conn) && !conn->answered)
+		refuse(conn);
+	else if (conn->connected || conn->id->established || conn->id->disconnected)
+		disconnect(conn);
+}
+
 /* The id goes first, as its CM may move the QP; its claim on the device goes last. */
 static void release(struct kcmping_conn *conn)
 {
@@ -192,6 +206,12 @@ static void release(struct kcmping_conn *conn)
 	kcmping_queue_destroy(&conn->queue);
 	kcmping_cm_free(conn->id);
 	conn->id = NULL;
+}
+
+static bool is_cut_off(const struct kcmping_conn *conn)
+{
+	return conn->err.reason && !kcmping_cm_is_iwarp(conn->id) &&
+	       kcmping_conn_interface_fault(conn);
 }
 
 /*
@@ -204,18 +224,19 @@ void kcmping_conn_close(struct kcmping_conn *conn)
 
 	kcmping_conn_enter(conn, conn->connected ? KCMPING_PHASE_DISCONNECT : KCMPING_PHASE_NONE);
 	settle(conn);
-	if (kcmping_conn_is_server(conn) && !conn->answered)
-		refuse(conn);
 
-	if (!kcmping_cm_lingers(id)) {
-		if (conn->connected || id->established || id->disconnected)
-			disconnect(conn);
-		if (conn->queue.rq.qp)
-			kcmping_queue_drain(&conn->queue);
-		release(conn);
-	} else if (id->notified) {
+	if (kcmping_cm_lingers(id))
+		conn->reaper = reaper;
+	else if (is_cut_off(conn))
+		conn->reaper = serial_reaper;
+	else
+		take_leave(conn);
+
+	/* An iWARP connect may yet succeed, and needs its QP as it is. */
+	if (conn->queue.rq.qp && !(conn->reaper && kcmping_cm_is_iwarp(id)))
 		kcmping_queue_drain(&conn->queue);
-	}
+	if (!conn->reaper)
+		release(conn);
 	kcmping_conn_enter(conn, KCMPING_PHASE_NONE);
 }
 
@@ -239,7 +260,7 @@ static void reap(struct work_struct *work)
 /* After kcmping_conn_close(). */
 void kcmping_conn_free(struct kcmping_conn *conn)
 {
-	if (!conn->id) {
+	if (!conn->reaper) {
 		free_conn(conn);
 		return;
 	}
@@ -248,10 +269,10 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 		conn->lingering_bytes = kcmping_plan_bytes(&conn->plan);
 	atomic64_add(conn->lingering_bytes, &lingering_bytes);
 	INIT_WORK(&conn->reap, reap);
-	queue_work(reaper, &conn->reap);
+	queue_work(conn->reaper, &conn->reap);
 }
 
-/* The memory that clients have left with the reaper, through any server. */
+/* The memory that clients have left with the reapers, through any server. */
 u64 kcmping_conns_lingering_bytes(void)
 {
 	return atomic64_read(&lingering_bytes);
@@ -260,10 +281,19 @@ u64 kcmping_conns_lingering_bytes(void)
 int kcmping_conns_init(void)
 {
 	reaper = alloc_workqueue("kcmping_reaper", WQ_UNBOUND, 0);
-	return reaper ? 0 : -ENOMEM;
+	if (!reaper)
+		return -ENOMEM;
+
+	serial_reaper = alloc_ordered_workqueue("kcmping_serial", 0);
+	if (!serial_reaper) {
+		destroy_workqueue(reaper);
+		return -ENOMEM;
+	}
+	return 0;
 }
 
 void kcmping_conns_exit(void)
 {
+	destroy_workqueue(serial_reaper);
 	destroy_workqueue(reaper);
 }

@@ -83,6 +83,7 @@ struct kcmping_conn {
 	struct kcmping_error err;
 	const char *warning;
 
+	struct workqueue_struct *reaper;	/* if closing it has left its id to one */
 	struct work_struct reap;
 	u64 lingering_bytes;
 };
@@ -138,6 +139,7 @@ static inline int kcmping_conn_wait(struct kcmping_conn *conn)
 }
 
 /* explain.c: failures, in words */
+enum kcmping_reason kcmping_conn_interface_fault(const struct kcmping_conn *conn);
 int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_event *event);
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno);
 int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno);

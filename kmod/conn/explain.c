@@ -56,20 +56,34 @@ static bool interface_is_up(int ifindex)
  * say that a port is down, and siw never says that a carrier has come. So when packets
  * stop, look at the interface and not at the port.
  */
-static bool blame_interface(struct kcmping_conn *conn)
+enum kcmping_reason kcmping_conn_interface_fault(const struct kcmping_conn *conn)
 {
-	const struct kcmping_cm_id *id = conn->id;
 	bool has_address;
 
-	if (!conn->connected || !conn->ifindex || kcmping_cm_has_sa(id))
-		return false;
+	if (!conn->ifindex || kcmping_cm_has_sa(conn->id))
+		return KCMPING_OK;
 
 	/* In this order, as an interface goes down first and then loses its addresses. */
-	has_address = kcmping_addr_ifindex(&id->local);
+	has_address = kcmping_addr_ifindex(&conn->id->local);
 	if (!interface_is_up(conn->ifindex))
+		return KCMPING_PORT_DOWN;
+	return has_address ? KCMPING_OK : KCMPING_BAD_ADDRESS;
+}
+
+static bool blame_interface(struct kcmping_conn *conn)
+{
+	if (!conn->connected)
+		return false;
+
+	switch (kcmping_conn_interface_fault(conn)) {
+	case KCMPING_PORT_DOWN:
 		return fail_port_down(conn);
-	return !has_address && kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS,
-					    "%pISc was removed from this host", &id->local);
+	case KCMPING_BAD_ADDRESS:
+		return kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS,
+				    "%pISc was removed from this host", &conn->id->local);
+	default:
+		return false;
+	}
 }
 
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno)
