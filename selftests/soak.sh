@@ -14,7 +14,7 @@ random_jobs_end_cleanly()
 	[[ ${KCMPING_KO-} ]] || skip "needs KCMPING_KO, the module's path"
 	owns_network
 	"${KCMPING_TEST_BIN:-$HERE}/random-jobs" --seed "${KCMPING_SEED:-1}" --seconds 10 --calm 8 \
-		"$KCMPING_KO" >"$TMP/soak" || fail "$(head -n 25 "$TMP/soak")"
+		"$KCMPING_KO" >"$TMP/soak" || fail "$(grep -m 25 '^FAULT\|^  soak' "$TMP/soak")"
 	expect summary "$(<"$TMP/soak")" '*total: [1-9]* cancellations, [1-9]* removals, *'
 }
 

@@ -69,9 +69,9 @@ end_program()
 	printf -v line '%-6s %-20s %3d ok' "$where" "$program" "${tally[PASS]}"
 	((tally[SKIP] == 0)) || line+=", ${tally[SKIP]} SKIPPED"
 	((tally[FAIL] == 0)) || line+=", ${tally[FAIL]} FAILED${problem:+: $problem}"
-	((tally[FAIL])) || output=
+	echo "$line${2:+ ($2 s)}"
 	# One write, so that two guests' reports do not interleave.
-	printf '%s\n%s' "$line${2:+ ($2 s)}" "$output"
+	((tally[FAIL] == 0)) || printf '%s\n%s' "$where $program:" "$output" >>"$logs/failures"
 	program=
 }
 
