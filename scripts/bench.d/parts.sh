@@ -148,14 +148,14 @@ settled_kernel_memory()
 {
 	local last=0
 
-	echo 3 >/proc/sys/vm/drop_caches
-	kernel_memory
-	until ((last && last - KIB < 128)); do
-		last=$KIB
-		sleep 1
+	for _ in {1..60}; do
 		echo 3 >/proc/sys/vm/drop_caches
 		kernel_memory
+		((!last || last - KIB >= 128)) || return 0
+		last=$KIB
+		sleep 1
 	done
+	die "the kernel's memory use did not settle"
 }
 
 # hold_time CM COUNT: to open and close them
