@@ -238,6 +238,49 @@ silent_peer_obeys_a_cancel()
 	await has_live 0 connections
 }
 
+# The clients give up just as their handshakes end. To close one then would close siw's listener.
+a_slow_handshake_is_not_cut_short()
+{
+	tc qdisc add dev lo root netem limit 100000 delay 15ms 4ms
+	at_exit tc qdisc delete dev lo root
+	serve rdma_cm "address=$IWARP"
+	fails timeout "${TO_IWARP[@]}" workload=connect count=200 parallel=8 timeout=0.01
+	await has_live 0 connections
+	passes "${TO_IWARP[@]}" count=1 parallel=1 timeout=30
+}
+
+has_met_the_limit()
+{
+	record cli snapshot
+	[[ ${R[failures.limit]-} ]]
+}
+
+# Each of these stays for the ten seconds that siw waits, while the client dials the next.
+abandoned_connects_are_limited()
+{
+	silence MPA
+	start cli "${TO_IWARP[@]}" workload=connect count=0 parallel=32 timeout=0.01
+	await has_met_the_limit
+	holds "$(<"$STATUS/live/connections") <= 512 + 2 * 32"
+	remove cli
+	lift_filter
+	await has_live 0 connections
+	passes "${TO_IWARP[@]}" count=1
+}
+
+# The server accepts, and gives up on the client before TCP has sent its reply again.
+a_reply_that_comes_with_the_close_is_explained()
+{
+	rule unheard "ip saddr $IWARP tcp sport ${PORT[rdma_cm]} @ih,0,32 0x4d504120" drop
+	filter
+	serve rdma_cm idle_timeout=0.01
+	start cli "${TO_IWARP[@]}" count=1
+	served rdma_cm 0
+	lift_filter
+	finish cli
+	has state=failed error.reason=rejected 'error.message=*or hung up before its answer was read'
+}
+
 run_cases \
 	listens_connects_and_accepts \
 	nobody_on_that_port \
@@ -250,4 +293,7 @@ run_cases \
 	'a_quiet_client_is_heard workload=reg' \
 	'silent_peer_obeys_the_timeout '{SYN,MPA} \
 	prodding_does_not_put_off_the_timeout \
-	'silent_peer_obeys_a_cancel '{SYN,MPA}
+	'silent_peer_obeys_a_cancel '{SYN,MPA} \
+	a_slow_handshake_is_not_cut_short \
+	abandoned_connects_are_limited \
+	a_reply_that_comes_with_the_close_is_explained

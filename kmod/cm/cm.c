@@ -246,8 +246,8 @@ int kcmping_cm_disconnect(struct kcmping_cm_id *id)
 }
 
 /*
- * Would ops->close() wait for the peer? iw_cm does until the MPA reply comes or
- * times out. ib_cm does if a DREQ overtook a notify, for then nothing cancels
+ * Would ops->close() wait for the peer? An iWARP connect does until it is answered
+ * or times out. ib_cm does if a DREQ overtook a notify, for then nothing cancels
  * the REP's retries.
  */
 bool kcmping_cm_lingers(const struct kcmping_cm_id *id)

@@ -116,7 +116,6 @@ struct kcmping_cm_listener {
  * @reject: send a REJ; only ever in place of @accept
  * @notify: stand in for the RTU; 0 ends in ESTABLISHED
  * @disconnect: send a DREQ or answer one; the first ends in DISCONNECTED
- * @abort: cut short a @connect that is blocked; an event says if it was
  * @close: stop all callbacks and free the kernel's id; never waits for the peer
  *	unless kcmping_cm_lingers()
  * @listen: start listening; to be undone by @unlisten even if it fails
@@ -145,7 +144,6 @@ struct kcmping_cm_ops {
 	int (*reject)(struct kcmping_cm_id *id, const void *data, u8 len);
 	int (*notify)(struct kcmping_cm_id *id);
 	int (*disconnect)(struct kcmping_cm_id *id);
-	void (*abort)(struct kcmping_cm_id *id);
 	void (*close)(struct kcmping_cm_id *id);
 
 	int (*listen)(struct kcmping_cm_listener *listener, struct kcmping_error *err);

@@ -285,11 +285,6 @@ static int raw_disconnect(struct kcmping_cm_id *id)
 	return ib_send_cm_dreq(cm, NULL, 0) ? ib_send_cm_drep(cm, NULL, 0) : 0;
 }
 
-/* Nothing here blocks. */
-static void raw_abort(struct kcmping_cm_id *id)
-{
-}
-
 /* Destroying cancels a REQ or REP and rejects; a REJ of ours would leave it retrying. */
 static void raw_close(struct kcmping_cm_id *id)
 {
@@ -320,7 +315,6 @@ const struct kcmping_cm_ops kcmping_ib_cm_ops = {
 	.reject		= raw_reject,
 	.notify		= raw_notify,
 	.disconnect	= raw_disconnect,
-	.abort		= raw_abort,
 	.close		= raw_close,
 	.listen		= kcmping_ib_listen,
 	.refresh	= kcmping_ib_refresh,

@@ -11,7 +11,9 @@
 /* The only reason for which a peer's rdma_cm passes on a reject's private data. */
 #define REJECT_CONSUMER_DEFINED 28
 
-#define HANDSHAKE_JIFFIES msecs_to_jiffies(20)
+/* TCP repeats its SYN after a second. No handshake should take half of that. */
+#define SYN_RETRY_JIFFIES	HZ
+#define HANDSHAKE_JIFFIES	(HZ / 2)
 
 struct cma_id {
 	struct kcmping_cm_id id;
@@ -21,6 +23,7 @@ struct cma_id {
 
 	/* For the thread that makes an iWARP connect; param is read until it is joined. */
 	struct kcmping_thread connector;
+	unsigned long dialled;	/* in jiffies */
 	struct rdma_conn_param param;
 	u8 request[KCMPING_CM_DATA_MAX];
 };
@@ -229,6 +232,27 @@ static void connect_in_thread(struct kcmping_thread *thread)
 				KCMPING_EV_CONNECT_ERROR, ret, NULL);
 }
 
+/*
+ * A signal fails even a TCP connect that has just succeeded, and closes it at
+ * once. A siw server takes a close that precedes its accept for the close of its
+ * listener, which it then frees twice. So signal only a thread that is asleep, and
+ * not while the answer to its first or second SYN could be on the way.
+ */
+static void stop_connector(struct cma_id *cma)
+{
+	unsigned long age = jiffies - cma->dialled, safe_age = HANDSHAKE_JIFFIES, patience;
+	struct kcmping_thread *thread = &cma->connector;
+
+	if (age > SYN_RETRY_JIFFIES - HANDSHAKE_JIFFIES / 2)
+		safe_age += SYN_RETRY_JIFFIES;
+
+	patience = safe_age - min(age, safe_age);
+	while (!wait_for_completion_timeout(&thread->done, patience) &&
+	       task_state_to_char(thread->task) != 'S')
+		patience = HANDSHAKE_JIFFIES;
+	kcmping_thread_interrupt(thread);
+}
+
 /* On iWARP this is a TCP connect, which only a signal can cut short. */
 static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
 {
@@ -240,30 +264,11 @@ static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		return rdma_connect(cma->cm, &cma->param);
 
 	cma->param.private_data = memcpy(cma->request, offer->data, offer->len);
+	cma->dialled = jiffies;
 	ret = kcmping_thread_create(&cma->connector, connect_in_thread, "connect");
 	if (!ret)
 		kcmping_thread_start(&cma->connector);
 	return ret;
-}
-
-/*
- * A signal fails even a TCP connect that has just succeeded, and closes it at
- * once. A siw server takes a close that precedes its accept for the close of its
- * listener, which it then frees twice. So signal only a thread that has had time
- * for a handshake, and is asleep waiting for one.
- */
-static void cma_abort(struct kcmping_cm_id *id)
-{
-	struct cma_id *cma = to_cma(id);
-	struct task_struct *task = cma->connector.task;
-
-	if (!task)
-		return;
-
-	while (!wait_for_completion_timeout(&cma->connector.done, HANDSHAKE_JIFFIES) &&
-	       task_state_to_char(task) != 'S')
-		;
-	kcmping_thread_interrupt(&cma->connector);
 }
 
 static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
@@ -320,8 +325,11 @@ static int cma_disconnect(struct kcmping_cm_id *id)
 
 static void cma_close(struct kcmping_cm_id *id)
 {
-	cma_abort(id);
-	destroy_id(to_cma(id)->cm);
+	struct cma_id *cma = to_cma(id);
+
+	if (cma->connector.task)
+		stop_connector(cma);
+	destroy_id(cma->cm);
 }
 
 /* An error makes rdma_cm destroy @cm, so it is only for one that was never handed on. */
@@ -468,7 +476,6 @@ const struct kcmping_cm_ops kcmping_rdma_cm_ops = {
 	.reject		= cma_reject,
 	.notify		= cma_notify,
 	.disconnect	= cma_disconnect,
-	.abort		= cma_abort,
 	.close		= cma_close,
 	.listen		= cma_listen,
 	.refresh	= cma_refresh,

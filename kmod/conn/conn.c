@@ -13,6 +13,7 @@
 /* Frees the connections whose ids would keep their threads waiting for a peer. */
 static struct workqueue_struct *reaper;
 static atomic64_t lingering_bytes;
+static atomic_t abandoned_dials;
 
 /*
  * Frees those that can no longer send, one at a time. Destroying an id waits for its
@@ -149,7 +150,6 @@ static void settle(struct kcmping_conn *conn)
 	ktime_t deadline = kcmping_deadline(NOTIFY_TIMEOUT_NS);
 	struct kcmping_cm_id *id = conn->id;
 
-	id->ops->abort(id);
 	do
 		kcmping_conn_take_events(conn);
 	while (id->notified && !id->established && !id->disconnected &&
@@ -251,8 +251,10 @@ static void free_conn(struct kcmping_conn *conn)
 static void reap(struct work_struct *work)
 {
 	struct kcmping_conn *conn = container_of(work, struct kcmping_conn, reap);
+	bool was_dialling = kcmping_cm_is_iwarp(conn->id);
 
 	release(conn);
+	atomic_sub(was_dialling, &abandoned_dials);
 	atomic64_sub(conn->lingering_bytes, &lingering_bytes);
 	free_conn(conn);
 }
@@ -268,6 +270,7 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 	if (kcmping_conn_is_server(conn))
 		conn->lingering_bytes = kcmping_plan_bytes(&conn->plan);
 	atomic64_add(conn->lingering_bytes, &lingering_bytes);
+	atomic_add(kcmping_cm_is_iwarp(conn->id), &abandoned_dials);
 	INIT_WORK(&conn->reap, reap);
 	queue_work(conn->reaper, &conn->reap);
 }
@@ -276,6 +279,12 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 u64 kcmping_conns_lingering_bytes(void)
 {
 	return atomic64_read(&lingering_bytes);
+}
+
+/* The iWARP connects that any client has given up on, and the kernel has not. */
+unsigned int kcmping_conns_abandoned(void)
+{
+	return atomic_read(&abandoned_dials);
 }
 
 int kcmping_conns_init(void)

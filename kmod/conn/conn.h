@@ -102,6 +102,7 @@ struct kcmping_cm_offer kcmping_conn_offer(struct kcmping_conn *conn, const void
 void kcmping_conn_close(struct kcmping_conn *conn);
 void kcmping_conn_free(struct kcmping_conn *conn);
 u64 kcmping_conns_lingering_bytes(void);
+unsigned int kcmping_conns_abandoned(void);
 int kcmping_conns_init(void);
 void kcmping_conns_exit(void);
 

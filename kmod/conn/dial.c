@@ -10,6 +10,9 @@
 #define FIRST_SLICE_MS	4
 #define LAST_SLICE_MS	1024
 
+/* Each keeps a thread, a QP and a socket for some seconds, however short the timeout. */
+#define MAX_ABANDONED	512
+
 /* Wait for @wanted. A timeout of the address lookup is returned without blame. */
 static int expect(struct kcmping_conn *conn, enum kcmping_event wanted, ktime_t deadline)
 {
@@ -116,6 +119,18 @@ static int take_reply(struct kcmping_conn *conn)
 	return ret || !conn->info.peer.foreign ? ret : check_foreign(conn);
 }
 
+static int check_iwarp(struct kcmping_conn *conn)
+{
+	if (conn->id->manual_rtu || conn->test.fault == KCMPING_FAULT_NO_DREP)
+		return kcmping_fail(&conn->err, KCMPING_UNSUPPORTED,
+				    "iWARP has no RTU or DREP to withhold");
+	if (kcmping_conns_abandoned() >= MAX_ABANDONED)
+		return kcmping_fail(&conn->err, KCMPING_LIMIT,
+				    "%d iWARP connects that timed out or were stopped have yet to end",
+				    MAX_ABANDONED);
+	return 0;
+}
+
 /* Create the QP and ask for conn->test, which the server may lower. */
 int kcmping_conn_connect(struct kcmping_conn *conn)
 {
@@ -126,10 +141,8 @@ int kcmping_conn_connect(struct kcmping_conn *conn)
 
 	kcmping_conn_enter(conn, KCMPING_PHASE_CREATE_QP);
 	id->manual_rtu = withholds_rtu(&conn->test);
-	if (kcmping_cm_is_iwarp(id) &&
-	    (id->manual_rtu || conn->test.fault == KCMPING_FAULT_NO_DREP))
-		return kcmping_fail(&conn->err, KCMPING_UNSUPPORTED,
-				    "iWARP has no RTU or DREP to withhold");
+	if (kcmping_cm_is_iwarp(id) && check_iwarp(conn))
+		return -EIO;
 	ret = kcmping_conn_create_qp(conn);
 	if (ret)
 		return ret;

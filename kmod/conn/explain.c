@@ -189,6 +189,13 @@ static void explain_foreign_reject(struct kcmping_conn *conn, int status)
 				     "%pISpc refused without a word: the port is open, but most likely on another address",
 				     peer);
 		break;
+	case -ECONNRESET:
+		/* siw says this of a reject, and of any reply that arrives with TCP's FIN. */
+		if (!conn->id->offer.len)
+			kcmping_fail(err, KCMPING_REJECTED,
+				     "%pISpc rejected the request, or hung up before its answer was read",
+				     peer);
+		break;
 	case REJ_INVALID_GID:
 		kcmping_fail(err, KCMPING_BAD_GID, "%pISpc has no path back to this end's GID",
 			     peer);

@@ -180,6 +180,12 @@ static void plan_haste(struct dice *dice, struct actor *client)
 	else
 		return;
 	client->causes |= HASTY;
+
+	/* The module limits abandoned iWARP connects, and the other lanes would be refused. */
+	if (client->transport == IWARP && !strcmp(client->workload, "connect") && !client->ops) {
+		client->ops = 40;
+		job_set(&client->job, "count=%lu", client->ops);
+	}
 }
 
 /* Create the round's jobs, and start none. */

@@ -41,6 +41,10 @@ static bool is_excused(const struct actor *actor, const char *reason, const char
 	if (actor->transport == IWARP && causes & SERVER_GONE && !strcmp(reason, "timeout") &&
 	    !strcmp(phase, "connect"))
 		return true;
+	/* See kernel-faults/siw-lost-reply.sh. */
+	if (actor->transport == IWARP && causes & HASTY && causes & PACKETS_LOST &&
+	    !strcmp(reason, "rejected"))
+		return true;
 	if (causes & PER_IO_ON_RXE && causes & (PACKETS_LOST | HASTY) &&
 	    (!strcmp(reason, "completion") || !strcmp(reason, "peer_gone")))
 		return true;
