@@ -166,10 +166,11 @@ a_port_goes_down()
 # 6.1's rxe loses track of MADs that fail together, and their ids are then never freed.
 many_connections_are_cut_off_at_once()
 {
-	local cm
+	local cm rounds=3
 
+	[[ ! -e /proc/lockdep ]] || rounds=1
 	owns_network
-	for _ in 1 2 3; do
+	while ((rounds--)); do
 		serve_both
 		for cm in "${CMS[@]}"; do
 			start "by-$cm" "cm=$cm" workload=lat qps=8 count=0 duration=0 wait=event
@@ -185,6 +186,35 @@ many_connections_are_cut_off_at_once()
 		delete_rxe_links
 		"$HERE/net-setup.sh"
 	done
+}
+
+# Nothing is sent while they are held, so they pass, and then all close together.
+held_connections_lose_their_address()
+{
+	local hold=4
+
+	[[ ! -e /proc/lockdep ]] || hold=20
+	owns_network
+	at_exit delete_rxe_links
+	serve ib_cm
+	start cli cm=ib_cm workload=connect count=16 parallel=16 hold=1 "duration=$hold" timeout=3
+	await has_live 32 connections
+	ip_returns "address delete $CLIENT/24 dev veth0"
+	finish cli
+	has 'ops=1[56]' 'warning=no DREQ could be sent*'
+	put ib_cm run=0
+	await has_live 0 connections
+}
+
+a_port_without_a_link_is_named()
+{
+	owns_network
+	at_exit delete_rxe_links
+	serve "$1"
+	ip_returns 'link set veth1 down'
+	fails port_down "cm=$1" count=1
+	has 'error.message=port 1 of rxe0 has no link'
+	passes "address=$CLIENT"
 }
 
 # As with a socket, nothing is noticed until the next packet is due.
@@ -280,6 +310,8 @@ run_cases \
 	a_late_carrier_is_not_blamed_for_a_disconnect \
 	'a_port_goes_down '{0,3600} \
 	an_address_is_removed \
+	held_connections_lose_their_address \
+	'a_port_without_a_link_is_named '{rdma_cm,ib_cm} \
 	'many_connections_are_cut_off_at_once '{'link set veth0 down',"address delete $CLIENT/24 dev veth0"} \
 	'an_iwarp_address_is_removed '{2001:db8:1::1/64,'fe80::1/64 %iw0'} \
 	an_interface_is_deleted \

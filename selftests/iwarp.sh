@@ -281,6 +281,10 @@ a_reply_that_comes_with_the_close_is_explained()
 	has state=failed error.reason=rejected 'error.message=*or hung up before its answer was read'
 }
 
+# An emulated debug kernel cannot dial 512 times before the first of them has expired.
+at_speed=()
+[[ -e /proc/lockdep ]] || at_speed+=(abandoned_connects_are_limited)
+
 run_cases \
 	listens_connects_and_accepts \
 	nobody_on_that_port \
@@ -295,5 +299,5 @@ run_cases \
 	prodding_does_not_put_off_the_timeout \
 	'silent_peer_obeys_a_cancel '{SYN,MPA} \
 	a_slow_handshake_is_not_cut_short \
-	abandoned_connects_are_limited \
+	"${at_speed[@]}" \
 	a_reply_that_comes_with_the_close_is_explained

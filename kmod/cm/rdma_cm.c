@@ -225,8 +225,10 @@ static struct rdma_conn_param param_for(const struct kcmping_cm_id *id,
 static void connect_in_thread(struct kcmping_thread *thread)
 {
 	struct cma_id *cma = container_of(thread, struct cma_id, connector);
-	int ret = rdma_connect(cma->cm, &cma->param);
+	int ret;
 
+	WRITE_ONCE(cma->dialled, jiffies);
+	ret = rdma_connect(cma->cm, &cma->param);
 	if (ret)
 		kcmping_cm_post(&cma->id, ret == -ECONNREFUSED ? KCMPING_EV_REJ_RECEIVED :
 				KCMPING_EV_CONNECT_ERROR, ret, NULL);
@@ -238,19 +240,29 @@ static void connect_in_thread(struct kcmping_thread *thread)
  * listener, which it then frees twice. So signal only a thread that is asleep, and
  * not while the answer to its first or second SYN could be on the way.
  */
-static void stop_connector(struct cma_id *cma)
+static unsigned long time_until_safe(const struct cma_id *cma)
 {
-	unsigned long age = jiffies - cma->dialled, safe_age = HANDSHAKE_JIFFIES, patience;
-	struct kcmping_thread *thread = &cma->connector;
+	unsigned long age, safe_age = HANDSHAKE_JIFFIES;
 
+	if (task_state_to_char(cma->connector.task) != 'S')
+		return HANDSHAKE_JIFFIES / 10;
+
+	/* Pairs with the barrier of its going to sleep. */
+	smp_rmb();
+	age = jiffies - READ_ONCE(cma->dialled);
 	if (age > SYN_RETRY_JIFFIES - HANDSHAKE_JIFFIES / 2)
 		safe_age += SYN_RETRY_JIFFIES;
+	return safe_age - min(age, safe_age);
+}
 
-	patience = safe_age - min(age, safe_age);
-	while (!wait_for_completion_timeout(&thread->done, patience) &&
-	       task_state_to_char(thread->task) != 'S')
-		patience = HANDSHAKE_JIFFIES;
-	kcmping_thread_interrupt(thread);
+static void stop_connector(struct cma_id *cma)
+{
+	unsigned long patience;
+
+	do
+		patience = time_until_safe(cma);
+	while (patience && !wait_for_completion_timeout(&cma->connector.done, patience));
+	kcmping_thread_interrupt(&cma->connector);
 }
 
 /* On iWARP this is a TCP connect, which only a signal can cut short. */
@@ -264,7 +276,6 @@ static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		return rdma_connect(cma->cm, &cma->param);
 
 	cma->param.private_data = memcpy(cma->request, offer->data, offer->len);
-	cma->dialled = jiffies;
 	ret = kcmping_thread_create(&cma->connector, connect_in_thread, "connect");
 	if (!ret)
 		kcmping_thread_start(&cma->connector);

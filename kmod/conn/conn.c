@@ -108,6 +108,9 @@ int kcmping_conn_create_qp(struct kcmping_conn *conn)
 	int ret;
 
 	conn->ifindex = kcmping_addr_ifindex(&id->local);
+	if (kcmping_conn_is_cut_off(conn))
+		return kcmping_conn_fail_no_link(conn);
+
 	ret = kcmping_queue_init(&conn->queue, id->hold.ibdev, &conn->plan, conn->test.index,
 				 conn->test.wait, conn->waiter);
 	if (ret)
@@ -208,10 +211,11 @@ static void release(struct kcmping_conn *conn)
 	conn->id = NULL;
 }
 
-static bool is_cut_off(const struct kcmping_conn *conn)
+static void leave_unannounced(struct kcmping_conn *conn)
 {
-	return conn->err.reason && !kcmping_cm_is_iwarp(conn->id) &&
-	       kcmping_conn_interface_fault(conn);
+	conn->reaper = serial_reaper;
+	if (!conn->err.reason && !conn->id->disconnected)
+		conn->warning = "no DREQ could be sent: the link or the address has gone";
 }
 
 /*
@@ -227,8 +231,8 @@ void kcmping_conn_close(struct kcmping_conn *conn)
 
 	if (kcmping_cm_lingers(id))
 		conn->reaper = reaper;
-	else if (is_cut_off(conn))
-		conn->reaper = serial_reaper;
+	else if (conn->queue.qp && kcmping_conn_is_cut_off(conn))
+		leave_unannounced(conn);
 	else
 		take_leave(conn);
 
@@ -289,7 +293,7 @@ unsigned int kcmping_conns_abandoned(void)
 
 int kcmping_conns_init(void)
 {
-	reaper = alloc_workqueue("kcmping_reaper", WQ_UNBOUND, 0);
+	reaper = alloc_workqueue("kcmping_reaper", WQ_UNBOUND, WQ_MAX_ACTIVE);
 	if (!reaper)
 		return -ENOMEM;
 

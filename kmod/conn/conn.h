@@ -140,7 +140,8 @@ static inline int kcmping_conn_wait(struct kcmping_conn *conn)
 }
 
 /* explain.c: failures, in words */
-enum kcmping_reason kcmping_conn_interface_fault(const struct kcmping_conn *conn);
+bool kcmping_conn_is_cut_off(const struct kcmping_conn *conn);
+int kcmping_conn_fail_no_link(struct kcmping_conn *conn);
 int kcmping_conn_fail_event(struct kcmping_conn *conn, const struct kcmping_cm_event *event);
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno);
 int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno);

@@ -56,7 +56,7 @@ static bool interface_is_up(int ifindex)
  * say that a port is down, and siw never says that a carrier has come. So when packets
  * stop, look at the interface and not at the port.
  */
-enum kcmping_reason kcmping_conn_interface_fault(const struct kcmping_conn *conn)
+static enum kcmping_reason interface_fault(const struct kcmping_conn *conn)
 {
 	bool has_address;
 
@@ -70,12 +70,29 @@ enum kcmping_reason kcmping_conn_interface_fault(const struct kcmping_conn *conn
 	return has_address ? KCMPING_OK : KCMPING_BAD_ADDRESS;
 }
 
+/* Can its MADs no longer leave? They need no link to get to their own address. */
+bool kcmping_conn_is_cut_off(const struct kcmping_conn *conn)
+{
+	const struct kcmping_cm_id *id = conn->id;
+	enum kcmping_reason fault = kcmping_cm_is_iwarp(id) ? KCMPING_OK : interface_fault(conn);
+
+	return fault == KCMPING_PORT_DOWN ? !kcmping_addr_same_ip(&id->local, &id->peer) : fault;
+}
+
+int kcmping_conn_fail_no_link(struct kcmping_conn *conn)
+{
+	if (blame_removal(conn))
+		return -EIO;
+	return kcmping_fail(&conn->err, KCMPING_PORT_DOWN, "port %u of %s has no link",
+			    conn->id->hold.port, device_name(conn));
+}
+
 static bool blame_interface(struct kcmping_conn *conn)
 {
 	if (!conn->connected)
 		return false;
 
-	switch (kcmping_conn_interface_fault(conn)) {
+	switch (interface_fault(conn)) {
 	case KCMPING_PORT_DOWN:
 		return fail_port_down(conn);
 	case KCMPING_BAD_ADDRESS:
