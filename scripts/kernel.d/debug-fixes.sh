@@ -18,6 +18,13 @@ apply_fixes()
 		-e 's/if (\(!test_bit(IWCM_F_DROP_EVENTS\)/if (levent.event == IW_CM_EVENT_CONNECT_REQUEST || \1/' \
 		drivers/infiniband/core/iwcm.c
 
+	# ib_cm lets go of an id before it reports a timeout, and rdma_cm's handler trusts it.
+	sed -i '/^static void cm_process_send_error(/,/^}/ {
+		s/^\tcm_free_priv_msg(msg);/refcount_inc(\&cm_id_priv->refcount); &/
+		s/^\tif (ret)$/cm_deref_id(cm_id_priv); &/
+		s/^out_unlock:$/& cm_deref_id(cm_id_priv);/
+	}' drivers/infiniband/core/cm.c
+
 	# rxe looks a QP up under RCU, but frees it with no grace period. This uses a lock,
 	# since a late free would hide a use after free of ours.
 	sed -i -e 's/^void \*rxe_pool_get_index(/static DEFINE_SPINLOCK(lookups); &/' \
