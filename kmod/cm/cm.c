@@ -27,6 +27,9 @@ struct kcmping_cm_id *kcmping_cm_alloc(const struct kcmping_cm_ops *ops)
 /* Events that came before this are kept. The owner outlives the id. */
 void kcmping_cm_adopt(struct kcmping_cm_id *id, const struct kcmping_cm_owner *owner)
 {
+	id->rnr_retry = owner->params->rnr_retry;
+	id->rnr_timer = owner->params->rnr_timer;
+
 	spin_lock_irq(&id->lock);
 	id->owner = *owner;
 	spin_unlock_irq(&id->lock);

@@ -57,6 +57,8 @@ struct kcmping_cm_id {
 	enum ib_mtu port_mtu;		/* passive RoCE ids; otherwise 0 */
 	struct ib_qp *qp;
 	bool manual_rtu;		/* set before create_qp: the RTU waits for send_rtu */
+	u8 rnr_retry;			/* for the peer's QP; the owner's setting unless changed */
+	u8 rnr_timer;			/* in this end's RNR NAKs; likewise */
 
 	/* From the REQ, REP or REJ, whichever came first; fixed from that event on. */
 	struct kcmping_cm_offer offer;

@@ -158,7 +158,7 @@ static int prepare_qp(struct kcmping_ib_id *ib, u8 responder_resources, u8 initi
 	/* Until the REP is sent the CM has a PSN of 0, and the peer's wishes for depths. */
 	attr.rq_psn = ib->psn;
 	attr.max_dest_rd_atomic = responder_resources;
-	attr.min_rnr_timer = ib->id.owner.params->rnr_timer;
+	attr.min_rnr_timer = ib->id.rnr_timer;
 	ib->rts.max_rd_atomic = initiator_depth;
 	return kcmping_cm_modify_qp(&ib->id, &attr, mask);
 }
@@ -199,7 +199,7 @@ static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		.local_cm_response_timeout	= params->cm_timeout,
 		.max_cm_retries			= params->cm_retries,
 		.retry_count			= params->retry_count,
-		.rnr_retry_count		= params->rnr_retry,
+		.rnr_retry_count		= id->rnr_retry,
 	};
 	struct ib_cm_id *cm = ib_create_cm_id(id->hold.ibdev, raw_event, NULL);
 
@@ -223,7 +223,7 @@ static int raw_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *o
 		.private_data_len	= offer->len,
 		.responder_resources	= offer->responder_resources,
 		.initiator_depth	= offer->initiator_depth,
-		.rnr_retry_count	= id->owner.params->rnr_retry,
+		.rnr_retry_count	= id->rnr_retry,
 	};
 	int ret = prepare_qp(ib, offer->responder_resources, offer->initiator_depth);
 

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rdma_cm back end: InfiniBand, RoCE and iWARP, with the work done for us. */
 
-#include <linux/ipv6.h>
-#include <rdma/rdma_cm.h>
-
 #include "base/status.h"
-#include "base/thread.h"
-#include "cm/backend.h"
+#include "cm/rdma_listen.h"
 
 /* The only reason for which a peer's rdma_cm passes on a reject's private data. */
 #define REJECT_CONSUMER_DEFINED 28
@@ -15,37 +11,7 @@
 #define SYN_RETRY_JIFFIES	HZ
 #define HANDSHAKE_JIFFIES	(HZ / 2)
 
-struct cma_id {
-	struct kcmping_cm_id id;
-	struct rdma_cm_id *cm;
-	bool passive;
-	int reply_status;	/* of rdma_cm's own work on the REP */
-
-	/* For the thread that makes an iWARP connect; param is read until it is joined. */
-	struct kcmping_thread connector;
-	unsigned long dialled;	/* in jiffies */
-	struct rdma_conn_param param;
-	u8 request[KCMPING_CM_DATA_MAX];
-};
-
-struct cma_listener {
-	struct kcmping_cm_listener listener;
-	struct rdma_cm_id *ids[2];	/* a wildcard takes one for each family */
-	struct kcmping_hold hold;	/* if bound to an address */
-	bool removed;
-};
-
-static struct cma_id *to_cma(struct kcmping_cm_id *id)
-{
-	return container_of(id, struct cma_id, id);
-}
-
-static struct cma_listener *to_cma_listener(struct kcmping_cm_listener *listener)
-{
-	return container_of(listener, struct cma_listener, listener);
-}
-
-static struct rdma_cm_id *create_id(rdma_cm_event_handler handler, void *context)
+struct rdma_cm_id *kcmping_cma_create_id(rdma_cm_event_handler handler, void *context)
 {
 	struct rdma_cm_id *cm = rdma_create_id(&init_net, handler, context, RDMA_PS_TCP, IB_QPT_RC);
 
@@ -54,7 +20,7 @@ static struct rdma_cm_id *create_id(rdma_cm_event_handler handler, void *context
 	return cm;
 }
 
-static void destroy_id(struct rdma_cm_id *cm)
+void kcmping_cma_destroy_id(struct rdma_cm_id *cm)
 {
 	if (cm) {
 		rdma_destroy_id(cm);
@@ -62,8 +28,8 @@ static void destroy_id(struct rdma_cm_id *cm)
 	}
 }
 
-static void post_with_offer(struct kcmping_cm_id *id, enum kcmping_event type,
-			    const struct rdma_cm_event *event)
+void kcmping_cma_post(struct kcmping_cm_id *id, enum kcmping_event type,
+		      const struct rdma_cm_event *event)
 {
 	const struct rdma_conn_param *param = &event->param.conn;
 	struct kcmping_cm_offer offer = {
@@ -86,7 +52,7 @@ static bool is_reply(const struct cma_id *cma, const struct rdma_cm_event *event
 }
 
 /* Always returns 0: the id is its owner's to destroy, even on device removal. */
-static int cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
+int kcmping_cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 {
 	static const enum kcmping_event plain[] = {
 		[RDMA_CM_EVENT_ADDR_RESOLVED]	= KCMPING_EV_ADDR_RESOLVED,
@@ -103,9 +69,9 @@ static int cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 
 	if (!cma->passive && is_reply(cma, event)) {
 		cma->reply_status = event->status;
-		post_with_offer(&cma->id, KCMPING_EV_REP_RECEIVED, event);
+		kcmping_cma_post(&cma->id, KCMPING_EV_REP_RECEIVED, event);
 	} else if (event->event == RDMA_CM_EVENT_REJECTED) {
-		post_with_offer(&cma->id, KCMPING_EV_REJ_RECEIVED, event);
+		kcmping_cma_post(&cma->id, KCMPING_EV_REJ_RECEIVED, event);
 	} else if (event->event < ARRAY_SIZE(plain) && plain[event->event]) {
 		kcmping_cm_post(&cma->id, plain[event->event], event->status, NULL);
 	}
@@ -137,7 +103,7 @@ static int cma_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	int ret;
 
 	if (!cma->cm) {
-		cm = create_id(cma_event, cma);
+		cm = kcmping_cma_create_id(kcmping_cma_event, cma);
 		if (IS_ERR(cm))
 			return PTR_ERR(cm);
 		cma->cm = cm;
@@ -190,7 +156,7 @@ static int cma_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_q
 	struct ib_qp *qp;
 	int ret;
 
-	ret = rdma_set_min_rnr_timer(cm, id->owner.params->rnr_timer);
+	ret = rdma_set_min_rnr_timer(cm, id->rnr_timer);
 	if (ret)
 		return ret;
 
@@ -217,7 +183,7 @@ static struct rdma_conn_param param_for(const struct kcmping_cm_id *id,
 		.responder_resources	= offer->responder_resources,
 		.initiator_depth	= offer->initiator_depth,
 		.retry_count		= id->owner.params->retry_count,
-		.rnr_retry_count	= id->owner.params->rnr_retry,
+		.rnr_retry_count	= id->rnr_retry,
 		.qp_num			= id->qp->qp_num,
 	};
 }
@@ -340,133 +306,7 @@ static void cma_close(struct kcmping_cm_id *id)
 
 	if (cma->connector.task)
 		stop_connector(cma);
-	destroy_id(cma->cm);
-}
-
-/* An error makes rdma_cm destroy @cm, so it is only for one that was never handed on. */
-static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *cm,
-		       const struct rdma_cm_event *event)
-{
-	struct kcmping_cm_id *id = kcmping_cm_alloc(&kcmping_rdma_cm_ops);
-
-	if (!id)
-		return -ENOMEM;
-
-	to_cma(id)->cm = cm;
-	to_cma(id)->passive = true;
-	kcmping_addr_copy(&id->local, (struct sockaddr *)&cm->route.addr.src_addr);
-	kcmping_addr_copy(&id->peer, (struct sockaddr *)&cm->route.addr.dst_addr);
-	if (cm->route.path_rec)
-		id->path = *cm->route.path_rec;
-	kcmping_cm_arrived_at(id, cm->route.addr.dev_addr.sgid_attr);
-	post_with_offer(id, KCMPING_EV_REQ_RECEIVED, event);
-
-	cm->context = to_cma(id);
-	cm->event_handler = cma_event;
-	kcmping_live_inc(KCMPING_LIVE_IDS);
-	if (kcmping_cm_hold(id, cm->device, cm->port_num) && kcmping_cm_queue_request(listener, id))
-		return 0;
-
-	kcmping_live_dec(KCMPING_LIVE_IDS);
-	kcmping_cm_free(id);
-	return -ECONNREFUSED;
-}
-
-static int cma_listener_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
-{
-	struct cma_listener *cma = cm->context;
-
-	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
-		return cma_request(&cma->listener, cm, event);
-
-	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL) {
-		WRITE_ONCE(cma->removed, true);
-		kcmping_waiter_wake(cma->listener.waiter);
-	}
-	return 0;
-}
-
-/* A clash with a wildcard is EADDRNOTAVAIL, like a foreign address. Any free port tells which. */
-static int bind_port(struct rdma_cm_id *cm, const union kcmping_addr *ip, u16 port)
-{
-	union kcmping_addr addr = *ip;
-	int ret;
-
-	kcmping_addr_set_port(&addr, port);
-	ret = rdma_bind_addr(cm, &addr.sa);
-	if (ret != -EADDRNOTAVAIL)
-		return ret;
-
-	kcmping_addr_set_port(&addr, 0);
-	return rdma_bind_addr(cm, &addr.sa) ?: -EADDRINUSE;
-}
-
-static int listen_on(struct cma_listener *cma, int slot, const union kcmping_addr *addr,
-		     bool any_family)
-{
-	struct rdma_cm_id *cm = create_id(cma_listener_event, cma);
-	int ret;
-
-	if (IS_ERR(cm))
-		return PTR_ERR(cm);
-
-	cma->ids[slot] = cm;
-	ret = rdma_set_afonly(cm, 1) ?: bind_port(cm, addr, cma->listener.params->port) ?:
-	      rdma_set_afonly(cm, !any_family);
-	if (ret)
-		return ret;
-	if (cm->device && !kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
-		return -ENODEV;
-
-	/* A raw listener reserves no port, so the clash only shows here, as EINVAL. */
-	ret = rdma_listen(cm, KCMPING_CM_BACKLOG);
-	return ret == -EINVAL ? -EBUSY : ret;
-}
-
-/*
- * siw cannot take IPv4 clients on an IPv6 socket, so the wildcard is two ids. They
- * share an ib_cm listener, and only the last to be destroyed waits for a REQ that is
- * being handed to it. So the IPv4 id takes the REQs of both families, and comes
- * second: rdma_cm looks at the newest id first, and removes a device's oldest first.
- *
- * With IPv6 switched off, rdma_cm would drop a new siw device for failing to listen.
- */
-static int listen_on_all(struct cma_listener *cma)
-{
-	static const union kcmping_addr any6 = { .v6.sin6_family = AF_INET6 };
-	static const union kcmping_addr any4 = { .sa.sa_family = AF_INET };
-	int ret = ipv6_mod_enabled() ? listen_on(cma, 1, &any6, false) : 0;
-
-	return ret && ret != -EAFNOSUPPORT ? ret : listen_on(cma, 0, &any4, true);
-}
-
-static int cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
-{
-	const union kcmping_addr *addr = &listener->params->address;
-	struct cma_listener *cma = to_cma_listener(listener);
-	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, addr, false) : listen_on_all(cma);
-
-	return ret ? kcmping_cm_fail_listen(listener, ret, err) : 0;
-}
-
-/* rdma_cm moves a wildcard listener on and off devices by itself. */
-static int cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_error *err)
-{
-	struct cma_listener *cma = to_cma_listener(listener);
-
-	if (!kcmping_hold_is_gone(&cma->hold) && !READ_ONCE(cma->removed))
-		return 0;
-	return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
-			    dev_name(&cma->ids[0]->device->dev));
-}
-
-static void cma_unlisten(struct kcmping_cm_listener *listener)
-{
-	struct cma_listener *cma = to_cma_listener(listener);
-
-	destroy_id(cma->ids[1]);
-	destroy_id(cma->ids[0]);
-	kcmping_hold_release(&cma->hold);
+	kcmping_cma_destroy_id(cma->cm);
 }
 
 const struct kcmping_cm_ops kcmping_rdma_cm_ops = {
@@ -488,7 +328,7 @@ const struct kcmping_cm_ops kcmping_rdma_cm_ops = {
 	.notify		= cma_notify,
 	.disconnect	= cma_disconnect,
 	.close		= cma_close,
-	.listen		= cma_listen,
-	.refresh	= cma_refresh,
-	.unlisten	= cma_unlisten,
+	.listen		= kcmping_cma_listen,
+	.refresh	= kcmping_cma_refresh,
+	.unlisten	= kcmping_cma_unlisten,
 };

@@ -60,11 +60,14 @@ int kcmping_plan_require(bool has, const char *feature, const struct kcmping_cap
 bool kcmping_plan_fits(const struct kcmping_plan *plan, const struct kcmping_caps *caps);
 void kcmping_plan_small(struct kcmping_test *test, struct kcmping_plan *plan);
 
+/* dial.c */
+int kcmping_worker_dial(struct kcmping_worker *worker);
+
 /* workload.c */
 int kcmping_workload_plan(struct kcmping_test *test, enum kcmping_role role,
 			  const struct kcmping_hold *hold, struct kcmping_plan *plan,
 			  struct kcmping_error *err);
-int kcmping_worker_dial(struct kcmping_worker *worker);
+void kcmping_worker_place(struct kcmping_worker *worker, bool alone);
 enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
 					   struct kcmping_conn *conn, bool first);
 int kcmping_worker_run_client(struct kcmping_worker *worker);

@@ -71,7 +71,7 @@ a_file_outside_the_layers_fails()
 
 a_cm_header_outside_its_back_end_fails()
 {
-	refused cm/ib_cm.c '#include <rdma/rdma_cm.h>' "only cm/rdma_cm.c"
+	refused cm/ib_cm.c '#include <rdma/rdma_cm.h>' "only cm/rdma_"
 	refused cm/cm.h '#include <rdma/ib_cm.h>' "only cm/ib_"
 }
 

@@ -7,6 +7,7 @@
 #define kcmping_rdma_cm_ops unit_cma_ops
 
 #include "cm/rdma_cm.c"
+#include "cm/rdma_listen.c"
 #include "unit.h"
 
 static void a_reply_that_cannot_be_confirmed_is_still_a_reply(struct kunit *test)
