@@ -96,12 +96,6 @@ static const char *rdma_cm_conflict(const struct kcmping_cm_params *cm)
 		return "cm_timeout: needs cm=ib_cm";
 	if (cm->cm_retries != KCMPING_AUTO)
 		return "cm_retries: needs cm=ib_cm";
-	if (cm->device[0])
-		return "device: needs cm=ib_cm";
-	if (cm->device_port != KCMPING_AUTO)
-		return "device_port: needs cm=ib_cm";
-	if (cm->gid_index != KCMPING_AUTO)
-		return "gid_index: needs cm=ib_cm";
 	if (cm->service_id != KCMPING_AUTO64)
 		return "service_id: needs cm=ib_cm";
 	if (kcmping_by_gid(cm))
@@ -150,6 +144,7 @@ static void resolve_length(struct kcmping_settings *settings)
 	if (test->duration == KCMPING_AUTO64)
 		test->duration = workload_defaults[test->workload].duration;
 	test->endless = !test->count && !test->duration;
+	test->held = settings->hold;
 
 	/* A thread with nothing to do would take its count of 0 for "no limit". */
 	if (test->count) {

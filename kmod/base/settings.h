@@ -23,6 +23,10 @@ struct kcmping_cm_params {
 	u32 kind;
 	union kcmping_addr address;
 	union kcmping_addr source;
+	char interface[KCMPING_DEVICE_NAME_LEN];
+	char device[KCMPING_DEVICE_NAME_LEN];
+	u32 device_port;
+	u32 gid_index;
 	u32 port;
 	u32 tos;
 	u32 mtu;
@@ -34,9 +38,6 @@ struct kcmping_cm_params {
 	/* rdma_cm does not let its users choose these. */
 	u32 cm_timeout;
 	u32 cm_retries;
-	char device[KCMPING_DEVICE_NAME_LEN];
-	u32 device_port;
-	u32 gid_index;
 	u64 service_id;
 	union kcmping_addr dgid;	/* InfiniBand: stands in for address, in its IPv6 form */
 	u32 pkey;

@@ -128,6 +128,7 @@ struct kcmping_test {
 	u32 connections;	/* that the run will make, or 0 if not known */
 	u32 index;		/* of the client's thread */
 	bool endless;
+	bool held;		/* all its connections are open at once */
 };
 
 extern const char *const kcmping_cm_names[KCMPING_NR_CMS];

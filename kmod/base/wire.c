@@ -82,6 +82,7 @@ void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping
 		.index		= cpu_to_be16(test->index),
 		.connections	= cpu_to_be32(test->connections),
 		.fault_arg	= cpu_to_be32(fault_arg),
+		.hints		= test->held ? KCMPING_WIRE_HELD : 0,
 	};
 }
 
@@ -103,6 +104,7 @@ static void unpack_request(const struct kcmping_wire_request *wire, struct kcmpi
 		.reverse	= !!(flags & KCMPING_WIRE_REVERSE),
 		.more		= !!(flags & KCMPING_WIRE_MORE),
 		.endless	= flags & KCMPING_WIRE_ENDLESS,
+		.held		= wire->hints & KCMPING_WIRE_HELD,
 		.offset		= be16_to_cpu(wire->offset),
 		.client_id	= be64_to_cpu(wire->client_id),
 		.size		= be32_to_cpu(wire->size),

@@ -44,6 +44,11 @@ enum kcmping_wire_flag {
 	KCMPING_WIRE_FLAGS	= (1 << 6) - 1
 };
 
+/* A server refuses a flag that it does not know, but ignores such a hint. */
+enum kcmping_wire_hint {
+	KCMPING_WIRE_HELD	= 1 << 0,
+};
+
 /* In the REQ. The fields are those of struct kcmping_test. */
 struct kcmping_wire_request {
 	struct kcmping_wire_header header;
@@ -64,7 +69,8 @@ struct kcmping_wire_request {
 	__be16 index;
 	__be32 connections;
 	__be32 fault_arg;	/* fault_at, or fault_delay in microseconds */
-	u8 reserved[8];
+	u8 hints;		/* enum kcmping_wire_hint */
+	u8 reserved[7];
 } __packed;
 
 /**

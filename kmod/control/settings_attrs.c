@@ -76,6 +76,7 @@ SETTING(rnr_timer, cm.rnr_timer, KCMPING_NUMBER, 0, 31);
 SETTING(ack_timeout, cm.ack_timeout, KCMPING_NUMBER, 1, 31);
 AUTO(cm_timeout, cm.cm_timeout, KCMPING_NUMBER, 8, 24);
 AUTO(cm_retries, cm.cm_retries, KCMPING_NUMBER, 0, 15);
+SETTING(interface, cm.interface, KCMPING_DEVICE);
 SETTING(device, cm.device, KCMPING_DEVICE);
 AUTO(device_port, cm.device_port, KCMPING_NUMBER, 1, U8_MAX);
 AUTO(gid_index, cm.gid_index, KCMPING_NUMBER, 0, U16_MAX);
@@ -100,5 +101,5 @@ struct configfs_attribute *const kcmping_settings_attrs[] = {
 	&attr_rnr_retry, &attr_rnr_timer, &attr_ack_timeout, &attr_cm_timeout, &attr_cm_retries,
 	&attr_device, &attr_device_port, &attr_gid_index, &attr_service_id, &attr_dgid,
 	&attr_pkey, &attr_max_clients, &attr_max_memory, &attr_idle_timeout, &attr_allow,
-	&attr_once, &attr_notify, NULL
+	&attr_once, &attr_notify, &attr_interface, NULL
 };

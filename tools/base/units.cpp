@@ -123,6 +123,17 @@ std::string format_number(double value)
     return fmt::format("{:.{}f}", value, decimals);
 }
 
+std::string format_bit_rate(double bytes_per_second)
+{
+    double bits = 8 * bytes_per_second;
+    for (const char* prefix : {"", "k", "M"}) {
+        if (bits < 999.5)
+            return fmt::format("{} {}bit/s", format_number(bits), prefix);
+        bits /= 1000;
+    }
+    return format_number(bits) + " Gbit/s";
+}
+
 std::string format_time(double ns)
 {
     if (std::abs(ns) < 999.5)

@@ -31,6 +31,8 @@ std::optional<Rate> parse_rate(std::string_view text);
 
 /// At least three significant digits, and never an exponent.
 std::string format_number(double value);
+/// "5.00 Mbit/s" or "93.1 Gbit/s".
+std::string format_bit_rate(double bytes_per_second);
 std::string format_time(double ns);
 std::string format_size(uint64_t bytes);
 /// "+12%", for 0.12.
