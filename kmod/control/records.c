@@ -36,6 +36,8 @@ static void put_test(struct seq_buf *out, const struct kcmping_summary *summary)
 		kcmping_put_text(out, "", "op", kcmping_op_names[test->op]);
 		kcmping_put_number(out, "", "warmup_ops", summary->warmup_ops);
 	}
+	if (summary->peak_depth)
+		kcmping_put_number(out, "", "peak_depth", summary->peak_depth);
 	/* rping does not announce its size; a server only has an upper bound for it. */
 	if (test->size && test->client_id)
 		kcmping_put_number(out, "", "size", test->size);

@@ -48,6 +48,7 @@ struct kcmping_summary {
 	ktime_t end;
 	struct kcmping_counts counts;
 	u64 warmup_ops;
+	u32 peak_depth;		/* bw: the most that this end had in flight on one QP */
 	struct kcmping_cpu_use cpu;
 
 	bool has_report;

@@ -15,8 +15,8 @@ namespace {
 
 /// Those that shape the figures. JSON has them all.
 constexpr std::array shown_settings{
-    "depth",  "qps",     "parallel", "hold", "bidir",      "reverse", "verify", "chain", "signal",
-    "inline", "arrival", "wait",     "reg",  "invalidate", "offset",  "cpus",   "tos",   "fault"};
+    "qps",     "parallel", "hold", "bidir",      "reverse", "verify", "chain", "signal", "inline",
+    "arrival", "wait",     "reg",  "invalidate", "offset",  "cpus",   "tos",   "fault"};
 
 bool goes_without_saying(const Run& run, std::string_view key, std::string_view value)
 {
@@ -25,9 +25,23 @@ bool goes_without_saying(const Run& run, std::string_view key, std::string_view 
     return value.empty() || value == "no" || value == "none" || (value == "0" && key != "inline");
 }
 
+/// A slow link gets less than the depth that was granted. Only the end that posts knows how much.
+std::string depth_item(const Run& run)
+{
+    const std::string granted = run.settings.text("depth");
+    if (run.settings.text("reverse") == "yes")
+        return "depth up to " + granted;
+    if (const auto peak = run.snapshot.number("peak_depth");
+        peak && peak < run.settings.number("depth"))
+        return fmt::format("depth {} ({} reached)", granted, *peak);
+    return "depth " + granted;
+}
+
 std::string settings_line(const Run& run)
 {
     std::vector<std::string> items;
+    if (run.settings.has("depth"))
+        items.push_back(depth_item(run));
     for (const char* key : shown_settings) {
         const std::string value = run.settings.text(key);
         if (!goes_without_saying(run, key, value))

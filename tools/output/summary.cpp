@@ -113,6 +113,13 @@ std::string directions(const Run& run)
                     {gbits("tx_bytes") + " Gbit/s out", gbits("rx_bytes") + " Gbit/s in"});
 }
 
+/// Only the end that posts knows it.
+std::string depth_reached(const Run& run)
+{
+    return run.snapshot.has("peak_depth") ? run.snapshot.text("peak_depth")
+                                          : "<=" + run.settings.text("depth");
+}
+
 std::string failed_cycles(const Run& run)
 {
     const Record failures = run.snapshot.section("failures");
@@ -158,7 +165,7 @@ std::string sweep_row(const Run& run)
         return fmt::format("{:>9}{:>11}{:>11}{:>12}{:>7}{:>11}{:>10}\n", size,
                            format_number(per_second(run, "bytes") / bytes_per_gbit),
                            format_number(per_second(run, "bytes") / bytes_per_mib),
-                           format_number(per_second(run, "ops")), run.settings.text("depth"),
+                           format_number(per_second(run, "ops")), depth_reached(run),
                            thread_load(run, "local"), thread_load(run, "peer"));
     const std::string half = format_time(run.snapshot.real("rtt_ns.p50") / 2);
     return fmt::format("{:>9}{}{}\n", size, times(run.snapshot.section("rtt_ns")),
