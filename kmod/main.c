@@ -5,7 +5,10 @@
 
 #include "base/status.h"
 #include "base/version.h"
+#include "cm/reaper.h"
+#include "cm/siw_guard.h"
 #include "control/control.h"
+#include "verbs/hotplug.h"
 
 static int __init kcmping_init(void)
 {
@@ -14,22 +17,30 @@ static int __init kcmping_init(void)
 	ret = kcmping_status_init();
 	if (ret)
 		return ret;
+	kcmping_siw_guards_init();
+	/* Clients are removed in reverse, so the holds are released before it says LEAVING. */
+	ret = kcmping_hotplug_init();
+	if (ret)
+		goto exit_guards;
 	ret = kcmping_devices_init();
 	if (ret)
-		goto exit_status;
-	ret = kcmping_conns_init();
+		goto exit_hotplug;
+	ret = kcmping_reaper_init();
 	if (ret)
 		goto exit_devices;
 	ret = kcmping_control_init();
 	if (ret)
-		goto exit_conns;
+		goto exit_reaper;
 	return 0;
 
-exit_conns:
-	kcmping_conns_exit();
+exit_reaper:
+	kcmping_reaper_exit();
 exit_devices:
 	kcmping_devices_exit();
-exit_status:
+exit_hotplug:
+	kcmping_hotplug_exit();
+exit_guards:
+	kcmping_siw_guards_exit();
 	kcmping_status_exit();
 	return ret;
 }
@@ -37,8 +48,10 @@ exit_status:
 static void __exit kcmping_exit(void)
 {
 	kcmping_control_exit();
-	kcmping_conns_exit();
+	kcmping_reaper_exit();
 	kcmping_devices_exit();
+	kcmping_hotplug_exit();
+	kcmping_siw_guards_exit();
 	kcmping_status_exit();
 }
 

@@ -20,6 +20,8 @@ TEST_PROGS += krping.sh
 TEST_PROGS += ib.sh
 TEST_PROGS += ib-sa.sh
 TEST_PROGS += limits.sh
+TEST_PROGS += listeners.sh
+TEST_PROGS += reaper.sh
 TEST_PROGS += soak.sh
 TEST_PROGS += hardware.sh
 

@@ -6,6 +6,7 @@
 reload_module()
 {
 	[[ ${KCMPING_KO-} ]] || skip "needs KCMPING_KO, the module's path"
+	await has_live 0 leftovers
 	rmmod kcmping
 	insmod "$KCMPING_KO"
 }

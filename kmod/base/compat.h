@@ -7,7 +7,9 @@
 #ifndef KCMPING_BASE_COMPAT_H
 #define KCMPING_BASE_COMPAT_H
 
+#include <linux/device.h>
 #include <linux/workqueue.h>
+#include <net/net_namespace.h>
 #include <rdma/ib_sa.h>
 
 /* Kernels that have the new name log a warning when the old one is used. */
@@ -39,5 +41,30 @@ typedef int kcmping_signed_query_fn(struct ib_sa_client *client, struct ib_devic
 #define kcmping_sa_count_t \
 	typeof(__builtin_choose_expr(__same_type(ib_sa_path_rec_get, kcmping_signed_query_fn), \
 				     0, 0U))
+
+/* A class interface's callbacks once also got the interface. */
+#define kcmping_class_callback(member, fn) \
+	__builtin_choose_expr(__same_type(((struct class_interface *)NULL)->member, &fn), \
+			      fn, fn##_of_old)
+
+#define KCMPING_DEFINE_CLASS_INTERFACE(name, add, remove)				\
+static int add##_of_old(struct device *dev, struct class_interface *unused)		\
+{											\
+	return add(dev);								\
+}											\
+static void remove##_of_old(struct device *dev, struct class_interface *unused)		\
+{											\
+	remove(dev);									\
+}											\
+static struct class_interface name = {							\
+	.add_dev	= kcmping_class_callback(add_dev, add),				\
+	.remove_dev	= kcmping_class_callback(remove_dev, remove),			\
+}
+
+#if IS_ENABLED(CONFIG_IPV6)
+#define kcmping_bindv6only()	READ_ONCE(init_net.ipv6.sysctl.bindv6only)
+#else
+#define kcmping_bindv6only()	true
+#endif
 
 #endif

@@ -30,6 +30,7 @@ static struct live_counter live[KCMPING_NR_LIVE] = {
 	[KCMPING_LIVE_THREADS]		= { __ATTR(threads, 0444, live_show, NULL) },
 	[KCMPING_LIVE_CONNECTIONS]	= { __ATTR(connections, 0444, live_show, NULL) },
 	[KCMPING_LIVE_BUFFERS]		= { __ATTR(buffers, 0444, live_show, NULL) },
+	[KCMPING_LIVE_LEFTOVERS]	= { __ATTR(leftovers, 0444, live_show, NULL) },
 };
 
 static struct attribute *live_attrs[KCMPING_NR_LIVE + 1];
@@ -79,6 +80,17 @@ void kcmping_status_changed(void)
 {
 	atomic_long_inc(&events);
 	sysfs_notify(status_kobj, NULL, events_attr.attr.name);
+}
+
+/* A file that a higher layer fills. */
+int kcmping_status_add(struct kobj_attribute *attr)
+{
+	return sysfs_create_file(status_kobj, &attr->attr);
+}
+
+void kcmping_status_remove(struct kobj_attribute *attr)
+{
+	sysfs_remove_file(status_kobj, &attr->attr);
 }
 
 int kcmping_status_init(void)

@@ -81,7 +81,8 @@ void kcmping_thread_interrupt(struct kcmping_thread *thread)
 /* Wait for its function to return. It still has to be joined. */
 void kcmping_thread_await(struct kcmping_thread *thread)
 {
-	wait_for_completion(&thread->done);
+	/* The kernel can hold a thread up for long, and that is no fault of the one that waits. */
+	wait_for_completion_state(&thread->done, TASK_IDLE);
 }
 
 /*

@@ -20,6 +20,14 @@ void kcmping_cm_arrived_at(struct kcmping_cm_id *id, const struct ib_gid_attr *g
 bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmping_cm_id *id);
 int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno,
 			   struct kcmping_error *err);
+bool kcmping_cm_listens_on(const struct kcmping_cm_listener *listener,
+			   const struct kcmping_hold *hold);
+int kcmping_cm_check_bound(const struct kcmping_hold *hold, struct kcmping_error *err);
+int kcmping_cm_check_service(const struct ib_device *ibdev, const struct kcmping_cm_params *params);
+
+u64 kcmping_cm_own_retries_ms(const struct kcmping_cm_id *id);
+u64 kcmping_cm_asked_retries_ms(const void *data, size_t len);
+void kcmping_cm_expect(struct kcmping_cm_id *id, u64 answers);
 
 static inline void kcmping_cm_log(struct kcmping_cm_id *id, enum kcmping_event event)
 {

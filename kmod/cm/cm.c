@@ -67,7 +67,7 @@ void kcmping_cm_park(struct kcmping_cm_id *id)
 	spin_unlock_irq(&id->lock);
 }
 
-/* After ops->close(), and after all else on the device is gone: this lets it go. */
+/* After kcmping_cm_close(), and after all else on the device is gone: this lets it go. */
 void kcmping_cm_free(struct kcmping_cm_id *id)
 {
 	kcmping_hold_release(&id->hold);
@@ -206,7 +206,25 @@ int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 
 	kcmping_cm_log(id, KCMPING_EV_REQ_SENT);
 	ret = id->ops->connect(id, offer);
-	id->awaits_reply = !ret;
+	if (ret)
+		return ret;
+
+	id->awaits_reply = true;
+	if (!kcmping_cm_is_iwarp(id))
+		id->retries_ms = kcmping_cm_own_retries_ms(id);
+	kcmping_cm_expect(id, BIT_ULL(KCMPING_EV_REP_RECEIVED) | BIT_ULL(KCMPING_EV_UNREACHABLE) |
+			      BIT_ULL(KCMPING_EV_CONNECT_ERROR));
+	return 0;
+}
+
+int kcmping_cm_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+{
+	int ret = id->ops->accept(id, offer);
+
+	if (!ret)
+		kcmping_cm_expect(id, BIT_ULL(KCMPING_EV_ESTABLISHED) |
+				      BIT_ULL(KCMPING_EV_UNREACHABLE) |
+				      BIT_ULL(KCMPING_EV_DISCONNECTED));
 	return ret;
 }
 
@@ -242,10 +260,15 @@ int kcmping_cm_notify(struct kcmping_cm_id *id)
 
 int kcmping_cm_disconnect(struct kcmping_cm_id *id)
 {
+	int ret;
+
 	if (!kcmping_cm_is_iwarp(id))
 		kcmping_cm_log(id, id->disconnected ? KCMPING_EV_DREP_SENT : KCMPING_EV_DREQ_SENT);
 	id->disconnecting = true;
-	return id->ops->disconnect(id);
+	ret = id->ops->disconnect(id);
+	if (!ret)
+		kcmping_cm_expect(id, BIT_ULL(KCMPING_EV_DISCONNECTED));
+	return ret;
 }
 
 /*
@@ -308,6 +331,15 @@ void kcmping_cm_arrived_at(struct kcmping_cm_id *id, const struct ib_gid_attr *g
 	id->port_mtu = kcmping_cm_roce_mtu(gid);
 	kcmping_addr_set_scope(&id->local, ifindex);
 	kcmping_addr_set_scope(&id->peer, ifindex);
+}
+
+int kcmping_cm_check_alive(const struct kcmping_hold *hold, struct kcmping_error *err)
+{
+	if (!kcmping_hold_cm_is_dead(hold))
+		return 0;
+	return kcmping_fail(err, KCMPING_PORT_DOWN,
+			    "the CM of %s has been dead since it lost its link or an address: delete the RDMA link and add it again",
+			    kcmping_hold_name(hold));
 }
 
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err)

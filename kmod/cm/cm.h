@@ -75,6 +75,11 @@ struct kcmping_cm_id {
 	u32 next_event;
 	struct kcmping_cm_event events[16];
 
+	/* The latest message that ib_cm repeats, for how long, and the events that end that. */
+	ktime_t sent_at;
+	u64 retries_ms;			/* 0 on iWARP */
+	u64 answers;
+
 	/* How far the owner has come. */
 	bool awaits_reply;
 	ktime_t replied_at;
@@ -90,6 +95,8 @@ struct kcmping_cm_listener {
 	struct kcmping_waiter *waiter;
 	struct kcmping_device_watch watch;
 	u32 backlog;
+	int ifindex;			/* the only interface that it serves, or 0 */
+	bool any_family;
 
 	spinlock_t lock;		/* covers requests and nr_requests */
 	struct list_head requests;
@@ -118,8 +125,7 @@ struct kcmping_cm_listener {
  * @reject: send a REJ; only ever in place of @accept
  * @notify: stand in for the RTU; 0 ends in ESTABLISHED
  * @disconnect: send a DREQ or answer one; the first ends in DISCONNECTED
- * @close: stop all callbacks and free the kernel's id; never waits for the peer
- *	unless kcmping_cm_lingers()
+ * @close: for kcmping_cm_close(); never waits for the peer unless kcmping_cm_lingers()
  * @listen: start listening; to be undone by @unlisten even if it fails
  * @refresh: follow devices that came or went; fails if the listener cannot go on
  * @unlisten: stop all callbacks and free the kernel's ids
@@ -156,6 +162,8 @@ struct kcmping_cm_ops {
 struct kcmping_cm_id *kcmping_cm_create(const struct kcmping_cm_owner *owner);
 void kcmping_cm_adopt(struct kcmping_cm_id *id, const struct kcmping_cm_owner *owner);
 void kcmping_cm_park(struct kcmping_cm_id *id);
+bool kcmping_cm_may_time_out(struct kcmping_cm_id *id);
+void kcmping_cm_close(struct kcmping_cm_id *id);
 void kcmping_cm_free(struct kcmping_cm_id *id);
 
 void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int status,
@@ -165,6 +173,7 @@ int kcmping_cm_get_event(struct kcmping_cm_id *id, struct kcmping_cm_event *even
 			 ktime_t deadline);
 
 int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
+int kcmping_cm_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
 void kcmping_cm_reject(struct kcmping_cm_id *id, enum kcmping_reason reason, const char *message);
 int kcmping_cm_send_rtu(struct kcmping_cm_id *id);
 int kcmping_cm_notify(struct kcmping_cm_id *id);
@@ -188,6 +197,7 @@ static inline bool kcmping_cm_has_sa(const struct kcmping_cm_id *id)
 
 bool kcmping_cm_sa_is_there(struct kcmping_cm_id *id, ktime_t deadline);
 const char *kcmping_cm_reject_name(int reason);
+int kcmping_cm_check_alive(const struct kcmping_hold *hold, struct kcmping_error *err);
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err);
 
 struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params, u32 backlog,

@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "cm/ib_cm.h"
+#include "cm/reaper.h"
 
 /* A listener's presence on one device. */
 struct ear {
@@ -46,18 +47,21 @@ static bool read_header(struct kcmping_cm_id *id, const struct kcmping_ib_header
 	return true;
 }
 
-static bool is_for_us(const struct kcmping_cm_id *id, const union kcmping_addr *bound)
+static bool is_for_us(const struct kcmping_cm_id *id, const struct kcmping_cm_listener *listener)
 {
-	if (!kcmping_addr_is_set(bound))
+	const union kcmping_addr *bound = &listener->params->address;
+
+	if (listener->any_family)
 		return true;
 	if (kcmping_addr_is_any(bound))
 		return bound->sa.sa_family == id->local.sa.sa_family;
 	return kcmping_addr_same_ip(bound, &id->local);
 }
 
-static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_params *params,
+static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_listener *listener,
 		   const struct ib_cm_event *event)
 {
+	const struct kcmping_cm_params *params = listener->params;
 	struct kcmping_ib_header header;
 	char message[128];
 
@@ -66,7 +70,7 @@ static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_params *par
 		kcmping_cm_reject(id, KCMPING_PROTOCOL, "it takes RC requests with an IP header");
 		return false;
 	}
-	if (!is_for_us(id, &params->address)) {
+	if (!is_for_us(id, listener)) {
 		snprintf(message, sizeof(message), "it listens on %pISc, not on %pISc",
 			 &params->address, &id->local);
 		kcmping_cm_reject(id, KCMPING_WRONG_ADDRESS, message);
@@ -101,10 +105,11 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 		.responder_resources = req->responder_resources,
 	};
 	id->path = *req->primary_path;
+	id->retries_ms = kcmping_cm_asked_retries_ms(offer.data, offer.len);
 	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &offer);
 	kcmping_ib_attach(to_kcmping_ib(id), cm);
 
-	if (screen(id, listener->params, event) && kcmping_cm_hold(id, cm->device, req->port) &&
+	if (screen(id, listener, event) && kcmping_cm_hold(id, cm->device, req->port) &&
 	    kcmping_cm_queue_request(listener, id))
 		return 0;
 
@@ -144,8 +149,12 @@ static int add_ear(struct kcmping_ib_listener *ib, struct ib_device *ibdev)
 
 static void remove_ear(struct ear *ear)
 {
+	struct kcmping_closing closing;
+
 	if (ear->cm) {
+		kcmping_closing_begin(&closing);
 		ib_destroy_cm_id(ear->cm);
+		kcmping_closing_end(&closing);
 		kcmping_live_dec(KCMPING_LIVE_IDS);
 	}
 	kcmping_hold_release(&ear->hold);
@@ -172,6 +181,39 @@ static bool has_ib_cm(struct ib_device *ibdev)
 		if (rdma_cap_ib_cm(ibdev, port))
 			return true;
 	return false;
+}
+
+/* This error has ib_cm say nothing, so that the client asks again. */
+static int ignore_request(struct ib_cm_id *cm, const struct ib_cm_event *event)
+{
+	return -ENOMEM;
+}
+
+static int try_service(struct ib_device *ibdev, const struct kcmping_cm_params *params)
+{
+	struct ib_cm_id *cm = ib_create_cm_id(ibdev, ignore_request, NULL);
+	int ret;
+
+	if (IS_ERR(cm))
+		return PTR_ERR(cm);
+	ret = ib_cm_listen(cm, kcmping_ib_service_id(params));
+	ib_destroy_cm_id(cm);
+	return ret;
+}
+
+/* -EBUSY if anything has the port's service ID on @ibdev or, if that is NULL, on any device. */
+int kcmping_cm_check_service(const struct ib_device *ibdev, const struct kcmping_cm_params *params)
+{
+	struct kcmping_hold hold = {};
+	unsigned long cursor = 0;
+	int ret = 0;
+
+	while (!ret && kcmping_hold_take_next(&hold, &cursor)) {
+		if ((!ibdev || ibdev == hold.ibdev) && has_ib_cm(hold.ibdev))
+			ret = try_service(hold.ibdev, params);
+		kcmping_hold_release(&hold);
+	}
+	return ret;
 }
 
 /* Listen on every chosen device that is new. @iwarp is set if one cannot. */
@@ -245,15 +287,13 @@ int kcmping_ib_refresh(struct kcmping_cm_listener *listener, struct kcmping_erro
 	int ret;
 
 	list_for_each_entry_safe(ear, next, &ib->ears, node) {
-		if (!kcmping_hold_is_gone(&ear->hold))
-			continue;
 		if (ib->bound)
-			return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
-					    kcmping_hold_name(&ear->hold));
-		remove_ear(ear);
+			return kcmping_cm_check_bound(&ear->hold, err);
+		if (kcmping_hold_is_gone(&ear->hold))
+			remove_ear(ear);
 	}
 
-	ret = ib->bound ? 0 : add_ears(ib, &iwarp);
+	ret = add_ears(ib, &iwarp);
 	if (ret)
 		pr_warn_ratelimited("kcmping: cannot listen on port %u of a new device: %pe\n",
 				    listener->params->port, ERR_PTR(ret));

@@ -1,7 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Listeners, whichever CM is behind them: a bounded queue of requests. */
 
+#include <linux/netdevice.h>
+
+#include "base/compat.h"
 #include "cm/backend.h"
+#include "cm/reaper.h"
+
+/*
+ * The most that a REQ may ask a server to repeat its REP for; rdma_cm asks for 65.5 s.
+ * If a DREQ overtakes a notify, nothing can cancel those repeats or free their id.
+ */
+#define MAX_RETRIES_SECONDS 70
+
+/* As with sockets, :: stands for IPv4 too unless the administrator says otherwise. */
+static bool takes_any_family(const union kcmping_addr *addr)
+{
+	return !kcmping_addr_is_set(addr) ||
+	       (addr->sa.sa_family == AF_INET6 && kcmping_addr_is_any(addr) &&
+		!kcmping_bindv6only());
+}
+
+/* The index of the interface that clients have to use, 0 for any, or an error. */
+static int find_interface(const struct kcmping_cm_params *params, struct kcmping_error *err)
+{
+	struct net_device *ndev;
+	int ifindex, owner;
+
+	if (!params->interface[0])
+		return 0;
+
+	ndev = dev_get_by_name(&init_net, params->interface);
+	if (!ndev)
+		return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no interface %s",
+				    params->interface);
+	ifindex = ndev->ifindex;
+	dev_put(ndev);
+
+	owner = kcmping_addr_is_any(&params->address) ? 0 : kcmping_addr_ifindex(&params->address);
+	if (owner && owner != ifindex)
+		return kcmping_fail(err, KCMPING_BAD_ADDRESS, "%pISc is not an address of %s",
+				    &params->address, params->interface);
+	return ifindex;
+}
 
 struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params, u32 backlog,
 					      struct kcmping_waiter *waiter,
@@ -9,8 +50,10 @@ struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *pa
 {
 	const struct kcmping_cm_ops *ops = kcmping_cm_ops_for(params->kind);
 	struct kcmping_cm_listener *listener;
+	int ifindex;
 
-	if (kcmping_cm_check_scope(&params->address, err))
+	ifindex = kcmping_cm_check_scope(&params->address, err) ?: find_interface(params, err);
+	if (ifindex < 0)
 		return NULL;
 
 	listener = kzalloc(ops->listener_size, GFP_KERNEL);
@@ -22,6 +65,8 @@ struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *pa
 	listener->ops = ops;
 	listener->params = params;
 	listener->waiter = waiter;
+	listener->ifindex = ifindex;
+	listener->any_family = takes_any_family(&params->address);
 	listener->backlog = min_t(u32, backlog, KCMPING_CM_BACKLOG);
 	spin_lock_init(&listener->lock);
 	INIT_LIST_HEAD(&listener->requests);
@@ -45,7 +90,7 @@ int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno
 					  "port %u is already in use", params->port);
 	case -EBUSY:
 		return kcmping_fail_errno(err, KCMPING_ADDRESS_IN_USE, errno,
-					  "port %u is already taken: rdma_cm and ib_cm share their service IDs, so each needs its own",
+					  "port %u is already taken: rdma_cm and ib_cm share their service IDs, and a device has one for all its addresses",
 					  params->port);
 	case -EADDRNOTAVAIL:
 		return kcmping_fail_errno(err, KCMPING_BAD_ADDRESS, errno,
@@ -58,6 +103,48 @@ int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno
 	}
 }
 
+/* Is this a device and port that the listener's settings allow? */
+bool kcmping_cm_listens_on(const struct kcmping_cm_listener *listener,
+			   const struct kcmping_hold *hold)
+{
+	const struct kcmping_cm_params *params = listener->params;
+
+	return (!params->device[0] || !strcmp(params->device, kcmping_hold_name(hold))) &&
+	       (params->device_port == KCMPING_AUTO || params->device_port == hold->port);
+}
+
+/* Fails if no request can come any more to a listener that has only this device. */
+int kcmping_cm_check_bound(const struct kcmping_hold *hold, struct kcmping_error *err)
+{
+	if (kcmping_hold_is_gone(hold))
+		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
+				    kcmping_hold_name(hold));
+	return kcmping_cm_check_alive(hold, err);
+}
+
+static bool is_acceptable(const struct kcmping_cm_listener *listener, struct kcmping_cm_id *id)
+{
+	enum kcmping_reason reason = KCMPING_WRONG_ADDRESS;
+	char message[128];
+
+	if (!kcmping_cm_listens_on(listener, &id->hold)) {
+		snprintf(message, sizeof(message), "it does not listen on port %u of %s",
+			 id->hold.port, kcmping_hold_name(&id->hold));
+	} else if (listener->ifindex && listener->ifindex != kcmping_addr_ifindex(&id->local)) {
+		snprintf(message, sizeof(message), "it listens on %.16s, which does not have %pISc",
+			 listener->params->interface, &id->local);
+	} else if (id->retries_ms > MAX_RETRIES_SECONDS * MSEC_PER_SEC) {
+		reason = KCMPING_LIMIT;
+		snprintf(message, sizeof(message),
+			 "the REQ asks for %llu s of retries, and the most is %d s",
+			 div_u64(id->retries_ms, MSEC_PER_SEC), MAX_RETRIES_SECONDS);
+	} else {
+		return true;
+	}
+	kcmping_cm_reject(id, reason, message);
+	return false;
+}
+
 /*
  * From a request's callback, with @id ready for more events. If this fails the
  * peer has been told, and the callback frees @id and has the CM destroy its own.
@@ -65,6 +152,9 @@ int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno
 bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmping_cm_id *id)
 {
 	bool queued;
+
+	if (!is_acceptable(listener, id))
+		return false;
 
 	spin_lock(&listener->lock);
 	queued = listener->nr_requests < listener->backlog;
@@ -105,14 +195,18 @@ void kcmping_cm_turn_away(struct kcmping_cm_id *id)
 /* Ids that were handed out live on. */
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener)
 {
+	struct kcmping_closing closing;
 	struct kcmping_cm_id *id;
 
+	/* This waits for callbacks, in which the CM destroys the ids that we turn down. */
+	kcmping_closing_begin(&closing);
 	listener->ops->unlisten(listener);
+	kcmping_closing_end(&closing);
 	kcmping_device_unwatch(&listener->watch);
 
 	while ((id = kcmping_cm_next_request(listener))) {
 		kcmping_cm_turn_away(id);
-		id->ops->close(id);
+		kcmping_cm_close(id);
 		kcmping_cm_free(id);
 	}
 	kfree(listener);

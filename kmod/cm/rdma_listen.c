@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rdma_cm back end: listening. */
 
+#include <linux/delay.h>
 #include <linux/ipv6.h>
+#include <net/sock.h>
 
 #include "base/status.h"
 #include "cm/rdma_listen.h"
+#include "verbs/hotplug.h"
+
+/* rdma_cm takes a listener off a device at once; the rest is other users' time. */
+#define REMOVAL_JIFFIES	HZ
+#define POLL_MS		2
+
+/* Makes finding a service ID free and taking it one step, among our own listeners. */
+static DEFINE_MUTEX(service_lock);
 
 static struct cma_listener *to_cma_listener(struct kcmping_cm_listener *listener)
 {
@@ -24,8 +34,11 @@ static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *
 	to_cma(id)->passive = true;
 	kcmping_addr_copy(&id->local, (struct sockaddr *)&cm->route.addr.src_addr);
 	kcmping_addr_copy(&id->peer, (struct sockaddr *)&cm->route.addr.dst_addr);
-	if (cm->route.path_rec)
+	if (cm->route.path_rec) {
 		id->path = *cm->route.path_rec;
+		id->retries_ms = kcmping_cm_asked_retries_ms(event->param.conn.private_data,
+							     event->param.conn.private_data_len);
+	}
 	kcmping_cm_arrived_at(id, cm->route.addr.dev_addr.sgid_attr);
 	kcmping_cma_post(id, KCMPING_EV_REQ_RECEIVED, event);
 
@@ -40,18 +53,16 @@ static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *
 	return -ECONNREFUSED;
 }
 
+/* A bound listener holds its device, and so has gone before rdma_cm hears of a removal. */
 static int cma_listener_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 {
 	struct cma_listener *cma = cm->context;
 
-	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
-		return cma_request(&cma->listener, cm, event);
-
-	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL) {
-		WRITE_ONCE(cma->removed, true);
-		kcmping_waiter_wake(cma->listener.waiter);
-	}
-	return 0;
+	if (event->event != RDMA_CM_EVENT_CONNECT_REQUEST)
+		return 0;
+	if (kcmping_is_siw(cm->device))
+		kcmping_siw_guard_delivered(cma->guard);
+	return cma_request(&cma->listener, cm, event);
 }
 
 /* A clash with a wildcard is EADDRNOTAVAIL, like a foreign address. Any free port tells which. */
@@ -69,26 +80,21 @@ static int bind_port(struct rdma_cm_id *cm, const union kcmping_addr *ip, u16 po
 	return rdma_bind_addr(cm, &addr.sa) ?: -EADDRINUSE;
 }
 
-static int listen_on(struct cma_listener *cma, int slot, const union kcmping_addr *addr,
-		     bool any_family)
+/*
+ * @alone keeps the wildcard of the other family off the port, and @any_family takes its
+ * clients. rdma_cm has one option for both, and reads it as it binds and as it matches.
+ */
+static int bind_id(struct cma_listener *cma, int slot, const union kcmping_addr *addr, bool alone,
+		   bool any_family)
 {
 	struct rdma_cm_id *cm = kcmping_cma_create_id(cma_listener_event, cma);
-	int ret;
 
 	if (IS_ERR(cm))
 		return PTR_ERR(cm);
 
 	cma->ids[slot] = cm;
-	ret = rdma_set_afonly(cm, 1) ?: bind_port(cm, addr, cma->listener.params->port) ?:
-	      rdma_set_afonly(cm, !any_family);
-	if (ret)
-		return ret;
-	if (cm->device && !kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
-		return -ENODEV;
-
-	/* A raw listener reserves no port, so the clash only shows here, as EINVAL. */
-	ret = rdma_listen(cm, KCMPING_CM_BACKLOG);
-	return ret == -EINVAL ? -EBUSY : ret;
+	return rdma_set_afonly(cm, !alone) ?: bind_port(cm, addr, cma->listener.params->port) ?:
+	       rdma_set_afonly(cm, !any_family);
 }
 
 /*
@@ -99,22 +105,183 @@ static int listen_on(struct cma_listener *cma, int slot, const union kcmping_add
  *
  * With IPv6 switched off, rdma_cm would drop a new siw device for failing to listen.
  */
-static int listen_on_all(struct cma_listener *cma)
+static int bind_ids(struct cma_listener *cma)
 {
 	static const union kcmping_addr any6 = { .v6.sin6_family = AF_INET6 };
 	static const union kcmping_addr any4 = { .sa.sa_family = AF_INET };
-	int ret = ipv6_mod_enabled() ? listen_on(cma, 1, &any6, false) : 0;
+	const union kcmping_addr *addr = &cma->listener.params->address;
 
-	return ret && ret != -EAFNOSUPPORT ? ret : listen_on(cma, 0, &any4, true);
+	if (!cma->listener.any_family)
+		return bind_id(cma, 0, addr, kcmping_addr_is_any(addr), false);
+	if (!ipv6_mod_enabled())
+		return bind_id(cma, 0, &any4, true, true);
+	return bind_id(cma, 0, &any6, true, false) ?: bind_id(cma, 1, &any4, false, true);
+}
+
+static int hold_device(struct cma_listener *cma, struct kcmping_error *err)
+{
+	const struct kcmping_cm_params *params = cma->listener.params;
+	struct rdma_cm_id *cm = cma->ids[0];
+	unsigned long cursor = 0;
+
+	if (cm->device) {
+		if (!kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
+			return kcmping_cm_fail_listen(&cma->listener, -ENODEV, err);
+		if (kcmping_cm_listens_on(&cma->listener, &cma->hold))
+			return 0;
+		return kcmping_fail(err, KCMPING_NO_DEVICE,
+				    "%pISc is on port %u of %s, which is not the one asked for",
+				    &params->address, cm->port_num, kcmping_hold_name(&cma->hold));
+	}
+
+	if (!params->device[0])
+		return 0;
+	while (kcmping_hold_take_next(&cma->hold, &cursor)) {
+		if (!strcmp(params->device, kcmping_hold_name(&cma->hold)))
+			return 0;
+		kcmping_hold_release(&cma->hold);
+	}
+	return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no RDMA device %s", params->device);
+}
+
+static int check_guard(struct kcmping_error *err)
+{
+	int ret = kcmping_siw_guard_status();
+
+	if (ret == -EOPNOTSUPP)
+		return kcmping_fail(err, KCMPING_UNSUPPORTED,
+				    "siw cannot be listened on safely without netfilter: bind to an address of another device");
+	return ret ? kcmping_fail_call(err, ret, "guard siw's TCP port") : 0;
+}
+
+static int guard_siw(struct cma_listener *cma, struct kcmping_error *err)
+{
+	const struct kcmping_cm_params *params = cma->listener.params;
+	const struct ib_device *ibdev = cma->ids[0]->device;
+
+	if (ibdev && !kcmping_is_siw(ibdev))
+		return 0;
+	cma->guard = kcmping_siw_guard_create(&params->address, params->port);
+	return cma->guard ? check_guard(err) : kcmping_fail_call(err, -ENOMEM, "allocate a listener");
+}
+
+/*
+ * rdma_cm would share a device's service ID with a listener on another address, and
+ * then free whichever ends first under a REQ that is being handed to it.
+ */
+static int take_service(struct cma_listener *cma)
+{
+	int i, ret;
+
+	mutex_lock(&service_lock);
+	ret = kcmping_cm_check_service(cma->ids[0]->device, cma->listener.params);
+	for (i = 0; !ret && i < ARRAY_SIZE(cma->ids) && cma->ids[i]; i++)
+		ret = rdma_listen(cma->ids[i], KCMPING_CM_BACKLOG);
+	mutex_unlock(&service_lock);
+
+	/* A raw listener that has come in between shows as EINVAL. */
+	return ret == -EINVAL ? -EBUSY : ret;
+}
+
+static int open_ids(struct cma_listener *cma, struct kcmping_error *err)
+{
+	int ret = bind_ids(cma);
+
+	if (ret)
+		return kcmping_cm_fail_listen(&cma->listener, ret, err);
+	ret = hold_device(cma, err) ?: guard_siw(cma, err);
+	if (ret)
+		return ret;
+	ret = take_service(cma);
+	return ret ? kcmping_cm_fail_listen(&cma->listener, ret, err) : 0;
+}
+
+static void close_ids(struct cma_listener *cma)
+{
+	unsigned long deadline = jiffies + REMOVAL_JIFFIES;
+	int i;
+
+	lockdep_assert_held(&cma->lock);
+
+	/* If a removal also destroyed ids just now, neither could count on the order. */
+	while (cma->ids[1] && !kcmping_hotplug_is_settled() && time_before(jiffies, deadline))
+		msleep(POLL_MS);
+
+	if (cma->guard)
+		kcmping_siw_guard_close(cma->guard);
+	for (i = 0; i < ARRAY_SIZE(cma->ids); i++) {
+		kcmping_cma_destroy_id(cma->ids[i]);
+		cma->ids[i] = NULL;
+	}
+	if (cma->guard)
+		kcmping_siw_guard_destroy(cma->guard);
+	cma->guard = NULL;
+}
+
+/* Bind a socket as siw is about to. */
+static bool tcp_port_is_taken(struct rdma_addr *addr, int ifindex)
+{
+	struct sockaddr *local = (struct sockaddr *)&addr->src_addr;
+	struct socket *sock;
+	int ret;
+
+	if (sock_create_kern(&init_net, local->sa_family, SOCK_STREAM, IPPROTO_TCP, &sock))
+		return false;
+
+	sock_set_reuseaddr(sock->sk);
+	sock->sk->sk_ipv6only = true;
+	sock->sk->sk_bound_dev_if = ifindex;
+	ret = kernel_bind(sock, local, rdma_addr_size(local));
+	sock_release(sock);
+	return ret == -EADDRINUSE;
+}
+
+/* rdma_cm drops a new device, for all its users, if a wildcard cannot listen on it. */
+static int check_new_siw(struct cma_listener *cma, struct ib_device *ibdev)
+{
+	int i, ifindex = kcmping_port_ifindex(ibdev, 1);
+	u16 port = cma->listener.params->port;
+
+	for (i = 0; i < ARRAY_SIZE(cma->ids) && cma->ids[i]; i++)
+		if (tcp_port_is_taken(&cma->ids[i]->route.addr, ifindex))
+			return kcmping_fail_errno(&cma->err, KCMPING_ADDRESS_IN_USE, -EADDRINUSE,
+						  "%s was added, and TCP port %u is already in use",
+						  dev_name(&ibdev->dev), port);
+	return check_guard(&cma->err);
+}
+
+/* Taking the lock also keeps a removal from starting while the ids are being destroyed. */
+static int follow_devices(struct notifier_block *notifier, unsigned long event, void *ibdev)
+{
+	struct cma_listener *cma = container_of(notifier, struct cma_listener, hotplug);
+
+	mutex_lock(&cma->lock);
+	if (event == KCMPING_HOTPLUG_COMING && kcmping_is_siw(ibdev) && cma->ids[0] &&
+	    check_new_siw(cma, ibdev)) {
+		close_ids(cma);
+		/* Pairs with kcmping_cma_refresh(), which then reads the error. */
+		smp_store_release(&cma->evicted, true);
+		kcmping_waiter_wake(cma->listener.waiter);
+	}
+	mutex_unlock(&cma->lock);
+	return NOTIFY_OK;
 }
 
 int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
 {
-	const union kcmping_addr *addr = &listener->params->address;
 	struct cma_listener *cma = to_cma_listener(listener);
-	int ret = kcmping_addr_is_set(addr) ? listen_on(cma, 0, addr, false) : listen_on_all(cma);
+	int ret;
 
-	return ret ? kcmping_cm_fail_listen(listener, ret, err) : 0;
+	mutex_init(&cma->lock);
+	if (kcmping_addr_is_any(&listener->params->address)) {
+		cma->hotplug.notifier_call = follow_devices;
+		kcmping_hotplug_register(&cma->hotplug);
+	}
+
+	mutex_lock(&cma->lock);
+	ret = open_ids(cma, err);
+	mutex_unlock(&cma->lock);
+	return ret;
 }
 
 /* rdma_cm moves a wildcard listener on and off devices by itself. */
@@ -122,17 +289,25 @@ int kcmping_cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_err
 {
 	struct cma_listener *cma = to_cma_listener(listener);
 
-	if (!kcmping_hold_is_gone(&cma->hold) && !READ_ONCE(cma->removed))
-		return 0;
-	return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
-			    dev_name(&cma->ids[0]->device->dev));
+	/* Pairs with follow_devices(). */
+	if (smp_load_acquire(&cma->evicted)) {
+		*err = cma->err;
+		err->phase = KCMPING_PHASE_LISTEN;
+		return -EIO;
+	}
+	return cma->hold.ibdev ? kcmping_cm_check_bound(&cma->hold, err) : 0;
 }
 
 void kcmping_cma_unlisten(struct kcmping_cm_listener *listener)
 {
 	struct cma_listener *cma = to_cma_listener(listener);
 
-	kcmping_cma_destroy_id(cma->ids[1]);
-	kcmping_cma_destroy_id(cma->ids[0]);
+	mutex_lock(&cma->lock);
+	close_ids(cma);
+	mutex_unlock(&cma->lock);
+
 	kcmping_hold_release(&cma->hold);
+	if (cma->hotplug.notifier_call)
+		kcmping_hotplug_unregister(&cma->hotplug);
+	mutex_destroy(&cma->lock);
 }

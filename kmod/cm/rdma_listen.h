@@ -3,12 +3,18 @@
 #define KCMPING_CM_RDMA_LISTEN_H
 
 #include "cm/rdma_cm.h"
+#include "cm/siw_guard.h"
 
 struct cma_listener {
 	struct kcmping_cm_listener listener;
+	struct kcmping_hold hold;	/* if bound to an address or a device */
+	struct notifier_block hotplug;	/* if not bound to an address */
+	bool evicted;			/* a new device has ended it, for the reason in err */
+
+	struct mutex lock;		/* covers all below; no request's callback takes it */
 	struct rdma_cm_id *ids[2];	/* a wildcard takes one for each family */
-	struct kcmping_hold hold;	/* if bound to an address */
-	bool removed;
+	struct kcmping_siw_guard *guard;
+	struct kcmping_error err;
 };
 
 int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err);

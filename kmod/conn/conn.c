@@ -10,16 +10,8 @@
 /* What every device is likely to take, if it refuses more. */
 #define MODEST_INLINE 64
 
-/* Frees the connections whose ids would keep their threads waiting for a peer. */
-static struct workqueue_struct *reaper;
 static atomic64_t lingering_bytes;
 static atomic_t abandoned_dials;
-
-/*
- * Frees those that can no longer send, one at a time. Destroying an id waits for its
- * DREQ to complete, and 6.1's rxe loses track of MADs if several fail together.
- */
-static struct workqueue_struct *serial_reaper;
 
 /* Takes over a passive @id on success; creates an active one if @id is NULL. */
 struct kcmping_conn *kcmping_conn_create(const struct kcmping_settings *settings,
@@ -205,41 +197,43 @@ static void take_leave(struct kcmping_conn *conn)
 /* The id goes first, as its CM may move the QP; its claim on the device goes last. */
 static void release(struct kcmping_conn *conn)
 {
-	conn->id->ops->close(conn->id);
+	kcmping_cm_close(conn->id);
 	kcmping_queue_destroy(&conn->queue);
 	kcmping_cm_free(conn->id);
 	conn->id = NULL;
 }
 
+/* One at a time: destroying an id sends a DREQ, and 6.1's rxe mishandles several that fail. */
 static void leave_unannounced(struct kcmping_conn *conn)
 {
-	conn->reaper = serial_reaper;
+	conn->leftover.serial = true;
 	if (!conn->err.reason && !conn->id->disconnected)
 		conn->warning = "no DREQ could be sent: the link or the address has gone";
 }
 
 /*
  * End the connection from any state, keeping its records. Only a client that
- * has passed waits for its peer, and a stop ends that wait.
+ * has passed waits for its peer, and a stop ends that wait. An id that is known
+ * to be slow to free is kept for the reaper.
  */
 void kcmping_conn_close(struct kcmping_conn *conn)
 {
 	struct kcmping_cm_id *id = conn->id;
+	bool lingers;
 
 	kcmping_conn_enter(conn, conn->connected ? KCMPING_PHASE_DISCONNECT : KCMPING_PHASE_NONE);
 	settle(conn);
 
-	if (kcmping_cm_lingers(id))
-		conn->reaper = reaper;
-	else if (conn->queue.qp && kcmping_conn_is_cut_off(conn))
+	lingers = kcmping_cm_lingers(id);
+	if (!lingers && conn->queue.qp && kcmping_conn_is_cut_off(conn))
 		leave_unannounced(conn);
-	else
+	else if (!lingers)
 		take_leave(conn);
 
 	/* An iWARP connect may yet succeed, and needs its QP as it is. */
-	if (conn->queue.rq.qp && !(conn->reaper && kcmping_cm_is_iwarp(id)))
+	if (conn->queue.rq.qp && !(lingers && kcmping_cm_is_iwarp(id)))
 		kcmping_queue_drain(&conn->queue);
-	if (!conn->reaper)
+	if (!lingers && !conn->leftover.serial && !kcmping_cm_may_time_out(id))
 		release(conn);
 	kcmping_conn_enter(conn, KCMPING_PHASE_NONE);
 }
@@ -252,21 +246,27 @@ static void free_conn(struct kcmping_conn *conn)
 }
 
 /* The job may be gone by now, and its settings with it. */
-static void reap(struct work_struct *work)
+static void release_leftover(struct kcmping_leftover *leftover)
 {
-	struct kcmping_conn *conn = container_of(work, struct kcmping_conn, reap);
+	struct kcmping_conn *conn = container_of(leftover, struct kcmping_conn, leftover);
 	bool was_dialling = kcmping_cm_is_iwarp(conn->id);
 
 	release(conn);
 	atomic_sub(was_dialling, &abandoned_dials);
 	atomic64_sub(conn->lingering_bytes, &lingering_bytes);
-	free_conn(conn);
+}
+
+static void free_leftover(struct kcmping_leftover *leftover)
+{
+	free_conn(container_of(leftover, struct kcmping_conn, leftover));
 }
 
 /* After kcmping_conn_close(). */
 void kcmping_conn_free(struct kcmping_conn *conn)
 {
-	if (!conn->reaper) {
+	struct kcmping_leftover *leftover = &conn->leftover;
+
+	if (!conn->id) {
 		free_conn(conn);
 		return;
 	}
@@ -275,8 +275,13 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 		conn->lingering_bytes = kcmping_plan_bytes(&conn->plan);
 	atomic64_add(conn->lingering_bytes, &lingering_bytes);
 	atomic_add(kcmping_cm_is_iwarp(conn->id), &abandoned_dials);
-	INIT_WORK(&conn->reap, reap);
-	queue_work(conn->reaper, &conn->reap);
+
+	leftover->kind = "connection";
+	kcmping_printable(leftover->name, sizeof(leftover->name),
+			  kcmping_hold_name(&conn->id->hold), KCMPING_DEVICE_NAME_LEN);
+	leftover->await = release_leftover;
+	leftover->free = free_leftover;
+	kcmping_reaper_take(leftover);
 }
 
 /* The memory that clients have left with the reapers, through any server. */
@@ -289,24 +294,4 @@ u64 kcmping_conns_lingering_bytes(void)
 unsigned int kcmping_conns_abandoned(void)
 {
 	return atomic_read(&abandoned_dials);
-}
-
-int kcmping_conns_init(void)
-{
-	reaper = alloc_workqueue("kcmping_reaper", WQ_UNBOUND, WQ_MAX_ACTIVE);
-	if (!reaper)
-		return -ENOMEM;
-
-	serial_reaper = alloc_ordered_workqueue("kcmping_serial", 0);
-	if (!serial_reaper) {
-		destroy_workqueue(reaper);
-		return -ENOMEM;
-	}
-	return 0;
-}
-
-void kcmping_conns_exit(void)
-{
-	destroy_workqueue(serial_reaper);
-	destroy_workqueue(reaper);
 }

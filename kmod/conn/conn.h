@@ -9,10 +9,9 @@
  * Whatever returns an error here has explained it in conn->err.
  */
 
-#include <linux/workqueue.h>
-
 #include "base/wire.h"
 #include "cm/cm.h"
+#include "cm/reaper.h"
 #include "verbs/queue.h"
 
 enum kcmping_transport {
@@ -83,8 +82,7 @@ struct kcmping_conn {
 	struct kcmping_error err;
 	const char *warning;
 
-	struct workqueue_struct *reaper;	/* if closing it has left its id to one */
-	struct work_struct reap;
+	struct kcmping_leftover leftover;	/* if closing it has kept its id */
 	u64 lingering_bytes;
 };
 
@@ -103,8 +101,6 @@ void kcmping_conn_close(struct kcmping_conn *conn);
 void kcmping_conn_free(struct kcmping_conn *conn);
 u64 kcmping_conns_lingering_bytes(void);
 unsigned int kcmping_conns_abandoned(void);
-int kcmping_conns_init(void);
-void kcmping_conns_exit(void);
 
 /* info.c */
 extern const char *const kcmping_transport_names[KCMPING_NR_TRANSPORTS];

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* /sys/kernel/config/kcmping: a directory for each job. */
 
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
 #include <linux/module.h>
 
 #include "control/control.h"
@@ -9,22 +11,13 @@ static int check_and_store(struct kcmping_dir *dir, const char *name, const char
 			   size_t count, kcmping_store_fn *store, const void *arg,
 			   struct seq_buf *why)
 {
-	char *text;
-	int ret;
-
 	if (memchr(page, '\0', count)) {
 		seq_buf_printf(why, "%s: must be text", name);
 		return -EINVAL;
 	}
 
-	text = kmemdup_nul(page, count, GFP_KERNEL);
-	if (!text) {
-		seq_buf_printf(why, "%s: out of memory", name);
-		return -ENOMEM;
-	}
-	ret = store(dir, strim(text), arg, why);
-	kfree(text);
-	return ret;
+	/* The page is this write's own, and ends in a NUL. A stop must not need a copy. */
+	return store(dir, strim((char *)page), arg, why);
 }
 
 /* Every write comes through here, so that last_error is always the latest one's. */
@@ -42,6 +35,38 @@ ssize_t kcmping_dir_store(struct kcmping_dir *dir, const char *name, const char 
 	memcpy(dir->last_error, text, sizeof(text));
 	mutex_unlock(&dir->job.lock);
 	return ret ?: count;
+}
+
+static int finish_stop(struct inode *inode, struct file *file)
+{
+	struct kcmping_dir *dir = file->private_data;
+
+	kcmping_job_await_stop(&dir->job);
+	config_item_put(&dir->group.cg_item);
+	return 0;
+}
+
+static const struct file_operations stop_fops = {
+	.owner		= THIS_MODULE,
+	.release	= finish_stop,
+};
+
+/*
+ * Stop a job, and have the system call return only when that is done. A wait inside
+ * configfs would hold its locks, and so freeze the control of every job. A file is
+ * released on the way back to user space, where none is held.
+ */
+void kcmping_dir_stop(struct kcmping_dir *dir)
+{
+	struct file *file = anon_inode_getfile("[kcmping]", &stop_fops, dir, O_RDONLY);
+
+	kcmping_job_stop(&dir->job);
+	if (IS_ERR(file)) {
+		kcmping_job_await_stop(&dir->job);
+		return;
+	}
+	config_item_get(&dir->group.cg_item);
+	fput(file);
 }
 
 static void dir_release(struct config_item *item)
@@ -79,7 +104,7 @@ static struct config_group *make_job(struct config_group *root, const char *name
 /* Not left to the release: an open file can put that off for ever. */
 static void drop_job(struct config_group *root, struct config_item *item)
 {
-	kcmping_job_stop(&kcmping_dir_of(item)->job);
+	kcmping_dir_stop(kcmping_dir_of(item));
 	config_item_put(item);
 }
 

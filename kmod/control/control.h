@@ -42,6 +42,7 @@ typedef int kcmping_store_fn(struct kcmping_dir *dir, char *text, const void *ar
 /* control.c */
 ssize_t kcmping_dir_store(struct kcmping_dir *dir, const char *name, const char *page, size_t count,
 			  kcmping_store_fn *store, const void *arg);
+void kcmping_dir_stop(struct kcmping_dir *dir);
 int kcmping_control_init(void);
 void kcmping_control_exit(void);
 

@@ -39,7 +39,7 @@ static int store_run(struct kcmping_dir *dir, char *text, const void *arg, struc
 		return -EINVAL;
 	}
 	if (!run) {
-		kcmping_job_stop(&dir->job);
+		kcmping_dir_stop(dir);
 		return 0;
 	}
 

@@ -5,7 +5,23 @@
 #include <net/net_namespace.h>
 
 #include "base/compat.h"
+#include "cm/reaper.h"
 #include "job/job.h"
+
+/* How long a stop waits for the job's threads, before it leaves them to the reaper. */
+#define STOP_JIFFIES (2 * HZ)
+
+/* A run lasts until both its job and its threads are done with it. */
+struct counted_run {
+	struct kcmping_run run;
+	struct kref ref;
+	struct kcmping_leftover leftover;
+};
+
+static struct counted_run *to_counted(struct kcmping_run *run)
+{
+	return container_of(run, struct counted_run, run);
+}
 
 enum kcmping_state kcmping_job_state(struct kcmping_job *job)
 {
@@ -63,42 +79,101 @@ void kcmping_job_init(struct kcmping_job *job, const char *name)
 	INIT_DELAYED_WORK(&job->lease_work, lease_expired);
 }
 
-static void free_run(struct kcmping_run *run)
+static struct kcmping_run *alloc_run(void)
 {
-	if (run) {
-		kcmping_result_destroy(&run->result);
-		kvfree(run);
-	}
+	struct counted_run *counted = kvzalloc(sizeof(*counted), GFP_KERNEL);
+
+	if (!counted)
+		return NULL;
+	kref_init(&counted->ref);
+	return &counted->run;
 }
 
-static void stop_and_join(struct kcmping_job *job)
+static void release_run(struct kref *ref)
 {
-	bool has_thread;
+	struct counted_run *counted = container_of(ref, struct counted_run, ref);
+
+	kcmping_result_destroy(&counted->run.result);
+	kvfree(counted);
+}
+
+static void put_run(struct kcmping_run *run)
+{
+	if (run)
+		kref_put(&to_counted(run)->ref, release_run);
+}
+
+static void join_leftover(struct kcmping_leftover *leftover)
+{
+	kcmping_thread_join(&container_of(leftover, struct counted_run, leftover)->run.thread);
+}
+
+static void put_leftover(struct kcmping_leftover *leftover)
+{
+	put_run(&container_of(leftover, struct counted_run, leftover)->run);
+}
+
+/* Its threads are held up in the kernel. Give the verdict for them, and go on without them. */
+static void abandon_run(struct kcmping_job *job)
+{
+	struct counted_run *counted = to_counted(job->run);
+	struct kcmping_leftover *leftover = &counted->leftover;
+	struct kcmping_error err = { .phase = READ_ONCE(job->run->result.phase) };
+
+	kref_get(&counted->ref);
+	leftover->kind = "job";
+	strscpy(leftover->name, job->name, sizeof(leftover->name));
+	leftover->await = join_leftover;
+	leftover->free = put_leftover;
+	kcmping_reaper_take(leftover);
+
+	kcmping_fail_cancelled(&err);
+	kcmping_result_fail(&job->run->result, &err);
+	kcmping_result_conclude(&job->run->result);
+}
+
+/* Join the thread of a run that has been stopped, or has ended. Leave any other alone. */
+static void join(struct kcmping_job *job)
+{
+	bool stopped;
 
 	lockdep_assert_held(&job->control);
 
 	mutex_lock(&job->lock);
-	request_stop(job);
-	has_thread = job->stoppable;
-	job->stoppable = false;
+	stopped = job->stoppable && kcmping_waiter_stopped(job->run->thread.waiter);
+	if (stopped)
+		job->stoppable = false;
 	mutex_unlock(&job->lock);
+	if (!stopped)
+		return;
 
-	if (has_thread)
+	if (wait_for_completion_timeout(&job->run->thread.done, STOP_JIFFIES))
 		kcmping_thread_join(&job->run->thread);
+	else
+		abandon_run(job);
 	cancel_delayed_work_sync(&job->lease_work);
 }
 
+/* Does not wait: kcmping_job_await_stop() has to follow. */
 void kcmping_job_stop(struct kcmping_job *job)
 {
+	mutex_lock(&job->lock);
+	request_stop(job);
+	mutex_unlock(&job->lock);
+}
+
+/* The run has its verdict after this, whatever the kernel does. */
+void kcmping_job_await_stop(struct kcmping_job *job)
+{
 	mutex_lock(&job->control);
-	stop_and_join(job);
+	join(job);
 	mutex_unlock(&job->control);
 }
 
-/* After kcmping_job_stop(). */
+/* After kcmping_job_await_stop(). */
 void kcmping_job_destroy(struct kcmping_job *job)
 {
-	free_run(job->run);
+	put_run(job->run);
 	mutex_destroy(&job->lock);
 	mutex_destroy(&job->control);
 }
@@ -150,7 +225,7 @@ static void publish(struct kcmping_job *job, struct kcmping_run *run, enum kcmpi
 	kcmping_result_advance(&run->result, state);
 	renew_lease(job);
 	mutex_unlock(&job->lock);
-	free_run(old);
+	put_run(old);
 }
 
 /* Takes over @run. */
@@ -164,7 +239,7 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_b
 				    server ? kcmping_server_main : kcmping_client_main,
 				    "%s", job->name);
 	if (ret) {
-		free_run(run);
+		put_run(run);
 		return refuse(why, ret, "run: cannot allocate the job's thread and result");
 	}
 
@@ -183,7 +258,7 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_b
 /* Never waits for a peer. On failure @why says why. */
 int kcmping_job_start(struct kcmping_job *job, struct seq_buf *why)
 {
-	struct kcmping_run *run = kvzalloc(sizeof(*run), GFP_KERNEL);
+	struct kcmping_run *run = alloc_run();
 	int ret;
 
 	if (!run)
@@ -192,9 +267,10 @@ int kcmping_job_start(struct kcmping_job *job, struct seq_buf *why)
 	mutex_lock(&job->control);
 	ret = prepare_run(job, run, why);
 	if (ret) {
-		kvfree(run);
+		kvfree(to_counted(run));
 	} else {
-		stop_and_join(job);
+		kcmping_job_stop(job);
+		join(job);
 		ret = launch(job, run, why);
 	}
 	mutex_unlock(&job->control);

@@ -21,7 +21,7 @@ struct kcmping_job {
 	struct mutex lock;
 	struct kcmping_settings settings;
 	struct kcmping_run *run;
-	bool stoppable;				/* run's thread exists */
+	bool stoppable;				/* run's thread is the job's to join */
 	u64 lease;
 	struct delayed_work lease_work;
 };
@@ -32,6 +32,7 @@ void kcmping_job_destroy(struct kcmping_job *job);
 enum kcmping_state kcmping_job_state(struct kcmping_job *job);
 int kcmping_job_start(struct kcmping_job *job, struct seq_buf *why);
 void kcmping_job_stop(struct kcmping_job *job);
+void kcmping_job_await_stop(struct kcmping_job *job);
 void kcmping_job_set_lease(struct kcmping_job *job, u64 lease);
 
 #endif

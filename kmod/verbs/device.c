@@ -5,15 +5,19 @@
  * leaves them working while connections are torn down.
  */
 
+#include <linux/rtnetlink.h>
 #include <linux/xarray.h>
 #include <rdma/ib_cache.h>
 
+#include "base/status.h"
 #include "verbs/device.h"
+#include "verbs/rxe_qp1.h"
 
 struct kcmping_device {
 	struct ib_device *ibdev;
 	u32 index;
 	u32 max_message;
+	struct ib_qp *rxe_qp1;
 	struct ib_event_handler events;
 	struct list_head holds;
 	bool gone;
@@ -123,6 +127,78 @@ enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port)
 	return min_t(enum ib_port_state, attr.state, IB_PORT_ARMED);
 }
 
+/* The interface that a driver has tied the port to, or 0. */
+int kcmping_port_ifindex(struct ib_device *ibdev, u32 port)
+{
+	struct net_device *ndev;
+	int ifindex;
+
+	rcu_read_lock();
+	ndev = rcu_dereference(ibdev->port_data[port].netdev);
+	ifindex = ndev ? ndev->ifindex : 0;
+	rcu_read_unlock();
+	return ifindex;
+}
+
+/* Does the port have its link, and yet pass no CM message? */
+bool kcmping_hold_cm_is_dead(const struct kcmping_hold *hold)
+{
+	struct net_device *ndev;
+	bool has_link;
+
+	if (!kcmping_rxe_qp1_has_failed(hold->device->rxe_qp1))
+		return false;
+
+	/* rxe stops QP1 early in taking an interface down, which the RTNL waits out. */
+	rtnl_lock();
+	ndev = __dev_get_by_index(&init_net, kcmping_port_ifindex(hold->ibdev, 1));
+	has_link = ndev && netif_running(ndev) && netif_carrier_ok(ndev);
+	rtnl_unlock();
+	return has_link;
+}
+
+/* Like kcmping_hold_take_next(), but also takes a device whose removal waits for others. */
+static bool hold_even_if_gone(struct kcmping_hold *hold, unsigned long *cursor)
+{
+	struct kcmping_device *device;
+
+	spin_lock(&devices_lock);
+	device = xa_find(&devices, cursor, ULONG_MAX, XA_PRESENT);
+	if (device)
+		attach(hold, device, 0);
+	spin_unlock(&devices_lock);
+	++*cursor;
+	return device;
+}
+
+/* For when destroying an id takes too long. It does no harm if that has another cause. */
+void kcmping_devices_restart_mads(void)
+{
+	struct kcmping_hold hold = {};
+	unsigned long cursor = 0;
+
+	while (hold_even_if_gone(&hold, &cursor)) {
+		kcmping_rxe_qp1_restart(hold.device->rxe_qp1);
+		kcmping_hold_release(&hold);
+	}
+}
+
+static ssize_t dead_cms_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	struct kcmping_hold hold = {};
+	unsigned long cursor = 0;
+	int len = 0;
+
+	while (kcmping_hold_take_next(&hold, &cursor)) {
+		if (kcmping_hold_cm_is_dead(&hold) && len < PAGE_SIZE - IB_DEVICE_NAME_MAX)
+			len += sysfs_emit_at(page, len, "%s\n", kcmping_hold_name(&hold));
+		kcmping_hold_release(&hold);
+	}
+	return len;
+}
+
+static struct kobj_attribute dead_cms_attr = __ATTR_RO(dead_cms);
+
 void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_waiter *waiter)
 {
 	watch->waiter = waiter;
@@ -169,6 +245,8 @@ static void device_event(struct ib_event_handler *handler, struct ib_event *even
 
 	if (event->event == IB_EVENT_PORT_ERR)
 		notify_holds(device, event->element.port_num, KCMPING_EV_PORT_DOWN);
+	else if (event->event == IB_EVENT_PORT_ACTIVE || event->event == IB_EVENT_GID_CHANGE)
+		wake_watches();
 }
 
 /* Asked once: on Ethernet, querying a port takes the RTNL. */
@@ -194,7 +272,9 @@ static int device_add_one(struct ib_device *ibdev)
 	device->ibdev = ibdev;
 	device->max_message = query_max_message(ibdev);
 	INIT_LIST_HEAD(&device->holds);
-	ret = xa_alloc(&devices, &device->index, device, xa_limit_32b, GFP_KERNEL);
+	device->rxe_qp1 = kcmping_rxe_qp1(ibdev);
+	ret = PTR_ERR_OR_ZERO(device->rxe_qp1) ?:
+	      xa_alloc(&devices, &device->index, device, xa_limit_32b, GFP_KERNEL);
 	if (ret) {
 		kfree(device);
 		return ret;
@@ -228,6 +308,8 @@ static void device_remove_one(struct ib_device *ibdev, void *data)
 	notify_holds(device, 0, KCMPING_EV_DEVICE_REMOVED);
 	wake_watches();
 	wait_event(released, forget_if_unheld(device));
+	/* ib_cm is next, and waits for the answers that it sent on our behalf. */
+	kcmping_rxe_qp1_restart(device->rxe_qp1);
 	kfree(device);
 }
 
@@ -239,11 +321,19 @@ static struct ib_client client = {
 
 int kcmping_devices_init(void)
 {
-	return ib_register_client(&client);
+	int ret = kcmping_status_add(&dead_cms_attr);
+
+	if (ret)
+		return ret;
+	ret = ib_register_client(&client);
+	if (ret)
+		kcmping_status_remove(&dead_cms_attr);
+	return ret;
 }
 
 void kcmping_devices_exit(void)
 {
+	kcmping_status_remove(&dead_cms_attr);
 	ib_unregister_client(&client);
 	xa_destroy(&devices);
 }

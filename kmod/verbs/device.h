@@ -24,7 +24,7 @@ struct kcmping_hold {
 	void (*notify)(struct kcmping_hold *hold, enum kcmping_event event);
 };
 
-/* Has its waiter woken whenever a device comes or goes. */
+/* Has its waiter woken whenever a device comes or goes, or gets a link or an address. */
 struct kcmping_device_watch {
 	struct kcmping_waiter *waiter;
 	struct list_head node;
@@ -45,6 +45,7 @@ bool kcmping_hold_take(struct kcmping_hold *hold, struct ib_device *ibdev, u32 p
 bool kcmping_hold_take_next(struct kcmping_hold *hold, unsigned long *cursor);
 void kcmping_hold_release(struct kcmping_hold *hold);
 bool kcmping_hold_is_gone(const struct kcmping_hold *hold);
+bool kcmping_hold_cm_is_dead(const struct kcmping_hold *hold);
 void kcmping_hold_caps(const struct kcmping_hold *hold, struct kcmping_caps *caps);
 
 static inline const char *kcmping_hold_name(const struct kcmping_hold *hold)
@@ -53,6 +54,8 @@ static inline const char *kcmping_hold_name(const struct kcmping_hold *hold)
 }
 
 enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port);
+int kcmping_port_ifindex(struct ib_device *ibdev, u32 port);
+void kcmping_devices_restart_mads(void);
 
 void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_waiter *waiter);
 void kcmping_device_unwatch(struct kcmping_device_watch *watch);

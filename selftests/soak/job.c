@@ -166,7 +166,7 @@ unsigned long live_count(const char *name)
 void await_nothing_live(void)
 {
 	static const char *const names[] = {
-		"connections", "ids", "queries", "gids", "threads", "buffers",
+		"leftovers", "connections", "ids", "queries", "gids", "threads", "buffers",
 	};
 	double since = now();
 

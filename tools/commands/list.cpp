@@ -3,10 +3,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "commands/commands.h"
+#include "host/kernel_state.h"
 #include "host/module.h"
 #include "host/owned_job.h"
 #include "output/layout.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -52,8 +54,13 @@ void run_list(const Options& options, Report& report)
             // It ended while we were looking.
         }
     }
-    if (!options.has("json"))
-        console::out(report.jobs->empty() ? "no jobs\n" : jobs_table(*report.jobs));
+    report.notes = dead_cm_notes();
+    std::ranges::move(leftover_notes(), std::back_inserter(report.notes));
+    if (options.has("json"))
+        return;
+    console::out(report.jobs->empty() ? "no jobs\n" : jobs_table(*report.jobs));
+    for (const auto& note : report.notes)
+        console::out("note: " + note + '\n');
 }
 
 } // namespace kcmping

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/console.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "host/kernel_state.h"
 #include "host/module.h"
 #include "host/owned_job.h"
 
 #include <algorithm>
+#include <future>
 #include <list>
 
 namespace kcmping {
@@ -24,6 +27,17 @@ void cancel(Job& job)
     } catch (const JobGone&) {
         // Its owner saw another of its jobs stop, and has removed them all.
     }
+}
+
+/// Side by side, as each that the kernel holds up takes some seconds.
+void cancel_all(std::list<Job>& jobs)
+{
+    std::list<std::future<void>> stops;
+    for (Job& job : jobs)
+        stops.push_back(
+            std::async(std::launch::async | std::launch::deferred, cancel, std::ref(job)));
+    for (auto& stop : stops)
+        stop.get();
 }
 
 /// A foreground command gets a moment to read its partial result and remove the job itself.
@@ -51,12 +65,18 @@ void run_stop(const Options& options, Report& /*report*/)
         std::erase_if(unknown, is_its_name);
     }
 
-    std::ranges::for_each(jobs, cancel);
+    cancel_all(jobs);
     await_owners(jobs);
     for (const Job& job : jobs)
         if (const int error = job.remove(); error != 0)
             throw system_failure("remove the job " + printable(job.name()), error);
     clear_abandoned_jobs();
+
+    // So that an rmmod can follow.
+    if (Job::names().empty())
+        await_reaper();
+    for (const auto& note : leftover_notes())
+        console::err("kcmping: warning: " + note + '\n');
 
     if (!unknown.empty())
         throw Fatal("no_job", "there is no job named " + printable(join(unknown, " or ")),

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_VERBS_HOTPLUG_H
+#define KCMPING_VERBS_HOTPLUG_H
+
+#include <linux/notifier.h>
+
+/* A notifier gets one of these with the struct ib_device, and may sleep. */
+enum kcmping_hotplug_event {
+	KCMPING_HOTPLUG_COMING,		/* rdma_cm has yet to hear of it */
+	KCMPING_HOTPLUG_LEAVING,	/* every hold is released, and rdma_cm is next */
+	KCMPING_HOTPLUG_GONE,
+};
+
+void kcmping_hotplug_register(struct notifier_block *notifier);
+void kcmping_hotplug_unregister(struct notifier_block *notifier);
+bool kcmping_hotplug_is_settled(void);
+
+int kcmping_hotplug_init(void);
+void kcmping_hotplug_exit(void);
+
+#endif

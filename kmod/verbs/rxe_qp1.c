@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* QP1 carries all of a port's CM messages, and rxe's does not recover from a failed send. */
+
+#include <rdma/ib_mad.h>
+
+#include "verbs/rxe_qp1.h"
+
+/* The MAD layer's 128 sends, which rxe rounds up. */
+#define SEND_QUEUE_SLOTS 256
+
+static void never_sends(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
+{
+}
+
+/* NULL for another driver. The QP is the MAD layer's, which has a device for longer than we do. */
+struct ib_qp *kcmping_rxe_qp1(struct ib_device *ibdev)
+{
+	struct ib_mad_agent *agent;
+	struct ib_qp *qp1;
+
+	if (ibdev->ops.driver_id != RDMA_DRIVER_RXE)
+		return NULL;
+
+	agent = ib_register_mad_agent(ibdev, 1, IB_QPT_GSI, NULL, 0, never_sends, NULL, NULL, 0);
+	if (IS_ERR(agent))
+		return ERR_CAST(agent);
+	qp1 = agent->qp;
+	ib_unregister_mad_agent(agent);
+	return qp1;
+}
+
+/*
+ * On 6.1, sends that fail together are flushed without the requester's knowledge. From
+ * then on each post only moves it past one of their slots, so later MADs never complete,
+ * and nor does the destruction of their ids. Posting nothing moves it too. That needs no
+ * link, and a QP that is in order does not notice.
+ */
+void kcmping_rxe_qp1_restart(struct ib_qp *qp1)
+{
+	int i;
+
+	for (i = 0; qp1 && i < SEND_QUEUE_SLOTS; i++) {
+		/* The requester is a tasklet, which then runs before the next post. */
+		local_bh_disable();
+		ib_post_send(qp1, NULL, NULL);
+		local_bh_enable();
+		cond_resched();
+	}
+}
+
+/* Its receives have then been flushed, and only a new device gets them posted again. */
+bool kcmping_rxe_qp1_has_failed(struct ib_qp *qp1)
+{
+	struct ib_qp_init_attr init;
+	struct ib_qp_attr attr;
+
+	return qp1 && !ib_query_qp(qp1, &attr, IB_QP_STATE, &init) && attr.qp_state == IB_QPS_ERR;
+}

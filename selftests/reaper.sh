@@ -1,0 +1,108 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# A stop returns even if the kernel will not let go, and holds up nothing else.
+
+# shellcheck source=selftests/packets.sh
+source "${0%/*}/packets.sh"
+# shellcheck source=selftests/system.sh
+source "$HERE/system.sh"
+
+has_queued()
+{
+	[[ $(tc -s qdisc show dev veth0) != *"backlog 0b"* ]]
+}
+
+release_packets()
+{
+	tc qdisc delete dev veth0 root 2>/dev/null || true
+}
+
+# rxe does not destroy a QP while a qdisc has one of its packets.
+start_stuck_client()
+{
+	serve rdma_cm
+	start stuck interval=0.05
+	await progressed stuck
+	at_exit release_packets
+	tc qdisc add dev veth0 root tbf rate 8bit burst 1600 limit 1m
+	await has_queued
+}
+
+# 50 s is when rxe would give up.
+a_stop_does_not_wait_for_the_kernel()
+{
+	local began
+
+	start_stuck_client
+	began=$SECONDS
+	put stuck run=0
+	holds "$SECONDS - $began < 25"
+	record stuck snapshot
+	has state=cancelled error.reason=cancelled 'ops=[1-9]*'
+
+	put stuck source= count=1 run=1
+	finish stuck
+	has state=passed
+
+	tool 0 stop --all
+	expect stop "$ERR" '*has yet to free what is left of the job stuck*'
+	tool 0 list
+	expect list "$OUT" $'no jobs\n*has yet to free what is left of the job stuck*'
+	! timeout 20 rmmod kcmping 2>"$TMP/err" || fail "rmmod succeeded"
+	expect rmmod "$(<"$TMP/err")" '*in use*'
+
+	release_packets
+	await nothing_is_live
+	reload_module
+}
+
+# Listing the jobs takes the lock that configfs holds during an rmdir.
+a_slow_rmdir_holds_up_no_other_job()
+{
+	start_stuck_client
+	background rmdir "$JOBS/stuck"
+	until [[ ! -d $JOBS/stuck ]]; do :; done
+	: "$JOBS"/*
+	has_live 0 leftovers || fail "the jobs could not be listed until the rmdir had given up"
+	wait $!
+	has_live 1 leftovers
+}
+
+# Each has its QP by then, and nothing else to do.
+has_sent_requests()
+{
+	(($(rdma resource show qp link rxe0/1 | grep -c 'RC state INIT') == 32))
+}
+
+# On 6.1 a MAD that cannot be output blocks those behind it. They all fail together once
+# their address goes, after which rxe completes no MAD that ids wait for.
+ids_are_freed_after_mads_failed_together()
+{
+	local spare=192.0.2.11
+
+	owns_network
+	at_exit delete_link rxe0
+	ip address add $spare/32 dev veth0
+	serve "$1"
+	start held "cm=$1" workload=connect count=4 hold=1 duration=3600
+	await has_live 8 connections
+
+	nft -f - <<-END
+		add table ip kcmping
+		add chain ip kcmping departures { type filter hook output priority 0; }
+		add rule ip kcmping departures ip saddr $spare $ROCE drop
+	END
+	at_exit nft delete table ip kcmping
+	start many "cm=$1" "source=$spare" workload=connect count=32 parallel=32
+	await has_sent_requests
+	ip address delete $spare/32 dev veth0
+
+	timeout 30 rmdir "$JOBS"/{held,many,"$1"} || fail "rmdir hangs"
+	await nothing_is_live
+}
+
+run_cases \
+	a_stop_does_not_wait_for_the_kernel \
+	a_slow_rmdir_holds_up_no_other_job \
+	'ids_are_freed_after_mads_failed_together '{rdma_cm,ib_cm}
