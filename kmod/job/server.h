@@ -34,6 +34,7 @@ struct kcmping_session {
 
 	struct list_head guests;
 	bool seated;			/* it has had a guest, and counts against max_clients */
+	bool turned_away;		/* it was allowed and alone, and refused all the same */
 	u32 seen;			/* requests, granted or not */
 	u32 expected;			/* 0 if not known */
 	ktime_t expires;		/* while it has no guests */

@@ -67,6 +67,18 @@ static void fail_unfinished(struct kcmping_session *session)
 	kcmping_result_fail(&session->result, &err);
 }
 
+/* A stranger, or one who came while another was being served, is not the one client of "once". */
+static bool ends_server(const struct kcmping_session *session)
+{
+	const struct kcmping_server *server = session->server;
+
+	if (!server->run->settings.once)
+		return false;
+	if (!session->seated)
+		return session->turned_away && !server->nr_seated && !server->done;
+	return !session->more || session->result.summary.err.reason;
+}
+
 static void close_session(struct kcmping_session *session)
 {
 	const struct kcmping_error *verdict = &session->result.summary.err;
@@ -75,7 +87,7 @@ static void close_session(struct kcmping_session *session)
 	if (is_owed_more(session))
 		fail_unfinished(session);
 	kcmping_result_close_client(&session->result);
-	if (server->run->settings.once && session->seated && (!session->more || verdict->reason)) {
+	if (ends_server(session)) {
 		kcmping_result_fail(&server->run->result, verdict);
 		server->done = true;
 	}
@@ -98,6 +110,7 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 	struct kcmping_server *server = session->server;
 
 	kcmping_result_fail(&session->result, err);
+	session->turned_away = err->reason != KCMPING_DENIED && !server->nr_seated;
 	session->seen++;
 	session->expires = kcmping_deadline(LINGER_NS);
 	if (is_complete(session) ||
