@@ -59,6 +59,8 @@ struct kcmping_settings {
 	struct kcmping_cm_params cm;
 	u64 timeout;
 	struct cpumask cpus;
+	u64 max_memory;
+	char budget[KCMPING_DEVICE_NAME_LEN];
 
 	/* Client */
 	struct kcmping_test test;
@@ -70,7 +72,6 @@ struct kcmping_settings {
 
 	/* Server */
 	u32 max_clients;
-	u64 max_memory;
 	u64 idle_timeout;
 	struct kcmping_allow_list allow;
 	u32 once;

@@ -9,6 +9,21 @@ static void put_chosen(struct seq_buf *out, const char *key, u32 value)
 		kcmping_put_number(out, "", key, value);
 }
 
+static void put_name(struct seq_buf *out, const char *key, const char *name)
+{
+	if (name[0])
+		kcmping_put_text(out, "", key, name);
+}
+
+/* What narrows the choice of a path, or of where to listen. */
+static void put_hints(struct seq_buf *out, const struct kcmping_cm_params *cm)
+{
+	put_name(out, "interface", cm->interface);
+	put_name(out, "device", cm->device);
+	put_chosen(out, "device_port", cm->device_port);
+	put_chosen(out, "gid_index", cm->gid_index);
+}
+
 static void put_cm(struct seq_buf *out, const struct kcmping_cm_params *cm)
 {
 	put_chosen(out, "tos", cm->tos);
@@ -19,7 +34,6 @@ static void put_cm(struct seq_buf *out, const struct kcmping_cm_params *cm)
 	put_chosen(out, "ack_timeout", cm->ack_timeout);
 	put_chosen(out, "cm_timeout", cm->cm_timeout);
 	put_chosen(out, "cm_retries", cm->cm_retries);
-	put_chosen(out, "gid_index", cm->gid_index);
 	put_chosen(out, "pkey", cm->pkey);
 	if (cm->service_id != KCMPING_AUTO64)
 		kcmping_put_number(out, "", "service_id", cm->service_id);
@@ -112,6 +126,8 @@ void kcmping_print_settings(struct seq_buf *out, const struct kcmping_result *re
 	kcmping_put_number(out, "", "timeout_ns", settings->timeout);
 	if (!cpumask_empty(&settings->cpus))
 		seq_buf_printf(out, "cpus \"%*pbl\"\n", cpumask_pr_args(&settings->cpus));
+	put_hints(out, &settings->cm);
+	put_name(out, "budget", settings->budget);
 	if (settings->role == KCMPING_SERVER)
 		put_server(out, settings);
 	else

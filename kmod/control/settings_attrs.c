@@ -86,6 +86,7 @@ AUTO(pkey, cm.pkey, KCMPING_HEX, 1, U16_MAX);
 
 SETTING(max_clients, max_clients, KCMPING_NUMBER, 1, 4096);
 SETTING(max_memory, max_memory, KCMPING_SIZE, SZ_1M, 1024ULL * SZ_1G);
+SETTING(budget, budget, KCMPING_DEVICE);
 SETTING(idle_timeout, idle_timeout, KCMPING_SECONDS, MIN_WAIT, DAY);
 SETTING(allow, allow, KCMPING_PREFIXES);
 FLAG(once, once);
@@ -101,5 +102,5 @@ struct configfs_attribute *const kcmping_settings_attrs[] = {
 	&attr_rnr_retry, &attr_rnr_timer, &attr_ack_timeout, &attr_cm_timeout, &attr_cm_retries,
 	&attr_device, &attr_device_port, &attr_gid_index, &attr_service_id, &attr_dgid,
 	&attr_pkey, &attr_max_clients, &attr_max_memory, &attr_idle_timeout, &attr_allow,
-	&attr_once, &attr_notify, &attr_interface, NULL
+	&attr_once, &attr_notify, &attr_interface, &attr_budget, NULL
 };

@@ -76,8 +76,8 @@ static void a_contradiction_names_its_setting(struct kunit *test)
 	expect_blamed(test, &run, "address:");
 	run.cm.source.sa.sa_family = AF_INET6;
 	expect_blamed(test, &run, "source:");
-	run.cm.gid_index = 0;
-	expect_blamed(test, &run, "gid_index:");
+	run.cm.cm_retries = 0;
+	expect_blamed(test, &run, "cm_retries:");
 	run.test.op = KCMPING_ATOMIC;
 	run.test.offset = 4;
 	expect_blamed(test, &run, "offset:");
