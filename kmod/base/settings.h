@@ -41,6 +41,10 @@ struct kcmping_cm_params {
 	u64 service_id;
 	union kcmping_addr dgid;	/* InfiniBand: stands in for address, in its IPv6 form */
 	u32 pkey;
+
+	/* Not settings: what rdma_cm would use on the port, learnt as an ib_cm client starts. */
+	u8 default_tos;
+	bool default_roce_v1;
 };
 
 static inline bool kcmping_by_gid(const struct kcmping_cm_params *params)
