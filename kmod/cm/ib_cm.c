@@ -15,6 +15,9 @@
 /* rdma_cm's TCP port space. */
 #define SERVICE_ID_BASE	0x1060000ULL
 
+/* What rdma_cm asks a server to wait for each answer. A kcmping server refuses more. */
+#define MAX_PEER_TIMEOUT 20U
+
 #define PSN_MASK	0xffffff
 
 /*
@@ -196,7 +199,7 @@ static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		.responder_resources		= offer->responder_resources,
 		.initiator_depth		= offer->initiator_depth,
 		.remote_cm_response_timeout	= params->cm_timeout,
-		.local_cm_response_timeout	= params->cm_timeout,
+		.local_cm_response_timeout	= min(params->cm_timeout, MAX_PEER_TIMEOUT),
 		.max_cm_retries			= params->cm_retries,
 		.retry_count			= params->retry_count,
 		.rnr_retry_count		= id->rnr_retry,
