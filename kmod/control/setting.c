@@ -171,7 +171,7 @@ static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
 			       cpumask_pr_args(cpu_online_mask));
 		break;
 	case KCMPING_DEVICE:
-		seq_buf_printf(why, "a device's name, of up to %d printable characters",
+		seq_buf_printf(why, "a name of up to %d printable characters",
 			       KCMPING_DEVICE_NAME_LEN - 1);
 		break;
 	default:
