@@ -129,7 +129,6 @@ raw_defaults_are_those_of_rdma_cm()
 	counted defaults '>= 2'
 }
 
-# A QP's RNR retries are the other end's to choose.
 retries_and_timers_reach_the_qp_and_the_request()
 {
 	local cm
@@ -141,7 +140,7 @@ retries_and_timers_reach_the_qp_and_the_request()
 		serve "$cm" rnr_retry=4
 		[[ $cm != ib_cm ]] || put cli cm_timeout=19 cm_retries=9
 		passes "cm=$cm" count=1 retry_count=5 rnr_retry=6 rnr_timer=14 ack_timeout=18
-		has qp.retry_count=5 qp.rnr_retry=4 qp.rnr_timer=14 qp.ack_timeout=18
+		has qp.retry_count=5 qp.rnr_retry=6 qp.rnr_timer=14 qp.ack_timeout=18
 	done
 	count_packets
 	counted rdma_cm '>= 1'

@@ -14,12 +14,12 @@ MAGIC=6b636d70
 HEADER=${MAGIC}0100
 
 declare -A TYPE=([setup]=1 [start]=2 [credit]=3 [grant]=4 [done]=5 [mark]=6 [mark_ack]=7
-		 [finish]=8 [report]=9 [damage]=10 [unknown]=255)
+		 [finish]=8 [report]=9 [damage]=10 [goodbye]=11 [counters]=12 [unknown]=255)
 declare -A REASON=([ok]=0 [rejected]=9 [busy]=10 [limit]=11 [version]=13 [unsupported]=15
 		   [protocol]=19 [corrupt]=21 [device_removed]=22 [cancelled]=26 [unknown]=255)
 
 # Values for a request's fields.
-LAT=1 BW=2 WRITE=1 READ=2 ATOMIC=3 VERIFY=2 BIDIR=4 REVERSE=8
+LAT=1 BW=2 WRITE=1 READ=2 ATOMIC=3 VERIFY=2 BIDIR=4 REVERSE=8 SETS_RNR=2 PARTS=4
 
 # A region that nobody has registered.
 NOWHERE=00000000000010007fffff01
@@ -71,19 +71,21 @@ request()
 {
 	local version=1 workload=0 op=0 wait=2 invalidate=0 fault=0 chain=1 flags=0 offset=0
 	local size=64 segment='' window=1 signal=1 inline=0 index=0
+	local hints=0 rnr_retry=0 rnr_timer=0
 
 	(($# == 0)) || local "$@"
 	printf -v REQUEST %02x "$version" 0 "$workload" "$op" "$wait" "$invalidate" "$fault" \
 		"$chain"
-	printf -v REQUEST %s%04x%04x%016x%08x%08x%04x%04x%04x%04x%08x%024x "$MAGIC$REQUEST" \
+	printf -v REQUEST %s%04x%04x%016x%08x%08x%04x%04x%04x%04x%08x%08x "$MAGIC$REQUEST" \
 		"$flags" "$offset" $((++CLIENT_ID)) "$size" "${segment:-$size}" "$window" \
 		"$signal" "$inline" "$index" 1 0
+	printf -v REQUEST %s%02x%02x%02x%010x "$REQUEST" "$hints" "$rnr_retry" "$rnr_timer" 0
 }
 
-# reply SEGMENT WINDOW: sets GRANTED
+# reply SEGMENT WINDOW [HINTS]: sets GRANTED
 reply()
 {
-	printf -v GRANTED '%s0300%08x%04x 00*10' $HEADER "$1" "$2"
+	printf -v GRANTED '%s03%02x%08x%04x 00*10' $HEADER "${3:-0}" "$1" "$2"
 }
 
 # message TYPE [STAGE [VALUE]]: sets MESSAGE

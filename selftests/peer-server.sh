@@ -231,6 +231,22 @@ reports_that_cannot_be_believed()
 	ended peer_gone 'the server reports: '
 }
 
+its_counters_stay_names_and_numbers()
+{
+	face "$1"
+	called workload=reg
+	reply 64 1 "$PARTS"
+	peer accept "$GRANTED"
+	hear finish
+	message counters
+	peer send "$MESSAGE 03010002 00*4 $HOSTILE 00 $HOSTILE 00 00*7 05 00*400"
+	tell report 0 ok
+	answers closed receive
+	finish cli
+	has state=passed "peer_device=$TAMED" counted.peer.omitted=2 rnr_timer= \
+		peer_counters._state___2J___s_n_____MARKMARK_=5
+}
+
 data_and_keys_that_are_wrong()
 {
 	local source past
@@ -294,6 +310,7 @@ add rejects_that_cannot_be_believed rdma_cm
 add its_words_stay_text iwarp
 add messages_out_of_turn ib_cm
 add reports_that_cannot_be_believed rdma_cm
+add its_counters_stay_names_and_numbers rdma_cm
 add data_and_keys_that_are_wrong ib_cm
 add silence_before_and_after_accepting rdma_cm
 add exit_in_mid_transfer iwarp

@@ -252,6 +252,29 @@ exit_in_mid_transfer()
 	a_good_client_passes
 }
 
+# A server that has given up posts no more receives. Byte 20 of an ACK is its syndrome.
+the_requests_rnr_settings_govern_its_sends()
+{
+	local naks
+
+	face "$1" rnr_retry=7 rnr_timer=3
+	nft -f - <<-END
+		add table inet kcmping
+		add chain inet kcmping arrivals { type filter hook input priority 0; }
+		add rule inet kcmping arrivals udp dport 4791 @th,64,8 0x11 @th,160,8 0x2e counter
+	END
+	at_exit nft delete table inet kcmping
+
+	admitted hints="$SETS_RNR" rnr_retry=2 rnr_timer=14
+	tell message unknown
+	hear report
+	until tell message start && [[ $ANSWER == failed ]]; do :; done
+	naks=$(nft list table inet kcmping)
+	expect "NAKs with that timer" "$naks" '*packets [2-9] *'
+	peer close
+	recorded state=failed error.reason=protocol
+}
+
 # With no private data it is rping, which the server gives a large buffer.
 an_echo_is_no_more_than_was_sent()
 {
@@ -334,4 +357,6 @@ add silence_after_connecting ib_cm
 add exit_in_mid_transfer rdma_cm
 add an_echo_is_no_more_than_was_sent ib_cm
 add a_key_reads_zeroes_and_nothing_beyond rdma_cm iwarp
+# iWARP has no RNR.
+CASES+=("the_requests_rnr_settings_govern_its_sends "{rdma_cm,ib_cm})
 run_cases "${CASES[@]}"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Failures, in words. */
 
+#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -136,4 +137,13 @@ void kcmping_printable(char *dst, size_t size, const char *src, size_t len)
 		dst[i] = c < ' ' || c > '~' || c == '"' || c == '\\' ? '?' : c;
 	}
 	dst[len] = '\0';
+}
+
+/* Likewise, so that it is safe as a part of a record's key. */
+void kcmping_identifier(char *dst, size_t size, const char *src, size_t len)
+{
+	kcmping_printable(dst, size, src, len);
+	for (; *dst; dst++)
+		if (!isalnum(*dst))
+			*dst = '_';
 }

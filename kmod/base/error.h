@@ -84,6 +84,8 @@ struct kcmping_error {
 	enum kcmping_reason reason;
 	enum kcmping_phase phase;
 	bool from_peer;
+	bool last_word;		/* the peer gave this as its reason for ending the run */
+	bool endless;		/* it stopped a run that had worked, and had no other end */
 	enum kcmping_status_kind status_kind;
 	int status;
 	const char *status_name;
@@ -95,6 +97,11 @@ struct kcmping_error {
 
 extern const char *const kcmping_reason_names[KCMPING_NR_REASONS];
 extern const char *const kcmping_phase_names[KCMPING_NR_PHASES];
+
+static inline bool kcmping_is_cancellation(enum kcmping_reason reason)
+{
+	return reason == KCMPING_CANCELLED || reason == KCMPING_LEASE_EXPIRED;
+}
 
 /* These all return -EIO, which means "see the error". */
 __printf(3, 4)
@@ -111,5 +118,6 @@ void kcmping_error_set_status(struct kcmping_error *err, enum kcmping_status_kin
 			      int status, const char *name);
 
 void kcmping_printable(char *dst, size_t size, const char *src, size_t len);
+void kcmping_identifier(char *dst, size_t size, const char *src, size_t len);
 
 #endif

@@ -94,6 +94,8 @@ enum kcmping_established_by {
 #define KCMPING_MAX_DURATION	(365ULL * 24 * 3600 * NSEC_PER_SEC)
 #define KCMPING_MAX_WARMUP	(3600ULL * NSEC_PER_SEC)
 #define KCMPING_MAX_FAULT_DELAY	(120ULL * NSEC_PER_SEC)
+#define KCMPING_MAX_RNR_RETRY	7
+#define KCMPING_MAX_RNR_TIMER	31
 #define KCMPING_ATOMIC_SIZE	8
 
 /*
@@ -129,6 +131,12 @@ struct kcmping_test {
 	u32 index;		/* of the client's thread */
 	bool endless;
 	bool held;		/* all its connections are open at once */
+
+	/* A server may know nothing of these two, and its reply then clears them. */
+	bool parts;		/* the ends exchange GOODBYE and COUNTERS */
+	bool sets_rnr;		/* the server applies the next two to the client's sends */
+	u8 rnr_retry;
+	u8 rnr_timer;
 };
 
 extern const char *const kcmping_cm_names[KCMPING_NR_CMS];

@@ -16,6 +16,8 @@ static_assert(sizeof(struct kcmping_wire_msg) == 24);
 static_assert(sizeof(struct kcmping_wire_damage) == 40);
 static_assert(sizeof(struct kcmping_wire_setup) == 432);
 static_assert(sizeof(struct kcmping_wire_report) == 472);
+static_assert(sizeof(struct kcmping_wire_goodbye) == 208);
+static_assert(sizeof(struct kcmping_wire_counters) == 504);
 
 /* krping's largest message, which is more than rping's. */
 #define FOREIGN_PING_SIZE SZ_128K
@@ -51,6 +53,13 @@ static bool segment_fits(u32 segment, u32 size)
 	return within(segment, DIV_ROUND_UP(size, KCMPING_MAX_SEGMENTS), size);
 }
 
+static u8 hints_of(const struct kcmping_test *test)
+{
+	return (test->held ? KCMPING_WIRE_HELD : 0) |
+	       (test->sets_rnr ? KCMPING_WIRE_SETS_RNR : 0) |
+	       (test->parts ? KCMPING_WIRE_PARTS : 0);
+}
+
 void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping_cm_kind cm,
 				 const struct kcmping_test *test)
 {
@@ -82,7 +91,9 @@ void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping
 		.index		= cpu_to_be16(test->index),
 		.connections	= cpu_to_be32(test->connections),
 		.fault_arg	= cpu_to_be32(fault_arg),
-		.hints		= test->held ? KCMPING_WIRE_HELD : 0,
+		.hints		= hints_of(test),
+		.rnr_retry	= test->rnr_retry,
+		.rnr_timer	= test->rnr_timer,
 	};
 }
 
@@ -105,6 +116,10 @@ static void unpack_request(const struct kcmping_wire_request *wire, struct kcmpi
 		.more		= !!(flags & KCMPING_WIRE_MORE),
 		.endless	= flags & KCMPING_WIRE_ENDLESS,
 		.held		= wire->hints & KCMPING_WIRE_HELD,
+		.parts		= wire->hints & KCMPING_WIRE_PARTS,
+		.sets_rnr	= wire->hints & KCMPING_WIRE_SETS_RNR,
+		.rnr_retry	= wire->rnr_retry,
+		.rnr_timer	= wire->rnr_timer,
 		.offset		= be16_to_cpu(wire->offset),
 		.client_id	= be64_to_cpu(wire->client_id),
 		.size		= be32_to_cpu(wire->size),
@@ -144,6 +159,10 @@ static const char *field_out_of_range(const struct kcmping_test *test)
 		return "offset";
 	if (test->index >= KCMPING_MAX_THREADS)
 		return "number of QPs";
+	if (test->sets_rnr && test->rnr_retry > KCMPING_MAX_RNR_RETRY)
+		return "rnr_retry";
+	if (test->sets_rnr && test->rnr_timer > KCMPING_MAX_RNR_TIMER)
+		return "rnr_timer";
 	return NULL;
 }
 
@@ -204,6 +223,7 @@ void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_
 	*wire = (struct kcmping_wire_reply) {
 		.header		= header_for(cm),
 		.notify		= notify,
+		.hints		= hints_of(test),
 		.segment	= cpu_to_be32(test->segment),
 		.window		= cpu_to_be16(test->window),
 	};
@@ -215,8 +235,13 @@ int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer 
 {
 	const struct kcmping_wire_reply *wire = data;
 	u32 segment, window;
+	u8 hints = 0;
 
 	decode_peer(data, len, peer);
+	if (!peer->foreign && len >= sizeof(*wire) && wire->header.version == KCMPING_WIRE_VERSION)
+		hints = wire->hints;
+	test->parts = test->parts && hints & KCMPING_WIRE_PARTS;
+	test->sets_rnr = test->sets_rnr && hints & KCMPING_WIRE_SETS_RNR;
 	if (peer->foreign)
 		return 0;
 
@@ -321,6 +346,87 @@ int kcmping_wire_decode_damage(const void *data, size_t len, struct kcmping_erro
 	return kcmping_fail_corrupt(err, "the client reports: message", &corrupt);
 }
 
+void kcmping_wire_encode_goodbye(struct kcmping_wire_goodbye *wire,
+				 const struct kcmping_error *err, u64 ops)
+{
+	*wire = (struct kcmping_wire_goodbye) {
+		.msg.type	= KCMPING_MSG_GOODBYE,
+		.msg.value	= cpu_to_be64(ops),
+		.reason		= err->reason,
+		.phase		= err->phase,
+		.corrupt	= pack_corruption(&err->corrupt),
+	};
+	strscpy_pad(wire->message, err->message, sizeof(wire->message));
+}
+
+/* Always fails. It is the client's run, so the client may say that it was stopped. */
+int kcmping_wire_decode_goodbye(const void *data, size_t len, const struct kcmping_test *test,
+				struct kcmping_error *err)
+{
+	const struct kcmping_wire_goodbye *wire = data;
+	char message[sizeof(wire->message) + 1];
+
+	if (len < sizeof(*wire) || err->reason)
+		return kcmping_fail(err, KCMPING_PROTOCOL, "the client's goodbye is cut short");
+
+	err->from_peer = true;
+	err->last_word = true;
+	err->endless = wire->reason == KCMPING_CANCELLED && test->endless && wire->msg.value;
+	if (wire->phase < KCMPING_NR_PHASES)
+		err->phase = wire->phase;
+	err->corrupt = unpack_corruption(&wire->corrupt);
+	kcmping_printable(message, sizeof(message), wire->message, sizeof(wire->message));
+	return kcmping_fail(err, kcmping_is_cancellation(wire->reason) ? wire->reason :
+			    peer_reason(wire->reason, KCMPING_PEER_GONE),
+			    "the client reports: %s", message);
+}
+
+void kcmping_wire_encode_counters(struct kcmping_wire_counters *wire,
+				  const struct kcmping_rises *rises)
+{
+	u32 i;
+
+	*wire = (struct kcmping_wire_counters) {
+		.msg.type	= KCMPING_MSG_COUNTERS,
+		.counted	= rises->counted,
+		.count		= rises->count,
+		.omitted	= cpu_to_be16(rises->omitted),
+	};
+	strscpy_pad(wire->device, rises->device, sizeof(wire->device));
+	for (i = 0; i < rises->count; i++) {
+		strscpy_pad(wire->counters[i].name, rises->counters[i].name,
+			    sizeof(wire->counters[i].name));
+		wire->counters[i].rise = cpu_to_be64(rises->counters[i].value);
+	}
+}
+
+int kcmping_wire_decode_counters(const void *data, size_t len, struct kcmping_rises *rises,
+				 struct kcmping_error *err)
+{
+	const struct kcmping_wire_counters *wire = data;
+	u32 i;
+
+	if (len < sizeof(*wire) || wire->count > KCMPING_MAX_RISES)
+		return kcmping_fail(err, KCMPING_PROTOCOL, "the server's counters are cut short");
+
+	*rises = (struct kcmping_rises) {
+		.known		= true,
+		.counted	= wire->counted & (KCMPING_COUNTED_DEVICE | KCMPING_COUNTED_CM),
+		.count		= wire->count,
+		.omitted	= be16_to_cpu(wire->omitted),
+	};
+	kcmping_printable(rises->device, sizeof(rises->device), wire->device, sizeof(wire->device));
+	for (i = 0; i < wire->count; i++) {
+		struct kcmping_counter *counter = &rises->counters[i];
+
+		kcmping_identifier(counter->name, sizeof(counter->name),
+				   wire->counters[i].name[0] ? wire->counters[i].name : "_",
+				   sizeof(wire->counters[i].name));
+		counter->value = be64_to_cpu(wire->counters[i].rise);
+	}
+	return 0;
+}
+
 void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
 				const struct kcmping_report *report,
 				const struct kcmping_error *err)
@@ -379,6 +485,7 @@ static int decode_failure(const struct kcmping_wire_report *wire, struct kcmping
 		return -EIO;
 
 	err->from_peer = true;
+	err->last_word = true;
 	if (wire->phase < KCMPING_NR_PHASES)
 		err->phase = wire->phase;
 	err->corrupt = unpack_corruption(&wire->corrupt);

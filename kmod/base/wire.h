@@ -9,6 +9,7 @@
 
 #include "base/cpu.h"
 #include "base/error.h"
+#include "base/rises.h"
 #include "base/test.h"
 #include "base/timeline.h"
 
@@ -47,6 +48,8 @@ enum kcmping_wire_flag {
 /* A server refuses a flag that it does not know, but ignores such a hint. */
 enum kcmping_wire_hint {
 	KCMPING_WIRE_HELD	= 1 << 0,
+	KCMPING_WIRE_SETS_RNR	= 1 << 1,
+	KCMPING_WIRE_PARTS	= 1 << 2,
 };
 
 /* In the REQ. The fields are those of struct kcmping_test. */
@@ -70,25 +73,27 @@ struct kcmping_wire_request {
 	__be32 connections;
 	__be32 fault_arg;	/* fault_at, or fault_delay in microseconds */
 	u8 hints;		/* enum kcmping_wire_hint */
-	u8 reserved[7];
+	u8 rnr_retry;
+	u8 rnr_timer;
+	u8 reserved[5];
 } __packed;
 
 /**
  * struct kcmping_wire_reply - in the REP
  * @header: the server's
  * @notify: the server's enum kcmping_notify, to explain a lost RTU
- * @reserved: zero
+ * @hints: those of the request that the server knows
  * @segment: granted; no more than was asked for
  * @window: likewise
- * @reserved2: zero
+ * @reserved: zero
  */
 struct kcmping_wire_reply {
 	struct kcmping_wire_header header;
 	u8 notify;
-	u8 reserved;
+	u8 hints;
 	__be32 segment;
 	__be16 window;
-	u8 reserved2[10];
+	u8 reserved[10];
 } __packed;
 
 /**
@@ -128,6 +133,8 @@ enum kcmping_wire_type {
 	KCMPING_MSG_FINISH,
 	KCMPING_MSG_REPORT,
 	KCMPING_MSG_DAMAGE,
+	KCMPING_MSG_GOODBYE,
+	KCMPING_MSG_COUNTERS,
 };
 
 enum kcmping_stage {
@@ -142,7 +149,8 @@ enum kcmping_stage {
  * @stage: MARK and MARK_ACK: the enum kcmping_stage that the sender has reached
  * @reserved: zero
  * @rkey: GRANT: for @value
- * @value: GRANT: an address. CREDIT: a segment count. MARK: an operation count.
+ * @value: GRANT: an address. CREDIT: a segment count. MARK and GOODBYE: an
+ *	operation count.
  * @reserved2: zero; keeps the length apart from a ping's
  */
 struct kcmping_wire_msg {
@@ -192,9 +200,41 @@ struct kcmping_wire_damage {
 	struct kcmping_wire_corruption corrupt;
 } __packed;
 
+/**
+ * struct kcmping_wire_goodbye - a client's word that its run did not pass
+ * @msg: of type GOODBYE
+ * @reason: enum kcmping_reason
+ * @phase: enum kcmping_phase
+ * @reserved: zero
+ * @corrupt: the first wrong byte, if that is the reason
+ * @message: the client's own words, padded with NULs
+ */
+struct kcmping_wire_goodbye {
+	struct kcmping_wire_msg msg;
+	u8 reason;
+	u8 phase;
+	u8 reserved[6];
+	struct kcmping_wire_corruption corrupt;
+	char message[160];
+} __packed;
+
+/* Just ahead of a report. The fields are those of struct kcmping_rises. */
+struct kcmping_wire_counters {
+	struct kcmping_wire_msg msg;
+	u8 counted;
+	u8 count;
+	__be16 omitted;
+	u8 reserved[4];
+	char device[KCMPING_COUNTER_NAME_LEN];
+	struct {
+		char name[KCMPING_COUNTER_NAME_LEN];
+		__be64 rise;
+	} __packed counters[KCMPING_MAX_RISES];
+} __packed;
+
 #define KCMPING_REPORT_MOMENTS 14
 
-/* The server's last message: its answer to FINISH, or why it gave up. */
+/* The server's last message: its answer to FINISH or GOODBYE, or why it gave up. */
 struct kcmping_wire_report {
 	struct kcmping_wire_msg msg;
 	__be64 ops;
@@ -217,7 +257,7 @@ struct kcmping_wire_report {
 	} __packed moments[KCMPING_REPORT_MOMENTS];
 } __packed;
 
-/* A report, decoded. Its error is passed apart. */
+/* A report and the counters ahead of it, decoded. Its error is passed apart. */
 struct kcmping_report {
 	u64 ops;
 	u64 bytes;
@@ -225,6 +265,7 @@ struct kcmping_report {
 	enum kcmping_established_by established_by;
 	u32 nr_moments;
 	struct kcmping_moment moments[KCMPING_REPORT_MOMENTS];
+	struct kcmping_rises rises;
 };
 
 /* What the other end said of itself while connecting. */
@@ -252,6 +293,16 @@ int kcmping_wire_decode_reject(const void *data, size_t len, struct kcmping_peer
 void kcmping_wire_encode_damage(struct kcmping_wire_damage *wire,
 				const struct kcmping_corruption *corrupt);
 int kcmping_wire_decode_damage(const void *data, size_t len, struct kcmping_error *err);
+
+void kcmping_wire_encode_goodbye(struct kcmping_wire_goodbye *wire,
+				 const struct kcmping_error *err, u64 ops);
+int kcmping_wire_decode_goodbye(const void *data, size_t len, const struct kcmping_test *test,
+				struct kcmping_error *err);
+
+void kcmping_wire_encode_counters(struct kcmping_wire_counters *wire,
+				  const struct kcmping_rises *rises);
+int kcmping_wire_decode_counters(const void *data, size_t len, struct kcmping_rises *rises,
+				 struct kcmping_error *err);
 
 void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
 				const struct kcmping_report *report,

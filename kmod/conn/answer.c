@@ -84,6 +84,12 @@ int kcmping_conn_accept(struct kcmping_conn *conn)
 	struct kcmping_cm_offer offer;
 	int ret;
 
+	/* A QP has its RNR retries from the other end's CM, and their delay from its NAKs. */
+	if (conn->test.sets_rnr) {
+		id->rnr_retry = conn->test.rnr_retry;
+		id->rnr_timer = conn->test.rnr_timer;
+	}
+
 	kcmping_conn_enter(conn, KCMPING_PHASE_ACCEPT);
 	ret = kcmping_conn_check(conn) ?: kcmping_conn_create_qp(conn);
 	if (!ret && conn->test.fault == KCMPING_FAULT_DELAY_ACCEPT)
@@ -95,7 +101,7 @@ int kcmping_conn_accept(struct kcmping_conn *conn)
 	offer = kcmping_conn_offer(conn, &reply, conn->info.peer.foreign ? 0 : sizeof(reply));
 	conn->start_by = kcmping_deadline(conn->settings->idle_timeout);
 	conn->answered = true;
-	ret = id->ops->accept(id, &offer);
+	ret = kcmping_cm_accept(id, &offer);
 	if (ret)
 		return kcmping_conn_fail_call(conn, ret, "accept");
 

@@ -4,7 +4,7 @@
  * no immediate data to mark them, so their length tells them apart.
  */
 
-#include "conn/conn.h"
+#include "conn/parting.h"
 
 #define PADDING 4
 
@@ -14,7 +14,7 @@ void kcmping_conn_send(struct kcmping_conn *conn, const void *data, u32 len)
 	kcmping_sq_message(&conn->queue.sq, data, len, len == conn->data_len ? PADDING : 0);
 }
 
-static int send_now(struct kcmping_conn *conn, const void *data, u32 len)
+int kcmping_conn_send_now(struct kcmping_conn *conn, const void *data, u32 len)
 {
 	int ret = kcmping_conn_reserve(conn, 1);
 
@@ -28,7 +28,7 @@ int kcmping_conn_tell(struct kcmping_conn *conn, enum kcmping_wire_type type)
 {
 	struct kcmping_wire_msg msg = { .type = type };
 
-	return send_now(conn, &msg, sizeof(msg));
+	return kcmping_conn_send_now(conn, &msg, sizeof(msg));
 }
 
 /*
@@ -73,35 +73,69 @@ int kcmping_conn_out_of_turn(struct kcmping_conn *conn, const struct kcmping_arr
 			    arrival->len, kcmping_conn_type(conn, arrival));
 }
 
-static int take_report(struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+static int take_report(struct kcmping_conn *conn, const struct kcmping_arrival *arrival,
+		       struct kcmping_error *word)
 {
 	struct kcmping_report *report = &conn->report;
 	int ret;
 
+	if (conn->has_report)
+		return 0;
+
 	kcmping_timeline_add(&conn->timeline, KCMPING_EV_REPORT_RECEIVED);
-	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, &conn->err);
-	conn->has_report = !ret || conn->err.from_peer;
+	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, word);
+	conn->has_report = arrival->len >= sizeof(struct kcmping_wire_report);
 	conn->info.established_by = report->established_by;
-	if (!ret && conn->phase != KCMPING_PHASE_FINISH)
-		return kcmping_conn_out_of_turn(conn, arrival);
 	return ret;
 }
 
+/* If @arrival is one of the peer's last messages, take it. A failure goes in @word. */
+int kcmping_conn_take_word(struct kcmping_conn *conn, const struct kcmping_arrival *arrival,
+			   struct kcmping_error *word)
+{
+	bool server = kcmping_conn_is_server(conn);
+	int type = kcmping_conn_type(conn, arrival);
+
+	if (server && type == KCMPING_MSG_DAMAGE)
+		return kcmping_wire_decode_damage(arrival->head, arrival->len, word);
+	if (server && type == KCMPING_MSG_GOODBYE && conn->test.parts)
+		return kcmping_wire_decode_goodbye(arrival->head, arrival->len, &conn->test, word);
+	if (!server && type == KCMPING_MSG_COUNTERS && conn->test.parts)
+		return kcmping_wire_decode_counters(arrival->head, arrival->len,
+						    &conn->report.rises, word);
+	return !server && type == KCMPING_MSG_REPORT ? take_report(conn, arrival, word) : 0;
+}
+
+/* Return -EAGAIN if the message has been popped. */
+static int peek_at_word(struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+{
+	bool had_counters = conn->report.rises.known;
+	int ret = kcmping_conn_take_word(conn, arrival, &conn->err);
+
+	if (!ret && conn->has_report && conn->phase != KCMPING_PHASE_FINISH)
+		return kcmping_conn_out_of_turn(conn, arrival);
+	if (ret || had_counters || !conn->report.rises.known)
+		return ret;
+
+	/* The counters are nothing to a workload, and a report is behind them. */
+	return kcmping_conn_pop(conn) ?: -EAGAIN;
+}
+
 /*
- * Set *@arrival to the next message, or to NULL if there is none. A server's
- * report and a client's complaint can come at any time, and are dealt with here.
+ * Set *@arrival to the next message, or to NULL if there is none. The peer's
+ * last messages can come at any time, and are dealt with here.
  */
 int kcmping_conn_peek(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
 {
-	int type;
+	int ret;
 
-	*arrival = kcmping_rq_peek(&conn->queue.rq);
-	type = *arrival ? kcmping_conn_type(conn, *arrival) : 0;
-	if (unlikely(type == KCMPING_MSG_REPORT) && !kcmping_conn_is_server(conn))
-		return take_report(conn, *arrival);
-	if (unlikely(type == KCMPING_MSG_DAMAGE) && kcmping_conn_is_server(conn))
-		return kcmping_wire_decode_damage((*arrival)->head, (*arrival)->len, &conn->err);
-	return 0;
+	do {
+		*arrival = kcmping_rq_peek(&conn->queue.rq);
+		if (!*arrival || likely(kcmping_conn_type(conn, *arrival) < KCMPING_MSG_REPORT))
+			return 0;
+		ret = peek_at_word(conn, *arrival);
+	} while (ret == -EAGAIN);
+	return ret;
 }
 
 /* Post what is chained, and wait until there is a message. */
@@ -117,7 +151,12 @@ int kcmping_conn_await_message(struct kcmping_conn *conn)
 /* The message stays until kcmping_conn_pop(). */
 int kcmping_conn_receive(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
 {
-	return kcmping_conn_await_message(conn) ?: kcmping_conn_peek(conn, arrival);
+	int ret;
+
+	do
+		ret = kcmping_conn_await_message(conn) ?: kcmping_conn_peek(conn, arrival);
+	while (!ret && !*arrival);
+	return ret;
 }
 
 /* What was already on its way no longer matters. */
@@ -156,42 +195,6 @@ void kcmping_conn_complain(struct kcmping_conn *conn)
 		return;
 
 	kcmping_wire_encode_damage(&wire, &conn->err.corrupt);
-	if (!send_now(conn, &wire, sizeof(wire)))
+	if (!kcmping_conn_send_now(conn, &wire, sizeof(wire)))
 		await_report(conn);
-}
-
-/*
- * Server: send conn->report with this end's events and verdict, and wait for
- * the client to disconnect. Nothing that goes wrong now changes the verdict.
- */
-void kcmping_conn_report(struct kcmping_conn *conn)
-{
-	ktime_t deadline = kcmping_deadline(conn->settings->timeout);
-	struct kcmping_report *report = &conn->report;
-	struct kcmping_error verdict = conn->err;
-	struct kcmping_wire_report wire;
-	int ret;
-
-	/* The client speaks first, as iWARP demands. */
-	if (conn->info.peer.foreign || !conn->connected || !conn->queue.rq.total)
-		return;
-	if (conn->end.time || conn->queue.failed.status || verdict.reason == KCMPING_PEER_GONE ||
-	    kcmping_waiter_stopped(conn->waiter))
-		return;
-
-	if (!verdict.reason)
-		kcmping_timeline_add(&conn->timeline, KCMPING_EV_FINISH_RECEIVED);
-	kcmping_timeline_add(&conn->timeline, KCMPING_EV_REPORT_SENT);
-	report->established_by = conn->info.established_by;
-	report->nr_moments = min_t(u32, conn->timeline.count, KCMPING_REPORT_MOMENTS);
-	memcpy(report->moments, conn->timeline.moments,
-	       report->nr_moments * sizeof(report->moments[0]));
-	kcmping_wire_encode_report(&wire, report, &verdict);
-
-	ret = send_now(conn, &wire, sizeof(wire));
-	while (!ret && !kcmping_conn_take_events(conn))
-		ret = kcmping_wait(conn->waiter, deadline);
-	if (ret == -ETIMEDOUT)
-		conn->warning = "the client never disconnected: its DREQ may have been lost";
-	conn->err = verdict;
 }

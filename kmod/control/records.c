@@ -80,6 +80,37 @@ static void put_counts(struct seq_buf *out, const struct kcmping_summary *summar
 					   summary->failures[reason]);
 }
 
+static void put_counted(struct seq_buf *out, const char *prefix, const struct kcmping_rises *rises)
+{
+	if (!rises->known)
+		return;
+	seq_buf_printf(out, "%sdevice %s\n%scm %s\n",
+		       prefix, rises->counted & KCMPING_COUNTED_DEVICE ? "true" : "false",
+		       prefix, rises->counted & KCMPING_COUNTED_CM ? "true" : "false");
+}
+
+static void put_rises(struct seq_buf *out, const char *prefix, const struct kcmping_rises *rises)
+{
+	u32 i;
+
+	for (i = 0; i < rises->count; i++)
+		kcmping_put_number(out, prefix, rises->counters[i].name, rises->counters[i].value);
+}
+
+/* Only those that rose, so that the record fits its page. */
+static void put_counters(struct seq_buf *out, const struct kcmping_summary *summary)
+{
+	kcmping_put_text(out, "", "peer_device", summary->peer_rises.device);
+	put_counted(out, "counted.local.", &summary->rises);
+	put_counted(out, "counted.peer.", &summary->peer_rises);
+	if (summary->rises.omitted)
+		kcmping_put_number(out, "counted.local.", "omitted", summary->rises.omitted);
+	if (summary->peer_rises.omitted)
+		kcmping_put_number(out, "counted.peer.", "omitted", summary->peer_rises.omitted);
+	put_rises(out, "counters.", &summary->rises);
+	put_rises(out, "peer_counters.", &summary->peer_rises);
+}
+
 static void put_status(struct seq_buf *out, const struct kcmping_error *err)
 {
 	static const char *const kinds[] = { "", "errno", "reject", "wc" };
@@ -104,6 +135,8 @@ static void put_error(struct seq_buf *out, const struct kcmping_error *err)
 	kcmping_put_text(out, "error.", "message", err->message);
 	kcmping_put_text(out, "error.", "phase", kcmping_phase_names[err->phase]);
 	kcmping_put_text(out, "error.", "side", err->from_peer ? "peer" : "local");
+	if (err->endless)
+		kcmping_put_bool(out, "error.endless", true);
 	if (err->status_kind)
 		put_status(out, err);
 	if (err->reason != KCMPING_CORRUPT)
@@ -127,6 +160,7 @@ void kcmping_print_summary(struct seq_buf *out, const struct kcmping_summary *su
 	put_counts(out, summary);
 	put_cpu_use(out, "cpu.local.", &summary->cpu);
 	put_cpu_use(out, "cpu.peer.", &summary->peer_cpu);
+	put_counters(out, summary);
 	kcmping_put_text(out, "", "warning", summary->warning);
 	if (summary->err.reason)
 		put_error(out, &summary->err);

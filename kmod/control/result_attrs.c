@@ -37,6 +37,21 @@ static ssize_t show(struct config_item *item, char *page, print_fn *print, enum 
 	return kcmping_page_len(&out);
 }
 
+/* A card may have more than fit a page, so those that rose come first. */
+static void print_counters(struct seq_buf *out, const struct kcmping_result *result)
+{
+	const size_t longest_line = KCMPING_COUNTER_NAME_LEN + sizeof("18446744073709551615\n");
+	const struct kcmping_reading *reading = result->counters;
+	int rose;
+	u32 i;
+
+	for (rose = 1; reading && rose >= 0; rose--)
+		for (i = 0; i < reading->count && seq_buf_buffer_left(out) > longest_line; i++)
+			if (!!reading->counters[i].value == rose)
+				kcmping_put_number(out, "", reading->counters[i].name,
+						   reading->counters[i].value);
+}
+
 struct cursor {
 	const char *name;
 	enum kcmping_list list;
@@ -98,6 +113,7 @@ RECORD(snapshot, kcmping_print_snapshot, "state \"idle\"\n");
 RECORD(settings, kcmping_print_settings, "");
 RECORD(path, kcmping_print_path, "");
 RECORD(phases, kcmping_print_phases, "");
+RECORD(counters, print_counters, "");
 LIST(samples, KCMPING_LIST_SAMPLES);
 LIST(histogram, KCMPING_LIST_HISTOGRAM);
 LIST(timeline, KCMPING_LIST_TIMELINE);
@@ -118,6 +134,7 @@ static struct configfs_attribute *result_attrs[] = {
 	&result_attr_settings,
 	&result_attr_path,
 	&result_attr_phases,
+	&result_attr_counters,
 	&result_attr_samples,
 	&result_attr_histogram,
 	&result_attr_timeline,

@@ -28,6 +28,7 @@ int kcmping_result_init(struct kcmping_result *result, const struct kcmping_sett
 	struct kcmping_summary *summary = &result->summary;
 
 	mutex_init(&result->lock);
+	kcmping_baseline_init(&result->baseline);
 	result->settings = settings;
 	result->parent = parent;
 	result->created = ktime_get();
@@ -49,6 +50,8 @@ int kcmping_result_init(struct kcmping_result *result, const struct kcmping_sett
 
 void kcmping_result_destroy(struct kcmping_result *result)
 {
+	kcmping_baseline_destroy(&result->baseline);
+	kfree(result->counters);
 	kvfree(result->clients);
 	kvfree(result->phases);
 	kvfree(result->samples);
@@ -92,24 +95,33 @@ void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state st
 		kcmping_status_changed();
 }
 
-static bool is_cancellation(enum kcmping_reason reason)
+/* Threads that a stop has given up waiting for run on after the verdict. */
+static bool has_verdict(const struct kcmping_result *result)
 {
-	return reason == KCMPING_CANCELLED || reason == KCMPING_LEASE_EXPIRED;
+	return result->summary.state >= KCMPING_STATE_PASSED;
 }
 
 /* Threads that are stopped because one failed have nothing to add; damaged data always has. */
-static int gravity(enum kcmping_reason reason)
+static int gravity(const struct kcmping_error *err)
 {
-	if (reason == KCMPING_CORRUPT)
+	if (err->reason == KCMPING_CORRUPT)
 		return 3;
-	return is_cancellation(reason) ? 1 : 2 * !!reason;
+	return kcmping_is_cancellation(err->reason) && !err->last_word ? 1 : 2 * !!err->reason;
+}
+
+/* The peer's reason for leaving says more than the news that it has left. */
+static bool supersedes(const struct kcmping_error *new, const struct kcmping_error *old)
+{
+	if (new->last_word && old->reason == KCMPING_PEER_GONE && !old->last_word)
+		return true;
+	return gravity(new) > gravity(old);
 }
 
 /* Keep the first of the gravest errors. */
 void kcmping_result_fail(struct kcmping_result *result, const struct kcmping_error *err)
 {
 	mutex_lock(&result->lock);
-	if (gravity(err->reason) > gravity(result->summary.err.reason))
+	if (!has_verdict(result) && supersedes(err, &result->summary.err))
 		result->summary.err = *err;
 	mutex_unlock(&result->lock);
 }
@@ -124,23 +136,59 @@ int kcmping_result_fail_call(struct kcmping_result *result, int errno, const cha
 	return ret;
 }
 
-/* Give the verdict, once all the threads are done and have let go of everything. */
-void kcmping_result_conclude(struct kcmping_result *result)
+static void blame_lease(struct kcmping_result *result)
 {
 	struct kcmping_error *err = &result->summary.err;
-	enum kcmping_reason reason;
 
-	mutex_lock(&result->lock);
-	if (err->reason == KCMPING_CANCELLED && READ_ONCE(result->lease_expired)) {
+	lockdep_assert_held(&result->lock);
+
+	if (!has_verdict(result) && err->reason == KCMPING_CANCELLED && !err->from_peer &&
+	    READ_ONCE(result->lease_expired)) {
 		err->reason = KCMPING_LEASE_EXPIRED;
 		strscpy(err->message, "stopped because its lease was not renewed",
 			sizeof(err->message));
 	}
-	reason = err->reason;
+}
+
+/* What the verdict would be now. Return how many operations have been completed. */
+u64 kcmping_result_verdict(struct kcmping_result *result, struct kcmping_error *verdict)
+{
+	u64 ops;
+
+	mutex_lock(&result->lock);
+	blame_lease(result);
+	*verdict = result->summary.err;
+	ops = result->summary.counts.ops;
+	mutex_unlock(&result->lock);
+	return ops;
+}
+
+/* Record how the port's counters have risen so far. Copy that to @rises, unless it is NULL. */
+void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_rises *rises)
+{
+	struct kcmping_reading *reading = kcmping_baseline_rises(&result->baseline);
+
+	mutex_lock(&result->lock);
+	swap(result->counters, reading);
+	kcmping_reading_digest(result->counters, &result->summary.rises);
+	if (rises)
+		*rises = result->summary.rises;
+	mutex_unlock(&result->lock);
+	kfree(reading);
+}
+
+/* Give the verdict, once all the threads are done and have let go of everything. */
+void kcmping_result_conclude(struct kcmping_result *result)
+{
+	enum kcmping_reason reason;
+
+	mutex_lock(&result->lock);
+	blame_lease(result);
+	reason = result->summary.err.reason;
 	mutex_unlock(&result->lock);
 
 	WRITE_ONCE(result->phase, KCMPING_PHASE_NONE);
-	if (is_cancellation(reason))
+	if (kcmping_is_cancellation(reason))
 		kcmping_result_advance(result, KCMPING_STATE_CANCELLED);
 	else if (reason)
 		kcmping_result_advance(result, KCMPING_STATE_FAILED);
@@ -180,6 +228,15 @@ static void add_report(struct kcmping_summary *summary, const struct kcmping_rep
 	kcmping_cpu_merge(&summary->peer_cpu, &report->cpu);
 }
 
+static u64 total_rise(const struct kcmping_rises *rises)
+{
+	u64 i, total = rises->known + rises->omitted;
+
+	for (i = 0; i < rises->count; i++)
+		total += rises->counters[i].value;
+	return total;
+}
+
 /* @conn is closed. The @first of a run stands for all in its description and timeline. */
 void kcmping_result_add_conn(struct kcmping_result *result, const struct kcmping_conn *conn,
 			     bool first)
@@ -191,7 +248,10 @@ void kcmping_result_add_conn(struct kcmping_result *result, const struct kcmping
 	add_phases(result, conn);
 	if (conn->has_report && !cycles)
 		add_report(summary, &conn->report);
-	if (cycles && conn->err.reason && !is_cancellation(conn->err.reason))
+	/* Each connection may bring the server's counters, and the latest have risen most. */
+	if (!result->parent && total_rise(&conn->report.rises) > total_rise(&summary->peer_rises))
+		summary->peer_rises = conn->report.rises;
+	if (cycles && conn->err.reason && !kcmping_is_cancellation(conn->err.reason))
 		summary->failures[conn->err.reason]++;
 	if (conn->warning)
 		summary->warning = conn->warning;
@@ -214,11 +274,24 @@ void kcmping_result_open_client(struct kcmping_result *client)
 	mutex_unlock(&client->parent->lock);
 }
 
+/* Each cycle of a connect test ends in a disconnect, so none of those shows the test's end. */
+static void expect_end(struct kcmping_result *client)
+{
+	const struct kcmping_test *test = &client->summary.test;
+	struct kcmping_error *err = &client->summary.err;
+
+	if (test->workload != KCMPING_CONNECT || !test->parts || client->heard_end || err->reason)
+		return;
+	err->phase = KCMPING_PHASE_FINISH;
+	kcmping_fail(err, KCMPING_PEER_GONE, "the client left without saying that it had finished");
+}
+
 /* Give a client's verdict and file it with its server. No thread uses it any more. */
 void kcmping_result_close_client(struct kcmping_result *client)
 {
 	struct kcmping_result *server = client->parent;
 
+	expect_end(client);
 	kcmping_result_conclude(client);
 
 	mutex_lock(&server->lock);

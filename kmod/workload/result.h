@@ -6,6 +6,7 @@
 
 #include "base/hist.h"
 #include "conn/conn.h"
+#include "verbs/counters.h"
 
 /* A run only ever moves down this list. */
 enum kcmping_state {
@@ -56,6 +57,9 @@ struct kcmping_summary {
 	u64 peer_bytes;
 	struct kcmping_cpu_use peer_cpu;
 
+	struct kcmping_rises rises;
+	struct kcmping_rises peer_rises;
+
 	u64 phase_sum[KCMPING_NR_TIMED_PHASES];
 	u64 phase_count[KCMPING_NR_TIMED_PHASES];
 	u64 failures[KCMPING_NR_REASONS];
@@ -72,6 +76,10 @@ struct kcmping_result {
 	/* Written without the lock. */
 	enum kcmping_phase phase;
 	bool lease_expired;		/* that is why it is being stopped */
+	bool heard_end;			/* server: the client has said FINISH */
+	atomic_t transferring;		/* server: connections that have yet to report */
+	atomic_t ended;			/* client: threads that are done */
+	struct kcmping_baseline baseline;
 
 	struct mutex lock;		/* covers all below */
 	struct kcmping_summary summary;
@@ -83,6 +91,7 @@ struct kcmping_result {
 	struct kcmping_sample *samples;
 	u64 nr_samples;
 	ktime_t next_sample;
+	struct kcmping_reading *counters;	/* the rise of each, once the run is over */
 
 	/* Only in a server job's. */
 	struct kcmping_summary *clients;
@@ -111,6 +120,8 @@ enum kcmping_reason kcmping_result_reason(struct kcmping_result *result);
 void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state state);
 void kcmping_result_fail(struct kcmping_result *result, const struct kcmping_error *err);
 int kcmping_result_fail_call(struct kcmping_result *result, int errno, const char *what);
+u64 kcmping_result_verdict(struct kcmping_result *result, struct kcmping_error *verdict);
+void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_rises *rises);
 void kcmping_result_conclude(struct kcmping_result *result);
 
 void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_conn_info *info,

@@ -2,7 +2,8 @@
 /* What happens around every workload, on a client's thread and on a server's. */
 
 #include "base/thread.h"
-#include "workload/workload.h"
+#include "conn/parting.h"
+#include "workload/ending.h"
 
 static const struct kcmping_workload *const workloads[KCMPING_NR_WORKLOADS] = {
 	[KCMPING_PING]		= &kcmping_ping_workload,
@@ -42,14 +43,35 @@ void kcmping_worker_place(struct kcmping_worker *worker, bool alone)
 	worker->placed = true;
 }
 
+/* Client: for each connection, between finding its device and the timed phases that follow. */
+void kcmping_worker_prepare(struct kcmping_worker *worker)
+{
+	struct kcmping_baseline *baseline = &worker->meter.result->baseline;
+	struct kcmping_conn *conn = worker->conn;
+
+	conn->test.parts = true;
+	conn->test.sets_rnr = true;
+	conn->test.rnr_retry = conn->id->rnr_retry;
+	conn->test.rnr_timer = conn->id->rnr_timer;
+
+	if (!worker->placed) {
+		kcmping_baseline_start(baseline, &conn->id->hold);
+		kcmping_baseline_await(baseline);
+	}
+	kcmping_worker_place(worker, worker->barrier->count == 1);
+}
+
 /* Close @conn, add it to the result and free it. Return why it failed, if it did. */
 enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
 					   struct kcmping_conn *conn, bool first)
 {
 	struct kcmping_meter *meter = &worker->meter;
-	enum kcmping_reason reason = conn->err.reason;
+	enum kcmping_reason reason;
 	u64 cycle = 0;
 
+	if (conn->err.reason)
+		kcmping_conn_hear_out(conn);
+	reason = conn->err.reason;
 	kcmping_conn_close(conn);
 	worker->unanswered |= !!conn->warning;
 	kcmping_result_add_conn(meter->result, conn, first);
@@ -80,8 +102,7 @@ static int compare_counts(struct kcmping_worker *worker)
 	return 0;
 }
 
-/* A client thread's whole life. An error means that the other threads should stop too. */
-int kcmping_worker_run_client(struct kcmping_worker *worker)
+static int run_client(struct kcmping_worker *worker)
 {
 	const struct kcmping_workload *workload = workloads[worker->settings->test.workload];
 	int ret;
@@ -99,9 +120,20 @@ int kcmping_worker_run_client(struct kcmping_worker *worker)
 
 	if (!ret)
 		ret = kcmping_conn_finish(worker->conn) ?: compare_counts(worker);
-	else if (worker->conn->err.reason == KCMPING_CORRUPT)
-		kcmping_conn_complain(worker->conn);
+	if (ret)
+		kcmping_worker_give_up(worker, worker->conn);
 	kcmping_worker_hang_up(worker, worker->conn, worker->first);
+	return ret;
+}
+
+/* A client thread's whole life. An error means that the other threads should stop too. */
+int kcmping_worker_run_client(struct kcmping_worker *worker)
+{
+	struct kcmping_result *result = worker->meter.result;
+	int ret = run_client(worker);
+
+	if (atomic_inc_return(&result->ended) == worker->barrier->count)
+		kcmping_result_read_counters(result, NULL);
 	return ret;
 }
 
@@ -136,28 +168,31 @@ static void withhold_drep(struct kcmping_conn *conn)
 /* A server thread's life, up to where worker->conn is to be hung up. */
 void kcmping_worker_run_server(struct kcmping_worker *worker)
 {
+	struct kcmping_result *result = worker->meter.result;
 	struct kcmping_meter *meter = &worker->meter;
 	struct kcmping_conn *conn = worker->conn;
 	const struct kcmping_test *test = &conn->test;
 	bool cycle = test->workload == KCMPING_CONNECT;
 
+	kcmping_baseline_start(&result->baseline, &conn->id->hold);
+	atomic_inc(&result->transferring);
 	kcmping_worker_place(worker, cycle || test->connections == 1);
 	worker->may_leave = cycle || test->endless || conn->info.peer.foreign;
 	if (cycle)
 		kcmping_meter_start(meter, 0);
-	if (!kcmping_conn_accept(conn))
-		workloads[test->workload]->server(worker);
+	if (!kcmping_conn_accept(conn)) {
+		if (!cycle)
+			kcmping_baseline_await(&result->baseline);
+		if (!workloads[test->workload]->server(worker))
+			WRITE_ONCE(result->heard_end, true);
+	}
 
-	if (conn->err.reason == KCMPING_PEER_GONE && conn->id->disconnected && worker->may_leave)
-		conn->err = (struct kcmping_error) {};
+	kcmping_worker_judge_end(worker);
 	if (cycle && !conn->err.reason)
 		kcmping_meter_add(meter, 0, 0);
 	kcmping_meter_stop(meter);
 
-	conn->report.ops = meter->total.ops;
-	conn->report.bytes = kcmping_counts_bytes(&meter->total);
-	conn->report.cpu = meter->cpu;
-	kcmping_conn_report(conn);
+	kcmping_worker_report(worker);
 	if (test->fault == KCMPING_FAULT_NO_DREP && conn->id->disconnected)
 		withhold_drep(conn);
 }

@@ -9,7 +9,8 @@ CLANG ?= clang
 PRODUCT := $(addprefix $(KMOD)/base/,wire.c test.c error.c)
 HEADERS := $(wildcard *.h $(KMOD)/base/*.h)
 KERNEL_HEADERS := $(addprefix $(OUTPUT)/include/linux/, \
-	build_bug.h kernel.h ktime.h limits.h math64.h sizes.h stddef.h string.h time64.h types.h)
+	build_bug.h ctype.h kernel.h ktime.h limits.h math64.h sizes.h stddef.h string.h \
+	time64.h types.h)
 
 # As in the kernel, char is unsigned.
 FLAGS := -std=gnu11 -O1 -g -funsigned-char -fno-strict-aliasing

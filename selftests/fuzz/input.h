@@ -11,6 +11,8 @@ enum decoder {
 	REJECT,
 	DAMAGE,
 	REPORT,
+	GOODBYE,
+	COUNTERS,
 	NR_DECODERS
 };
 

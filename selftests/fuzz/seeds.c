@@ -67,9 +67,24 @@ static void seed_verdicts(void)
 	seed(REPORT, &wire, sizeof(wire));
 }
 
+static void seed_partings(void)
+{
+	struct kcmping_rises rises = { .count = 1, .device = "rxe0", .counters = {{ "err", 1 }} };
+	struct kcmping_wire_counters counters;
+	struct kcmping_wire_goodbye goodbye;
+	struct kcmping_error error = {};
+
+	kcmping_fail_cancelled(&error);
+	kcmping_wire_encode_goodbye(&goodbye, &error, 1);
+	seed(GOODBYE, &goodbye, sizeof(goodbye));
+	kcmping_wire_encode_counters(&counters, &rises);
+	seed(COUNTERS, &counters, sizeof(counters));
+}
+
 int main(void)
 {
 	seed_handshakes();
 	seed_verdicts();
+	seed_partings();
 	return 0;
 }

@@ -8,6 +8,7 @@
  */
 
 #include <assert.h>
+#include <ctype.h>
 #include <endian.h>
 #include <stdarg.h>
 #include <stdbool.h>

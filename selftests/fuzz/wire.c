@@ -8,19 +8,28 @@
 
 #define assert_same(a, b, field) assert((a)->field == (b)->field)
 
-static void check_outcome(int ret, const struct kcmping_error *err)
+static void check_text(const char *text)
 {
-	const char *at;
+	for (; *text; text++)
+		assert(*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\');
+}
 
+static void check_error(int ret, const struct kcmping_error *err)
+{
 	assert(ret == (err->reason ? -EIO : 0));
 	assert(err->reason < KCMPING_NR_REASONS && err->phase < KCMPING_NR_PHASES);
 	assert(!ret == !err->message[0]);
-	for (at = err->message; *at; at++)
-		assert(*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\');
+	check_text(err->message);
 
-	/* Only this end can know these. */
-	assert(err->reason != KCMPING_CANCELLED && err->reason != KCMPING_LEASE_EXPIRED &&
-	       err->reason != KCMPING_DEVICE_REMOVED);
+	/* Only this end can know it. */
+	assert(err->reason != KCMPING_DEVICE_REMOVED);
+}
+
+/* Nothing but a client's goodbye can cancel a run. */
+static void check_outcome(int ret, const struct kcmping_error *err)
+{
+	check_error(ret, err);
+	assert(!kcmping_is_cancellation(err->reason));
 }
 
 static void check_peer(const struct kcmping_peer *peer)
@@ -50,6 +59,8 @@ static void check_limits(const struct kcmping_test *test)
 	assert(test->chain >= 1 && test->chain <= KCMPING_MAX_CHAIN);
 	assert(test->max_inline <= KCMPING_MAX_INLINE && test->offset <= KCMPING_MAX_OFFSET);
 	assert(test->index < KCMPING_MAX_THREADS);
+	assert(!test->sets_rnr || (test->rnr_retry <= KCMPING_MAX_RNR_RETRY &&
+				   test->rnr_timer <= KCMPING_MAX_RNR_TIMER));
 	assert(!(test->bidir && test->reverse) && (test->per_io || !test->invalidate));
 	if (kcmping_test_is_stream(test) && test->op == KCMPING_ATOMIC)
 		assert(test->size == KCMPING_ATOMIC_SIZE && !(test->offset % KCMPING_ATOMIC_SIZE));
@@ -100,6 +111,8 @@ static void fuzz_reply(const u8 *data, size_t len)
 	check_peer(&peer);
 	check_limits(&granted);
 	assert(granted.segment <= asked.segment && granted.window <= asked.window);
+	assert(granted.parts <= asked.parts && granted.sets_rnr <= asked.sets_rnr);
+	assert(!peer.foreign || !(granted.parts || granted.sets_rnr));
 	if (ret || peer.foreign) {
 		assert_same(&granted, &asked, segment);
 		assert_same(&granted, &asked, window);
@@ -165,6 +178,36 @@ static void fuzz_report(const u8 *data, size_t len)
 	assert(!memcmp(&out.ops, &in->ops, &out.established_by - (u8 *)&out.ops));
 }
 
+static void fuzz_goodbye(const u8 *data, size_t len)
+{
+	struct kcmping_test test = { .endless = len % 2 };
+	struct kcmping_error err = {};
+
+	check_error(kcmping_wire_decode_goodbye(data, len, &test, &err), &err);
+	assert(err.reason && err.last_word == (len >= sizeof(struct kcmping_wire_goodbye)));
+	assert(!err.endless || (test.endless && err.reason == KCMPING_CANCELLED));
+}
+
+static void fuzz_counters(const u8 *data, size_t len)
+{
+	struct kcmping_rises rises = {};
+	struct kcmping_error err = {};
+	int ret;
+
+	ret = kcmping_wire_decode_counters(data, len, &rises, &err);
+	check_outcome(ret, &err);
+	assert(rises.known == !ret && rises.count <= KCMPING_MAX_RISES);
+	assert(strlen(rises.device) < sizeof(rises.device));
+	check_text(rises.device);
+	for (u32 i = 0; i < rises.count; i++) {
+		const char *at = rises.counters[i].name;
+
+		assert(*at && strlen(at) < KCMPING_COUNTER_NAME_LEN);
+		for (; *at; at++)
+			assert(isalnum(*at) || *at == '_');
+	}
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t len)
 {
 	struct kcmping_test test;
@@ -187,6 +230,12 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t len)
 		break;
 	case REPORT:
 		fuzz_report(data, len);
+		break;
+	case GOODBYE:
+		fuzz_goodbye(data, len);
+		break;
+	case COUNTERS:
+		fuzz_counters(data, len);
 		break;
 	}
 	return 0;

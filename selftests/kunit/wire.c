@@ -3,6 +3,7 @@
 
 #include "base/error.c"
 #include "base/wire.c"
+#include "verbs/counters.c"
 #include "unit.h"
 
 #define ROUNDS 2000
@@ -31,6 +32,11 @@ static const struct kcmping_test largest = {
 	.connections	= U32_MAX,
 	.index		= KCMPING_MAX_THREADS - 1,
 	.endless	= true,
+	.held		= true,
+	.parts		= true,
+	.sets_rnr	= true,
+	.rnr_retry	= KCMPING_MAX_RNR_RETRY,
+	.rnr_timer	= KCMPING_MAX_RNR_TIMER,
 };
 
 /* All that the decoders write. */
@@ -41,13 +47,15 @@ struct decoded {
 	struct kcmping_error err;
 };
 
-enum kind { REQUEST, REPLY, REJECT, DAMAGE, REPORT, NR_KINDS };
+enum kind { REQUEST, REPLY, REJECT, DAMAGE, GOODBYE, COUNTERS, REPORT, NR_KINDS };
 
 union message {
 	struct kcmping_wire_request request;
 	struct kcmping_wire_reply reply;
 	struct kcmping_wire_reject reject;
 	struct kcmping_wire_damage damage;
+	struct kcmping_wire_goodbye goodbye;
+	struct kcmping_wire_counters counters;
 	struct kcmping_wire_report report;
 };
 
@@ -55,6 +63,7 @@ union message {
 static size_t encode(enum kind kind, union message *wire)
 {
 	static const struct kcmping_report report = { .nr_moments = KCMPING_REPORT_MOMENTS };
+	static const struct kcmping_rises rises = { .count = KCMPING_MAX_RISES };
 	static const struct kcmping_error none;
 
 	switch (kind) {
@@ -70,6 +79,12 @@ static size_t encode(enum kind kind, union message *wire)
 	case DAMAGE:
 		kcmping_wire_encode_damage(&wire->damage, &none.corrupt);
 		return sizeof(wire->damage);
+	case GOODBYE:
+		kcmping_wire_encode_goodbye(&wire->goodbye, &none, 1);
+		return sizeof(wire->goodbye);
+	case COUNTERS:
+		kcmping_wire_encode_counters(&wire->counters, &rises);
+		return sizeof(wire->counters);
 	default:
 		kcmping_wire_encode_report(&wire->report, &report, &none);
 		return sizeof(wire->report);
@@ -89,6 +104,10 @@ static int decode(enum kind kind, const void *data, size_t len, struct decoded *
 		return kcmping_wire_decode_reject(data, len, &out->peer, &out->err);
 	case DAMAGE:
 		return kcmping_wire_decode_damage(data, len, &out->err);
+	case GOODBYE:
+		return kcmping_wire_decode_goodbye(data, len, &out->test, &out->err);
+	case COUNTERS:
+		return kcmping_wire_decode_counters(data, len, &out->report.rises, &out->err);
 	default:
 		return kcmping_wire_decode_report(data, len, &out->report, &out->err);
 	}
@@ -102,7 +121,7 @@ static void a_request_at_every_limit_arrives_whole(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, decode(REQUEST, &wire, encode(REQUEST, &wire), &out), 0);
 	KUNIT_EXPECT_FALSE(test, out.peer.foreign);
 	KUNIT_EXPECT_EQ(test, out.peer.cm, KCMPING_IB_CM);
-	KUNIT_EXPECT_MEMEQ(test, &out.test, &largest, offsetofend(struct kcmping_test, endless));
+	KUNIT_EXPECT_MEMEQ(test, &out.test, &largest, offsetofend(struct kcmping_test, rnr_timer));
 }
 
 static enum kcmping_reason verdict_on(const struct kcmping_test *asked)
@@ -257,9 +276,10 @@ static void expect_safe(struct kunit *test, int ret, const struct decoded *out)
 	KUNIT_ASSERT_EQ(test, *at, '\0');
 	KUNIT_ASSERT_EQ(test, ret, err->reason ? -EIO : 0);
 	KUNIT_ASSERT_LT(test, err->reason, KCMPING_NR_REASONS);
-	KUNIT_ASSERT_FALSE(test, err->reason == KCMPING_CANCELLED ||
-			   err->reason == KCMPING_LEASE_EXPIRED ||
-			   err->reason == KCMPING_DEVICE_REMOVED);
+	KUNIT_ASSERT_NE(test, err->reason, KCMPING_DEVICE_REMOVED);
+	if (!str_has_prefix(err->message, "the client reports"))
+		KUNIT_ASSERT_FALSE(test, kcmping_is_cancellation(err->reason));
+	KUNIT_ASSERT_LE(test, out->report.rises.count, KCMPING_MAX_RISES);
 	KUNIT_ASSERT_LT(test, err->phase, KCMPING_NR_PHASES);
 	KUNIT_ASSERT_LT(test, out->peer.cm, KCMPING_NR_CMS);
 	KUNIT_ASSERT_EQ(test, verdict_on(&out->test), KCMPING_OK);
@@ -329,6 +349,88 @@ static void no_reason_that_a_peer_gives_is_taken_for_a_local_one(struct kunit *t
 	}
 }
 
+static void a_reply_clears_the_hints_that_the_server_does_not_know(struct kunit *test)
+{
+	union message wire;
+	struct decoded out;
+
+	KUNIT_ASSERT_EQ(test, decode(REPLY, &wire, encode(REPLY, &wire), &out), 0);
+	KUNIT_EXPECT_TRUE(test, out.test.parts && out.test.sets_rnr);
+	wire.reply.hints = 0;
+	KUNIT_ASSERT_EQ(test, decode(REPLY, &wire, sizeof(wire.reply), &out), 0);
+	KUNIT_EXPECT_FALSE(test, out.test.parts || out.test.sets_rnr);
+	KUNIT_ASSERT_EQ(test, decode(REPLY, &wire, 0, &out), 0);
+	KUNIT_EXPECT_FALSE(test, out.test.parts || out.test.sets_rnr);
+}
+
+static void rnr_values_are_checked(struct kunit *test)
+{
+	struct kcmping_test asked = largest;
+
+	asked.rnr_retry++;
+	KUNIT_EXPECT_EQ(test, verdict_on(&asked), KCMPING_LIMIT);
+	asked = largest;
+	asked.rnr_timer++;
+	KUNIT_EXPECT_EQ(test, verdict_on(&asked), KCMPING_LIMIT);
+}
+
+static void a_goodbye_never_passes_and_only_a_stop_is_endless(struct kunit *test)
+{
+	struct kcmping_wire_goodbye wire = { .msg.value = cpu_to_be64(1) };
+	struct decoded out;
+	int reason;
+
+	for (reason = 0; reason <= U8_MAX; reason++) {
+		bool kept = reason && reason < KCMPING_NR_REASONS &&
+			    reason != KCMPING_DEVICE_REMOVED;
+
+		wire.reason = reason;
+		KUNIT_ASSERT_EQ(test, decode(GOODBYE, &wire, sizeof(wire), &out), -EIO);
+		KUNIT_ASSERT_EQ(test, out.err.reason, kept ? reason : KCMPING_PEER_GONE);
+		KUNIT_ASSERT_EQ(test, out.err.endless, reason == KCMPING_CANCELLED);
+		KUNIT_ASSERT_TRUE(test, out.err.from_peer && out.err.last_word);
+	}
+}
+
+static void a_peers_counter_names_become_plain_keys(struct kunit *test)
+{
+	struct kcmping_wire_counters wire = { .count = 3, .counters[0].name = "a.b 1\nstate" };
+	struct kcmping_rises rises;
+	struct kcmping_error err = {};
+
+	memset(wire.counters[2].name, 'x', sizeof(wire.counters[2].name));
+	wire.counters[2].rise = cpu_to_be64(U64_MAX);
+	KUNIT_ASSERT_EQ(test, kcmping_wire_decode_counters(&wire, sizeof(wire), &rises, &err), 0);
+	KUNIT_EXPECT_STREQ(test, &rises.counters[0].name[0], "a_b_1_state");
+	KUNIT_EXPECT_STREQ(test, &rises.counters[1].name[0], "_");
+	KUNIT_EXPECT_EQ(test, strlen(rises.counters[2].name), KCMPING_COUNTER_NAME_LEN - 1);
+	KUNIT_EXPECT_EQ(test, rises.counters[2].value, U64_MAX);
+
+	wire.count = KCMPING_MAX_RISES + 1;
+	KUNIT_EXPECT_EQ(test, kcmping_wire_decode_counters(&wire, sizeof(wire), &rises, &err), -EIO);
+}
+
+static void only_retries_and_errors_are_sent_and_the_rest_are_counted(struct kunit *test)
+{
+	static const char *const names[] = {
+		"retry_exceeded_err", "out_of_seq_request", "duplicate_request", "RetransSegs",
+		"sent_pkts", "ack_deferred",
+	};
+	struct kcmping_reading *reading = unit_alloc(test, struct_size(reading, counters, 20));
+	struct kcmping_rises rises;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		KUNIT_EXPECT_EQ_MSG(test, counts_trouble(names[i]), i < 4, "%s", names[i]);
+
+	for (i = 0; i < 20; i++)
+		add_counter(reading, KCMPING_COUNTED_CM, "err", i);
+	kcmping_reading_digest(reading, &rises);
+	KUNIT_EXPECT_EQ(test, rises.counters[0].value, 1);
+	KUNIT_EXPECT_EQ(test, rises.count, KCMPING_MAX_RISES);
+	KUNIT_EXPECT_EQ(test, rises.omitted, 19 - KCMPING_MAX_RISES);
+}
+
 static struct kunit_case wire_cases[] = {
 	KUNIT_CASE(a_request_at_every_limit_arrives_whole),
 	KUNIT_CASE(one_step_past_any_limit_is_refused),
@@ -340,6 +442,11 @@ static struct kunit_case wire_cases[] = {
 	KUNIT_CASE(a_message_cut_short_is_never_believed),
 	KUNIT_CASE(a_damaged_message_decodes_to_something_safe),
 	KUNIT_CASE(no_reason_that_a_peer_gives_is_taken_for_a_local_one),
+	KUNIT_CASE(a_reply_clears_the_hints_that_the_server_does_not_know),
+	KUNIT_CASE(rnr_values_are_checked),
+	KUNIT_CASE(a_goodbye_never_passes_and_only_a_stop_is_endless),
+	KUNIT_CASE(a_peers_counter_names_become_plain_keys),
+	KUNIT_CASE(only_retries_and_errors_are_sent_and_the_rest_are_counted),
 	{}
 };
 

@@ -66,6 +66,10 @@ static void check_reason(const struct actor *actor, const struct page *record, u
 	if (!record_has(record, "state", state))
 		tally_fault(actor, "the reason '%s' goes with the state %s", reason.text,
 			    record_word(record, "state").text);
+	/* A server repeats its client's verdict, which is judged with that client. */
+	if (actor->role == SERVER && record_has(record, "error.side", "peer") &&
+	    strcmp(reason.text, "corrupt"))
+		return;
 	if (*reason.text && !is_excused(actor, reason.text, phase.text, causes))
 		tally_fault(actor, "causes %#x do not explain %s in the %s phase of a %s: %s",
 			    causes, reason.text, phase.text, record_word(record, "workload").text,

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A port's retry and error counters: the driver's, the link's and the CM's. They
+ * belong to the port, so they also count what others do during a run.
+ */
+
+#include <linux/ctype.h>
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/mount.h>
+#include <rdma/ib_pma.h>
+
+#include "base/compat.h"
+#include "base/error.h"
+#include "verbs/counters.h"
+
+#define NR_LINK_COUNTERS 12
+
+static const char *const cm_groups[] = { "cm_tx_retries", "cm_rx_duplicates" };
+static const char *const cm_messages[] = { "req", "mra", "rej", "rep", "rtu", "dreq", "drep" };
+
+/* Each driver names its counters as it likes, and nothing else says what they count. */
+static bool counts_trouble(const char *name)
+{
+	static const char *const words[] = {
+		"err", "retry", "retrans", "rnr", "nak", "timeout", "seq", "duplicate",
+		"out_of_buffer", "discard", "drop", "cnp", "link_down",
+	};
+	char text[2 * KCMPING_COUNTER_NAME_LEN] = {};
+	int i;
+
+	for (i = 0; name[i] && i < sizeof(text) - 1; i++)
+		text[i] = tolower(name[i]);
+	for (i = 0; i < ARRAY_SIZE(words); i++)
+		if (strstr(text, words[i]))
+			return !strstr(text, "deferred");
+	return false;
+}
+
+static void add_counter(struct kcmping_reading *reading, enum kcmping_counted source,
+			const char *name, u64 value)
+{
+	struct kcmping_counter *counter = &reading->counters[reading->count++];
+
+	kcmping_identifier(counter->name, sizeof(counter->name), name, strlen(name));
+	counter->value = value;
+	reading->counted |= source;
+}
+
+/* Asked of the driver, since sysfs answers from a cache that can outlast a short run. */
+static int read_driver(struct kcmping_reading *reading, const struct kcmping_hold *hold,
+		       struct rdma_hw_stats *stats)
+{
+	int i, count = stats ? hold->ibdev->ops.get_hw_stats(hold->ibdev, stats, hold->port, 0) : 0;
+
+	for (i = 0; i < count && i < stats->num_counters; i++)
+		if (!(stats->descs[i].flags & IB_STAT_FLAG_OPTIONAL) &&
+		    counts_trouble(stats->descs[i].name))
+			add_counter(reading, KCMPING_COUNTED_DEVICE, stats->descs[i].name,
+				    stats->value[i]);
+	return min(count, 0);
+}
+
+/* Under the names that they have in sysfs. */
+static void add_link(struct kcmping_reading *reading, const struct ib_pma_portcounters *pma)
+{
+	const struct {
+		const char *name;
+		u16 value;
+	} link[NR_LINK_COUNTERS] = {
+		{ "symbol_error", be16_to_cpu(pma->symbol_error_counter) },
+		{ "link_error_recovery", pma->link_error_recovery_counter },
+		{ "link_downed", pma->link_downed_counter },
+		{ "port_rcv_errors", be16_to_cpu(pma->port_rcv_errors) },
+		{ "port_rcv_remote_physical_errors", be16_to_cpu(pma->port_rcv_remphys_errors) },
+		{ "port_rcv_switch_relay_errors", be16_to_cpu(pma->port_rcv_switch_relay_errors) },
+		{ "port_xmit_discards", be16_to_cpu(pma->port_xmit_discards) },
+		{ "port_xmit_constraint_errors", pma->port_xmit_constraint_errors },
+		{ "port_rcv_constraint_errors", pma->port_rcv_constraint_errors },
+		{ "local_link_integrity_errors", pma->link_overrun_errors >> 4 },
+		{ "excessive_buffer_overrun_errors", pma->link_overrun_errors & 0xf },
+		{ "VL15_dropped", be16_to_cpu(pma->vl15_dropped) },
+	};
+	int i;
+
+	for (i = 0; i < NR_LINK_COUNTERS; i++)
+		add_counter(reading, KCMPING_COUNTED_DEVICE, link[i].name, link[i].value);
+}
+
+/* One question to the port's performance agent, which not every port has. */
+static int read_link(struct kcmping_reading *reading, const struct kcmping_hold *hold)
+{
+	const int answered = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
+	size_t size = sizeof(struct ib_mad);
+	struct ib_pma_mad *get, *answer;
+	u16 pkey_index = 0;
+	int ret;
+
+	if (!hold->ibdev->ops.process_mad)
+		return 0;
+	get = kcalloc(2, sizeof(*get), GFP_KERNEL);
+	if (!get)
+		return -ENOMEM;
+
+	answer = get + 1;
+	get->mad_hdr = (struct ib_mad_hdr) {
+		.base_version	= IB_MGMT_BASE_VERSION,
+		.mgmt_class	= IB_MGMT_CLASS_PERF_MGMT,
+		.class_version	= 1,
+		.method		= IB_MGMT_METHOD_GET,
+		.attr_id	= IB_PMA_PORT_COUNTERS,
+	};
+	((struct ib_pma_portcounters *)get->data)->port_select = hold->port;
+	ret = hold->ibdev->ops.process_mad(hold->ibdev, IB_MAD_IGNORE_MKEY, hold->port, NULL, NULL,
+					   (void *)get, (void *)answer, &size, &pkey_index);
+	if ((ret & answered) == answered && !answer->mad_hdr.status)
+		add_link(reading, (void *)answer->data);
+	kfree(get);
+	return 0;
+}
+
+static int read_cm_counter(struct kcmping_reading *reading, const struct kcmping_hold *hold,
+			   struct vfsmount *sysfs, const char *group, const char *message)
+{
+	char text[2 * IB_DEVICE_NAME_MAX];
+	struct file *file;
+	ssize_t len;
+	u64 value;
+
+	snprintf(text, sizeof(text), "class/infiniband/%s/ports/%u/%s/%s", kcmping_hold_name(hold),
+		 hold->port, group, message);
+	file = file_open_root_mnt(sysfs, text, O_RDONLY, 0);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	len = kernel_read(file, text, sizeof(text) - 1, &(loff_t) { 0 });
+	fput(file);
+	if (len < 0)
+		return len;
+
+	text[len] = '\0';
+	if (kstrtou64(text, 10, &value))
+		return -EINVAL;
+	snprintf(text, sizeof(text), "%s_%s", group, message);
+	add_counter(reading, KCMPING_COUNTED_CM, text, value);
+	return 0;
+}
+
+/*
+ * ib_cm shows its counters nowhere but in sysfs, and tells nobody that it has sent a
+ * message again. A private mount does not depend on what user space has mounted.
+ */
+static int read_cm(struct kcmping_reading *reading, const struct kcmping_hold *hold)
+{
+	struct vfsmount *sysfs;
+	int group, i, ret = 0;
+
+	if (!rdma_cap_ib_cm(hold->ibdev, hold->port))
+		return 0;
+	sysfs = vfs_kern_mount(get_fs_type("sysfs"), SB_KERNMOUNT, "sysfs", NULL);
+	if (IS_ERR(sysfs))
+		return PTR_ERR(sysfs);
+
+	for (group = 0; group < ARRAY_SIZE(cm_groups); group++)
+		for (i = 0; !ret && i < ARRAY_SIZE(cm_messages); i++)
+			ret = read_cm_counter(reading, hold, sysfs, cm_groups[group],
+					      cm_messages[i]);
+	mntput(sysfs);
+	return ret;
+}
+
+/* All that the port has, or NULL: a part must not pass for the whole. */
+static struct kcmping_reading *read_port(const struct kcmping_hold *hold)
+{
+	size_t room = NR_LINK_COUNTERS + ARRAY_SIZE(cm_groups) * ARRAY_SIZE(cm_messages);
+	const struct ib_device_ops *ops = &hold->ibdev->ops;
+	struct rdma_hw_stats *stats = NULL;
+	struct kcmping_reading *reading;
+
+	if (ops->alloc_hw_port_stats && ops->get_hw_stats) {
+		stats = ops->alloc_hw_port_stats(hold->ibdev, hold->port);
+		if (!stats)
+			return NULL;
+		room += stats->num_counters;
+	}
+
+	reading = kzalloc(struct_size(reading, counters, room), GFP_KERNEL);
+	if (reading && (read_cm(reading, hold) || read_driver(reading, hold, stats) ||
+			read_link(reading, hold))) {
+		kfree(reading);
+		reading = NULL;
+	}
+	if (reading)
+		strscpy(reading->device, kcmping_hold_name(hold), sizeof(reading->device));
+	rdma_free_hw_stats_struct(stats);
+	return reading;
+}
+
+static struct kcmping_reading *read_if_there(const struct kcmping_baseline *baseline)
+{
+	struct kcmping_reading *reading = NULL;
+	struct kcmping_hold hold = {};
+
+	if (kcmping_hold_take(&hold, baseline->ibdev, baseline->port) &&
+	    hold.ibdev->index == baseline->index)
+		reading = read_port(&hold);
+	kcmping_hold_release(&hold);
+	return reading;
+}
+
+static void read_baseline(struct work_struct *work)
+{
+	struct kcmping_baseline *baseline = container_of(work, struct kcmping_baseline, work);
+
+	baseline->reading = read_if_there(baseline);
+}
+
+void kcmping_baseline_init(struct kcmping_baseline *baseline)
+{
+	mutex_init(&baseline->lock);
+	INIT_WORK(&baseline->work, read_baseline);
+}
+
+void kcmping_baseline_destroy(struct kcmping_baseline *baseline)
+{
+	cancel_work_sync(&baseline->work);
+	kfree(baseline->reading);
+	mutex_destroy(&baseline->lock);
+}
+
+/*
+ * Only the first call does anything. A card takes milliseconds to answer, so
+ * the reading is made on the side, where it holds up no handshake.
+ */
+void kcmping_baseline_start(struct kcmping_baseline *baseline, const struct kcmping_hold *hold)
+{
+	mutex_lock(&baseline->lock);
+	if (!baseline->ibdev) {
+		baseline->ibdev = hold->ibdev;
+		baseline->index = hold->ibdev->index;
+		baseline->port = hold->port;
+		queue_work(system_dfl_wq, &baseline->work);
+	}
+	mutex_unlock(&baseline->lock);
+}
+
+void kcmping_baseline_await(struct kcmping_baseline *baseline)
+{
+	flush_work(&baseline->work);
+}
+
+/* By how much each counter has risen since, or NULL if that cannot be known. */
+struct kcmping_reading *kcmping_baseline_rises(struct kcmping_baseline *baseline)
+{
+	struct kcmping_reading *before, *now;
+	u32 i;
+
+	kcmping_baseline_await(baseline);
+	before = baseline->reading;
+	now = before ? read_if_there(baseline) : NULL;
+	if (!now || now->count != before->count) {
+		kfree(now);
+		return NULL;
+	}
+
+	/* One that has fallen was reset, and has risen by at least what it shows. */
+	for (i = 0; i < now->count; i++)
+		if (now->counters[i].value >= before->counters[i].value)
+			now->counters[i].value -= before->counters[i].value;
+	return now;
+}
+
+/* Keep only those that rose. @reading may be NULL. */
+void kcmping_reading_digest(const struct kcmping_reading *reading, struct kcmping_rises *rises)
+{
+	u32 i;
+
+	*rises = (struct kcmping_rises) { .known = reading };
+	if (!reading)
+		return;
+
+	rises->counted = reading->counted;
+	memcpy(rises->device, reading->device, sizeof(rises->device));
+	for (i = 0; i < reading->count; i++) {
+		if (!reading->counters[i].value)
+			continue;
+		if (rises->count < KCMPING_MAX_RISES)
+			rises->counters[rises->count++] = reading->counters[i];
+		else
+			rises->omitted++;
+	}
+}
