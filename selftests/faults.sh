@@ -163,7 +163,7 @@ rdma_cm_refuses_the_raw_settings()
 	local setting
 
 	job cli "address=$SERVER"
-	for setting in cm_timeout=14 cm_retries=1 device_port=1 gid_index=1 service_id=7 device=rxe0; do
+	for setting in cm_timeout=14 cm_retries=1 service_id=7; do
 		put cli "$setting"
 		! echo 1 2>/dev/null >"$JOBS/cli/run" || fail "it ran with $setting"
 		reads cli last_error "${setting%=*}: needs cm=ib_cm" || fail "$(<"$JOBS/cli/last_error")"

@@ -76,6 +76,7 @@ struct kcmping_result {
 	/* Written without the lock. */
 	enum kcmping_phase phase;
 	bool lease_expired;		/* that is why it is being stopped */
+	u64 quickest_ns;		/* shared by the paces of its QPs */
 	bool heard_end;			/* server: the client has said FINISH */
 	atomic_t transferring;		/* server: connections that have yet to report */
 	atomic_t ended;			/* client: threads that are done */
