@@ -5,6 +5,7 @@
 #include "base/wait.c"
 #include "cm/cm.c"
 #include "cm/listener.c"
+#include "cm/retries.c"
 #include "unit.h"
 
 /* Only a failing case waits this long. */
@@ -193,6 +194,43 @@ static void an_id_lingers_from_a_notify_until_it_is_established(struct kunit *te
 	KUNIT_EXPECT_FALSE(test, kcmping_cm_lingers(f->id));
 }
 
+static bool may_time_out_after(struct kcmping_cm_id *id, u64 ms)
+{
+	id->sent_at = ktime_sub_ms(ktime_get(), ms);
+	return kcmping_cm_may_time_out(id);
+}
+
+static void a_message_may_time_out_only_near_the_end_of_its_retries(struct kunit *test)
+{
+	struct kcmping_cm_id *id = set_up(test)->id;
+
+	id->retries_ms = 655360;
+	KUNIT_EXPECT_FALSE(test, may_time_out_after(id, 655360));
+
+	kcmping_cm_expect(id, BIT_ULL(KCMPING_EV_ESTABLISHED));
+	KUNIT_EXPECT_FALSE(test, may_time_out_after(id, 300000));
+	KUNIT_EXPECT_TRUE(test, may_time_out_after(id, 655000));
+	KUNIT_EXPECT_TRUE(test, may_time_out_after(id, 700000));
+	KUNIT_EXPECT_FALSE(test, may_time_out_after(id, 740000));
+
+	kcmping_cm_post(id, KCMPING_EV_ESTABLISHED, 0, NULL);
+	KUNIT_EXPECT_FALSE(test, may_time_out_after(id, 655360));
+}
+
+/* The report is on its way as the close begins, and it may take over a minute. */
+static void a_close_waits_for_a_timeout_that_is_due(struct kunit *test)
+{
+	struct fixture *f = set_up(test);
+
+	f->id->retries_ms = 655360;
+	kcmping_cm_expect(f->id, BIT_ULL(KCMPING_EV_DEVICE_REMOVED));
+	f->id->sent_at = ktime_sub_ms(f->id->sent_at, f->id->retries_ms);
+	queue_work(system_unbound_wq, &f->poster);
+	kcmping_cm_close(f->id);
+	KUNIT_EXPECT_TRUE(test, READ_ONCE(f->id->posted) & f->id->answers);
+	KUNIT_EXPECT_EQ(test, unit_world.closes, 1);
+}
+
 static void a_listener_answers_every_request_that_it_cannot_hand_out(struct kunit *test)
 {
 	struct fixture *f = set_up(test);
@@ -200,6 +238,7 @@ static void a_listener_answers_every_request_that_it_cannot_hand_out(struct kuni
 	struct kcmping_cm_id *id;
 	int i;
 
+	f->params.device_port = KCMPING_AUTO;
 	listener = kcmping_cm_listen(&f->params, 3, f->owner.waiter, &f->err);
 	KUNIT_ASSERT_NOT_NULL(test, listener);
 	KUNIT_EXPECT_TRUE(test, kcmping_cm_queue_request(listener, f->id));
@@ -226,6 +265,8 @@ static struct kunit_case channel_cases[] = {
 	KUNIT_CASE(a_wait_ends_at_its_deadline_or_at_a_stop),
 	KUNIT_CASE(the_first_private_data_is_copied_and_bounded),
 	KUNIT_CASE(an_id_lingers_from_a_notify_until_it_is_established),
+	KUNIT_CASE(a_message_may_time_out_only_near_the_end_of_its_retries),
+	KUNIT_CASE(a_close_waits_for_a_timeout_that_is_due),
 	KUNIT_CASE(a_listener_answers_every_request_that_it_cannot_hand_out),
 	{}
 };

@@ -2,7 +2,8 @@
 /* Stand-ins for sysfs, the devices and the two CMs. */
 
 #include "base/wire.h"
-#include "cm/backend.h"
+#include "cm/rdma_listen.h"
+#include "cm/reaper.h"
 #include "unit.h"
 
 struct unit_world unit_world;
@@ -32,6 +33,11 @@ bool kcmping_hold_is_gone(const struct kcmping_hold *hold)
 	return false;
 }
 
+bool kcmping_hold_cm_is_dead(const struct kcmping_hold *hold)
+{
+	return false;
+}
+
 void kcmping_hold_release(struct kcmping_hold *hold)
 {
 }
@@ -42,6 +48,20 @@ void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_wai
 
 void kcmping_device_unwatch(struct kcmping_device_watch *watch)
 {
+}
+
+void kcmping_closing_begin(struct kcmping_closing *closing)
+{
+}
+
+void kcmping_closing_end(struct kcmping_closing *closing)
+{
+}
+
+void kcmping_reaper_take(struct kcmping_leftover *leftover)
+{
+	leftover->await(leftover);
+	leftover->free(leftover);
 }
 
 static int double_reject(struct kcmping_cm_id *id, const void *data, u8 len)
@@ -63,12 +83,17 @@ static int double_succeed(struct kcmping_cm_id *id)
 	return 0;
 }
 
-static int double_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
+int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err)
 {
 	return unit_world.cannot_listen ? kcmping_cm_fail_listen(listener, -EADDRINUSE, err) : 0;
 }
 
-static void double_unlisten(struct kcmping_cm_listener *listener)
+int kcmping_cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_error *err)
+{
+	return 0;
+}
+
+void kcmping_cma_unlisten(struct kcmping_cm_listener *listener)
 {
 }
 
@@ -79,8 +104,8 @@ const struct kcmping_cm_ops kcmping_rdma_cm_ops = {
 	.notify		= double_succeed,
 	.disconnect	= double_succeed,
 	.close		= double_close,
-	.listen		= double_listen,
-	.unlisten	= double_unlisten,
+	.listen		= kcmping_cma_listen,
+	.unlisten	= kcmping_cma_unlisten,
 };
 
 /* No case chooses it. */

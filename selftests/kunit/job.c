@@ -150,6 +150,7 @@ static int take_step(struct kcmping_job *job, enum step step)
 
 	if (step == STOP) {
 		kcmping_job_stop(job);
+		kcmping_job_await_stop(job);
 	} else if (job->stoppable && step == LET_THE_LEASE_EXPIRE) {
 		kcmping_job_set_lease(job, 1);
 		flush_delayed_work(&job->lease_work);
@@ -177,6 +178,7 @@ static struct model observe(struct kcmping_job *job)
 static void remove_job(void *job)
 {
 	kcmping_job_stop(job);
+	kcmping_job_await_stop(job);
 	kcmping_job_destroy(job);
 }
 
@@ -199,6 +201,7 @@ static void a_job_follows_its_model_through_random_steps(struct kunit *test)
 		KUNIT_ASSERT_LE(test, atomic_read(&unit_world.live[KCMPING_LIVE_THREADS]), 1);
 	}
 	kcmping_job_stop(job);
+	kcmping_job_await_stop(job);
 	KUNIT_EXPECT_EQ(test, atomic_read(&unit_world.live[KCMPING_LIVE_THREADS]), 0);
 }
 
