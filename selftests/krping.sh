@@ -45,6 +45,7 @@ a_server_invalidates_unasked()
 	server "read_inv"
 	fails unsupported "source=$CLIENT" "address=$SERVER" count=3
 	has "error.message=*READ_WITH_INV*"
+	server_ends 4 "*READ_WITH_INV*"
 }
 
 # counts OPTIONS SETTINGS COUNTERS

@@ -95,7 +95,7 @@ text_has_the_figures_and_both_cms()
 	expect ladder "$OUT" "*local (rdma_cm)*peer (ib_cm)*-- REQ -->|  req_received*rtu_sent*"
 	expect ping "$OUT" "* (rdma_cm, * (ib_cm)*seq=0 time=*seq=1 time=*2 pings verified*rtt min/*"
 	tool 0 bw "$SERVER" -s 1k --depth 4 -t 0.3 -i 0.1
-	expect bw "$OUT" "*0.00 to *Gbit/s*rate *Gbit/s, *MiB/s, *messages/s*depth 4*warm-up*peer CPU*"
+	expect bw "$OUT" "*0.00 to *bit/s*rate *bit/s, *MiB/s, *messages/s*depth 4*warm-up*peer CPU*"
 	tool 0 connect "$SERVER" -c 2
 	expect connect "$OUT" "*resolve_addr*disconnect*whole cycle*connections/s*2 connections*"
 }
@@ -282,6 +282,16 @@ serve_once_stays_for_a_whole_command()
 	no_jobs_are_left
 }
 
+serve_once_outlasts_a_stranger_but_not_a_client_that_it_refuses()
+{
+	spawn server serve --name tool --once --allow "$CLIENT"
+	await is_listening tool-ib_cm
+	fails denied "source=$SERVER" count=1
+	fails rejected count=1 fault=reject
+	ends server 1
+	expect verdict "$ERR" "*asked to be rejected*"
+}
+
 serve_once_has_its_clients_verdict()
 {
 	spawn server serve --name tool --once
@@ -310,7 +320,7 @@ compare_says_what_one_cm_failing_points_to()
 {
 	serve rdma_cm
 	tool 1 compare "$SERVER" -t 0.1 --depth 1
-	expect table "$OUT" "*rdma_cm  ib_cm*WRITE bandwidth *Gbit/s *-*"
+	expect table "$OUT" "*rdma_cm  ib_cm*WRITE bandwidth *bit/s *-*"
 	expect diagnosis "$ERR" "*Only ib_cm failed*listener on port 7175*"
 }
 
@@ -383,6 +393,7 @@ run_cases \
 	stop_all_ends_foreground_commands \
 	a_removed_job_is_no_pass \
 	serve_once_stays_for_a_whole_command \
+	serve_once_outlasts_a_stranger_but_not_a_client_that_it_refuses \
 	serve_once_has_its_clients_verdict \
 	compare_pairs_its_rounds \
 	compare_says_what_one_cm_failing_points_to \

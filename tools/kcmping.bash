@@ -34,6 +34,7 @@ _kcmping_candidates()
 		[[ $value && ,$names, == *,"$4",* ]] || continue
 		case $4 in
 		--device) _kcmping_entries /sys/class/infiniband ;;
+		-I | --source) _kcmping_entries /sys/class/net ;;
 		-o | --output) return 1 ;;
 		*) [[ $value != [a-z]*'|'* ]] || echo "${value//|/$'\n'}" ;;
 		esac
@@ -42,6 +43,8 @@ _kcmping_candidates()
 
 	if [[ $3 == -* ]]; then
 		echo "$options"
+	elif [[ $2 == help ]]; then
+		_kcmping_commands "$1"
 	elif [[ $2 == report ]]; then
 		return 1
 	elif [[ $2 == stop ]]; then
@@ -62,7 +65,7 @@ _kcmping()
 
 	COMPREPLY=()
 	if ((COMP_CWORD == 1)); then
-		candidates=$(_kcmping_commands "$1")$'\n--help\n--version'
+		candidates=$(_kcmping_commands "$1")$'\nhelp\nversion\n--help\n--version'
 	elif ! candidates=$(_kcmping_candidates "$1" "${COMP_WORDS[1]}" "$word" "$previous"); then
 		compopt -o default 2>/dev/null
 		return 0

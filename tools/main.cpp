@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/console.h"
+#include "base/exhaustion.h"
 #include "base/signals.h"
 #include "cli/parser.h"
 #include "cli/values.h"
@@ -58,6 +59,8 @@ ExitStatus run(const std::vector<std::string>& arguments)
             dispatch(line.options, report);
     } catch (const Fatal& fatal) {
         report.failure = fatal.failure();
+    } catch (const std::bad_alloc&) {
+        report.failure = Failure{"no_memory", out_of_memory, out_of_memory_hint};
     } catch (const std::exception& error) {
         report.failure = Failure{"local_error", error.what()};
     }
@@ -80,6 +83,7 @@ ExitStatus run(const std::vector<std::string>& arguments)
 
 int main(int argc, char** argv)
 {
+    kcmping::exit_plainly_without_memory();
     kcmping::hold_signals();
     return static_cast<int>(kcmping::run({argv + std::min(argc, 1), argv + argc}));
 }

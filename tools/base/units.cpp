@@ -39,6 +39,45 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
     return std::ranges::find(words, word) != words.end();
 }
 
+std::optional<uint64_t> parse_hexadecimal(std::string_view digits)
+{
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, 16);
+    return error == std::errc{} && end == digits.end() ? std::optional(value) : std::nullopt;
+}
+
+/// A decimal number times base^power, if that is whole and fits. A double would round it.
+std::optional<uint64_t> scaled(std::string digits, uint64_t base, int power)
+{
+    uint64_t divisor = 1;
+    if (const size_t point = digits.find('.'); point != std::string::npos) {
+        digits.erase(point, 1);
+        for (size_t place = point; place < digits.size(); ++place)
+            if (__builtin_mul_overflow(divisor, 10, &divisor))
+                return std::nullopt;
+    }
+    auto value = parse_count(digits);
+    for (; value && power > 0; --power)
+        if (__builtin_mul_overflow(*value, base, &*value))
+            return std::nullopt;
+    return value && *value % divisor == 0 ? std::optional(*value / divisor) : std::nullopt;
+}
+
+/// A number as it was written, and what followed it.
+struct Numeral {
+    std::string digits;
+    int power;
+    std::string unit; ///< In lower case.
+};
+
+Numeral take_apart(std::string_view text)
+{
+    const auto digits = text.substr(0, text.find_first_not_of("0123456789."));
+    text = trim(text.substr(digits.size()));
+    const int power = take_prefix(text);
+    return {std::string(digits), power, lower(text)};
+}
+
 } // namespace
 
 std::optional<uint64_t> parse_count(std::string_view text)
@@ -48,26 +87,47 @@ std::optional<uint64_t> parse_count(std::string_view text)
     return text.empty() ? count : std::nullopt;
 }
 
+std::optional<uint64_t> parse_quantity(std::string_view text)
+{
+    text = trim(text);
+    if (lower(text).starts_with("0x"))
+        return parse_hexadecimal(text.substr(2));
+    const auto [digits, power, unit] = take_apart(text);
+    if (!unit.empty() && (unit != "i" || power == 0))
+        return std::nullopt;
+    return scaled(digits, unit.empty() ? 1000 : 1024, power);
+}
+
 std::optional<uint64_t> parse_size(std::string_view text)
 {
     text = trim(text);
-    const auto number = take_number<uint64_t>(text);
-    const int shift = 10 * take_prefix(text);
-    const std::string unit = lower(text);
-    if (!number || *number > UINT64_MAX >> shift)
+    if (lower(text).starts_with("0x"))
+        return parse_hexadecimal(text.substr(2));
+    const auto [digits, power, unit] = take_apart(text);
+    if (!is_one_of(unit, {"", "b"}) && (!is_one_of(unit, {"i", "ib"}) || power == 0))
         return std::nullopt;
-    if (!unit.empty() && unit != "b" && (unit != "ib" || shift == 0))
-        return std::nullopt;
-    return *number << shift;
+    return scaled(digits, 1024, power);
 }
 
 std::optional<double> parse_seconds(std::string_view text)
 {
+    if (const auto ns = parse_time(text))
+        return ns;
     text = trim(text);
-    const auto seconds = take_number<double>(text);
-    if (!seconds || !text.empty())
+    const auto number = take_number<double>(text);
+    const std::string unit = lower(text);
+    if (!number)
         return std::nullopt;
-    return *seconds * ns_per_second;
+    const double ns = *number * ns_per_second;
+    if (is_one_of(unit, {"", "sec", "secs"}))
+        return ns;
+    if (is_one_of(unit, {"m", "min"}))
+        return ns * 60;
+    if (unit == "h")
+        return ns * 60 * 60;
+    if (unit == "d")
+        return ns * 60 * 60 * 24;
+    return std::nullopt;
 }
 
 std::optional<double> parse_time(std::string_view text)

@@ -19,10 +19,13 @@ struct Rate {
     Unit unit = Unit::unstated;
 };
 
+/// Decimal digits and nothing else, as the kernel writes a number.
 std::optional<uint64_t> parse_count(std::string_view text);
-/// "64", "64k", "64KB" or "64KiB", as bytes.
+/// A number as people write it: "1000", "1k", "2.5M", "1Ki" (1024) or "0x68".
+std::optional<uint64_t> parse_quantity(std::string_view text);
+/// "64", "64k", "64KB", "64KiB", "1.5M" or "0x40", as bytes.
 std::optional<uint64_t> parse_size(std::string_view text);
-/// "0.5", as nanoseconds.
+/// "0.5", "100ms", "2s", "5m", "1h" or "1d", as nanoseconds.
 std::optional<double> parse_seconds(std::string_view text);
 /// "50us" or "2ms", as nanoseconds. The unit is required.
 std::optional<double> parse_time(std::string_view text);

@@ -38,7 +38,7 @@ enum class Syntax { flag, count, size, sizes, seconds, word, host, text, texts }
 /// Where a value goes.
 enum class Target {
     tool,      ///< The tool reads it. It may still reach a job, in another form.
-    job,       ///< To the attribute of every job, as typed.
+    job,       ///< To the attribute of every job, in the module's units.
     ib_cm_job, ///< Likewise, but only to jobs that use ib_cm.
 };
 

@@ -2,6 +2,7 @@
 #include "cli/values.h"
 
 #include "base/text.h"
+#include "cli/place.h"
 #include "host/address.h"
 #include "host/job.h"
 
@@ -46,29 +47,16 @@ std::optional<std::string> expectation(const Options& options, const OptionSpec&
     const auto is_size = [](const std::string& text) { return parse_size(text).has_value(); };
     if (canonical(value) == "auto")
         return std::nullopt;
-    if (option.syntax == Syntax::count && !parse_count(value))
-        return "a whole number";
+    if (option.syntax == Syntax::count && !parse_quantity(value))
+        return "a whole number, such as 100, 10k or 0x68";
     if ((option.syntax == Syntax::size && !is_size(value)) ||
         (option.syntax == Syntax::sizes && !std::ranges::all_of(size_bounds(options), is_size)))
         return "a size such as 64, 4k or 1M";
     if (option.syntax == Syntax::seconds && !parse_seconds(value))
-        return "a number of seconds";
+        return "a number of seconds, or a time such as 100ms or 2m";
     if (option.syntax == Syntax::word && !is_choice(option, value))
         return "one of " + join(split(option.value, '|'), ", ");
     return std::nullopt;
-}
-
-constexpr const char* not_a_host = "must be a host's name, or an IPv4 or IPv6 address";
-
-void check_host(const Options& options)
-{
-    const std::string& host = options.operands.front();
-    const int source_family = family_of(options.get("source"));
-    if (!is_host(host) || host == "0.0.0.0" || host == "::")
-        throw bad_value(options, "address", not_a_host);
-    if (source_family != AF_UNSPEC && family_of(host) != AF_UNSPEC &&
-        family_of(host) != source_family)
-        throw bad_value(options, "source", "must be of the same family as " + printable(host));
 }
 
 void check_gid(const Options& options)
@@ -79,6 +67,9 @@ void check_gid(const Options& options)
     if (options.has("source"))
         throw bad_value(options, "source",
                         "does not go with --dgid; choose the port with --device and --ib-port");
+    for (const char* key : {"ipv4", "ipv6"})
+        if (options.has(key))
+            throw bad_value(options, key, "does not go with --dgid, which uses no IP");
     if (chosen_cms(options).front() != ib_cm)
         throw bad_value(options, "cm", "rdma_cm needs HOST, and cannot use --dgid");
 }
@@ -91,9 +82,10 @@ void check_targets(const Options& options)
     if (targets.empty())
         throw Fatal("usage", "HOST is required",
                     fmt::format("kcmping {} --help", options.spec->name));
-    if (targets.size() > 1 && options.command() != ping_command && is_endless(options))
-        throw usage_error("the HOSTs take turns, so each run needs an end: set -c or -t above 0");
-    std::ranges::for_each(targets, options.has("dgid") ? check_gid : check_host);
+    if (options.has("dgid"))
+        std::ranges::for_each(targets, check_gid);
+    else
+        check_places(options);
 }
 
 void check_cms(const Options& options)
@@ -105,17 +97,44 @@ void check_cms(const Options& options)
             throw bad_value(options, key, "needs --cm ib_cm or --cm both");
 }
 
+/// Unlike split(), it keeps the empty pieces, since they are mistakes.
+std::vector<std::string> cut(const std::string& text, std::string_view separators)
+{
+    std::vector<std::string> pieces(1);
+    for (const char letter : text) {
+        if (separators.find(letter) != std::string_view::npos)
+            pieces.emplace_back();
+        else
+            pieces.back() += letter;
+    }
+    return pieces;
+}
+
+/// Adds the sizes of one item of a list: SIZE or MIN:MAX.
+void add_sizes(const Options& options, const std::string& item, std::vector<std::string>& sizes)
+{
+    const auto ends = cut(item, ":");
+    const uint64_t least = parse_size(ends.front()).value_or(0);
+    const uint64_t most = parse_size(ends.back()).value_or(0);
+    if (least == 0 || most == 0 || ends.size() > 2)
+        throw bad_value(options, "size",
+                        "must be sizes above 0: a list as in 64,1k, or a range as in 64:1M");
+    if (least > most)
+        throw bad_value(options, "size", "MIN must not be more than MAX");
+    for (uint64_t size = least; size <= most && size != 0; size *= 2)
+        if (std::ranges::count(sizes, std::to_string(size)) == 0)
+            sizes.push_back(std::to_string(size));
+}
+
 void check_sweep(const Options& options)
 {
-    const auto bounds = size_bounds(options);
-    if (bounds.size() < 2)
+    if (size_bounds(options).size() < 2)
         return;
     if (options.option("size")->syntax != Syntax::sizes)
-        throw bad_value(options, "size", "only lat and bw take a range");
+        throw bad_value(options, "size", "only lat and bw take a range or a list");
     if (canonical(options.get("op")) == "atomic")
         throw bad_value(options, "size", "an atomic is always 8 bytes");
-    if (const auto most = parse_size(bounds[1]); most && parse_size(bounds[0]) > most)
-        throw bad_value(options, "size", "MIN must not be more than MAX");
+    chosen_sizes(options);
 }
 
 } // namespace
@@ -145,7 +164,8 @@ Fatal translate_refusal(const Options& options, std::string_view last_error)
     auto words = split(last_error.substr(colon + 2), ' ');
     for (auto& word : words)
         word = translate_word(options, word);
-    return bad_value(options, std::string(last_error.substr(0, colon)), join(words, " "));
+    const std::string attribute(last_error.substr(0, colon));
+    return bad_value(options, attribute == "interface" ? "source" : attribute, join(words, " "));
 }
 
 void check_usage(const Options& options)
@@ -159,9 +179,12 @@ void check_usage(const Options& options)
         throw usage_error("stop takes either the names of jobs or --all");
     if (options.has("name"))
         check_job_name(options.get("name"));
-    for (const char* key : {"source", "address"})
-        if (options.has(key) && !is_host(options.get(key)))
-            throw bad_value(options, key, not_a_host);
+    if (const auto type = canonical(options.get("count"));
+        type == "rc" || type == "uc" || type == "ud")
+        throw bad_value(options, "count",
+                        "must be a number; unlike perftest, kcmping always uses RC");
+    if (options.command() == serve_command)
+        check_places(options);
     if (options.option("dgid") != nullptr)
         check_targets(options);
     check_cms(options);
@@ -203,7 +226,7 @@ std::string target_name(const Options& options)
 
 bool is_endless(const Options& options)
 {
-    const auto count = parse_count(options.get("count"));
+    const auto count = parse_quantity(options.get("count"));
     const auto duration = parse_seconds(options.get("duration"));
     if (count > 0U || duration > 0.0 || options.has("hold"))
         return false;
@@ -226,26 +249,33 @@ std::vector<std::string> size_bounds(const Options& options)
 {
     if (!options.has("size"))
         return {};
-    const std::string text = options.get("size");
-    const size_t colon = text.find(':');
-    if (colon == std::string::npos)
-        return {text};
-    return {text.substr(0, colon), text.substr(colon + 1)};
+    return cut(options.get("size"), ",:");
 }
 
 std::vector<std::string> chosen_sizes(const Options& options)
 {
-    auto bounds = size_bounds(options);
-    if (bounds.size() < 2)
+    if (auto bounds = size_bounds(options); bounds.size() < 2)
         return bounds;
-    const uint64_t least = parse_size(bounds[0]).value_or(0);
-    const uint64_t most = parse_size(bounds[1]).value_or(0);
-    if (least == 0 || most == 0)
-        throw bad_value(options, "size", "must be two sizes, as in 64:1M");
     std::vector<std::string> sizes;
-    for (uint64_t size = least; size <= most && size != 0; size *= 2)
-        sizes.push_back(std::to_string(size));
+    for (const auto& item : cut(options.get("size"), ","))
+        add_sizes(options, item, sizes);
     return sizes;
+}
+
+std::string module_value(const Options& options, const std::string& key, std::string_view value)
+{
+    const OptionSpec* option = options.option(key);
+    const Syntax syntax = option != nullptr ? option->syntax : Syntax::text;
+    std::optional<uint64_t> number;
+    if (syntax == Syntax::count)
+        number = parse_quantity(value);
+    else if (syntax == Syntax::size || syntax == Syntax::sizes)
+        number = parse_size(value);
+    // Less than a nanosecond must not become 0, which may mean "for ever".
+    else if (const auto ns = parse_seconds(value);
+             syntax == Syntax::seconds && ns && (*ns == 0 || *ns >= 1))
+        return fmt::format("{:.9f}", *ns / ns_per_second);
+    return number ? std::to_string(*number) : std::string(value);
 }
 
 Gates chosen_gates(const Options& options)

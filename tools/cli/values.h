@@ -32,10 +32,14 @@ bool is_endless(const Options& options);
 /// The CMs that --cm chooses, rdma_cm first.
 std::vector<std::string> chosen_cms(const Options& options);
 
-/// The one or two sizes that -s spells, as typed.
+/// Each size that -s spells, alone or as an end of a range, as typed.
 std::vector<std::string> size_bounds(const Options& options);
 /// The size of each run, as the module is to get it. None if there is no -s.
 std::vector<std::string> chosen_sizes(const Options& options);
+
+/// A value for that attribute without the units that only the tool knows. One that is malformed
+/// stays as it is, for the module to refuse.
+std::string module_value(const Options& options, const std::string& key, std::string_view value);
 
 Gates chosen_gates(const Options& options);
 

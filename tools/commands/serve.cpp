@@ -4,13 +4,14 @@
 #include "base/text.h"
 #include "cli/values.h"
 #include "commands/commands.h"
-#include "host/address.h"
 #include "host/devices.h"
 #include "host/owned_job.h"
 #include "host/waiter.h"
 #include "output/explanation.h"
 #include "output/json.h"
 #include "output/progress.h"
+#include "run/advice.h"
+#include "run/routes.h"
 #include "run/setup.h"
 
 #include <fmt/core.h>
@@ -27,10 +28,10 @@ struct Listener {
 };
 
 /// The verdict of a listener that has ended.
-Run result_of(const Job& job)
+Run result_of(const Job& job, const Options& options)
 {
     Run run = run_from(job.read_record("result/snapshot"));
-    advise(run);
+    advise(run, options);
     if (run.failure)
         run.failure->message.insert(0, job.name() + ": ");
     return run;
@@ -50,7 +51,7 @@ std::string client_line(const Run& run)
     if (facts.real("ops") > 0)
         items.push_back(total + " in " + format_time(facts.real("elapsed_ns")));
     if (facts.text("workload") == "bw" && facts.real("elapsed_ns") > 0)
-        items.push_back(format_number(per_second(run, "bytes") / bytes_per_gbit) + " Gbit/s");
+        items.push_back(format_bit_rate(per_second(run, "bytes")));
     if (const auto how = facts.text("established_by"); how == "event" || how == "receive")
         items.push_back(fmt::format("established by {} with no RTU", how));
     if (facts.has("warning"))
@@ -67,6 +68,7 @@ public:
     void serve();
 
 private:
+    Job& add_listener(const std::string& cm);
     void announce();
     void note(const std::string& text);
     void print_clients(Listener& listener) const;
@@ -82,18 +84,29 @@ private:
 Server::Server(const Options& options, Report& report, std::function<void(Run&)> inspect)
     : options_(options), report_(report), inspect_(std::move(inspect))
 {
-    const auto lifetime =
-        options.has("detach") ? OwnedJob::Lifetime::detached : OwnedJob::Lifetime::foreground;
     for (const auto& cm : chosen_cms(options)) {
-        Job& job = *listeners_.emplace_back(options.get("name", "server") + '-' + cm, lifetime).job;
+        Job& job = add_listener(cm);
         job.write("role", "server");
+        // One --max-memory covers both CMs.
+        job.write("budget", owned_name("serve"));
         configure(job, options, cm);
     }
-    if (!options.has("address"))
-        return;
-    const std::string address = resolve(options.get("address"));
+    const std::string address = listening_address(options);
     for (Listener& listener : listeners_)
         set(*listener.job, options, "address", address);
+}
+
+Job& Server::add_listener(const std::string& cm)
+{
+    const auto lifetime =
+        options_.has("detach") ? OwnedJob::Lifetime::detached : OwnedJob::Lifetime::foreground;
+    try {
+        return *listeners_.emplace_back(options_.get("name", "server") + '-' + cm, lifetime).job;
+    } catch (const Fatal& fatal) {
+        if (fatal.failure().reason != "job_exists")
+            throw;
+        throw Fatal("job_exists", fatal.what(), second_server_hint(options_));
+    }
 }
 
 void Server::listen()
@@ -104,7 +117,7 @@ void Server::listen()
         const Record snapshot = listener->job->read_record("result/snapshot");
         if (snapshot.text("state") != "failed" || snapshot.real("clients.finished") > 0)
             continue;
-        const Failure failure = *result_of(*listener->job).failure;
+        const Failure failure = *result_of(*listener->job, options_).failure;
         if (listener == listeners_.begin() || failure.reason != "unsupported")
             throw Fatal(failure);
         note("there is only iWARP here, which has no IB CM: serving rdma_cm alone");
@@ -177,7 +190,7 @@ bool Server::tend(Listener& listener, bool signalled)
         const bool ended = listener.job->ended();
         print_clients(listener);
         if (ended)
-            record(result_of(*listener.job), listener.next_client > 0);
+            record(result_of(*listener.job, options_), listener.next_client > 0);
         return !ended;
     } catch (const JobGone& gone) {
         record({.failure = gone.failure()}, false);

@@ -4,9 +4,10 @@
 #include "commands/commands.h"
 #include "output/explanation.h"
 #include "output/ladder.h"
+#include "output/progress.h"
 #include "output/summary.h"
-#include "result/hint.h"
-#include "run/client.h"
+#include "run/rota.h"
+#include "run/sweep.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -31,9 +32,14 @@ public:
     void tend();
     const Client& client() const { return client_; }
 
+    /// Adds a lane for each run. Once they have had their turns, conclude_lanes() reports them.
+    void add_lanes(std::vector<Lane>& lanes);
+    void conclude_lanes(const std::vector<Lane>& lanes);
+
 private:
     bool is_sweep() const { return size_bounds(options_).size() > 1; }
     std::string interval() const;
+    Settings settings_at(size_t size_index) const;
     void start(const std::string& cm, size_t size_index, bool more);
     std::optional<Run> judge(Run run);
     void conclude(const Run& run);
@@ -71,15 +77,19 @@ std::string Workload::interval() const
     return options_.get("interval", live ? "1" : "0");
 }
 
-void Workload::start(const std::string& cm, size_t size_index, bool more)
+Settings Workload::settings_at(size_t size_index) const
 {
     Settings settings{{"workload", options_.spec->name}, {"interval", interval()}};
     if (!sizes_.empty())
         settings["size"] = sizes_.at(size_index);
+    return settings;
+}
 
+void Workload::start(const std::string& cm, size_t size_index, bool more)
+{
     const bool flat_out = parse_seconds(interval()) == 0.0;
     const bool sampled = options_.command() == ping_command ? !options_.has("quiet") : !flat_out;
-    client_.start(cm, settings, more,
+    client_.start(cm, settings_at(size_index), more,
                   {.heading = text_ && !is_sweep(),
                    .sample_lines = text_ && sampled,
                    .name_cm = client_.cms().size() > 1,
@@ -130,56 +140,75 @@ void Workload::run_once(const std::string& cm, bool more)
         conclude(*run);
 }
 
-void blame_size(Run& run, const std::vector<Run>& earlier)
-{
-    if (exit_status(run) == ExitStatus::interrupted || (earlier.empty() && !connected(run)))
-        return;
-    const auto size = [](const Run& which) { return which.snapshot.number("size").value_or(0); };
-    run.failure->message += fmt::format("; the sweep failed at {}", format_size(size(run)));
-    if (earlier.empty())
-        return;
-    run.failure->message +=
-        fmt::format(", and last passed at {}", format_size(size(earlier.back())));
-    run.failure->hint = sweep_hint(run, size(earlier.back()));
-}
-
 void Workload::run_sweep(const std::string& cm, bool more)
 {
-    std::vector<Run> rows;
-    std::optional<Run> run;
-    for (size_t index = 0; index < sizes_.size() && !(run && run->failure); ++index) {
+    Sweep sweep(report_, text_);
+    for (size_t index = 0; index < sizes_.size() && !sweep.broken(); ++index) {
         console::status(fmt::format("{}: {}, size {} of {}", cm,
                                     format_size(std::stoull(sizes_[index])), index + 1,
                                     sizes_.size()));
         start(cm, index, more || index + 1 < sizes_.size());
-        run = judge(client_.wait());
+        auto run = judge(client_.wait());
         if (!run)
             return;
-        if (run->failure)
-            blame_size(*run, rows);
-        report_.runs.push_back(*run);
-        if (run->snapshot.real("ops") > 0)
-            rows.push_back(*run);
-        if (text_ && run->snapshot.real("ops") > 0)
-            console::out((rows.size() == 1 ? sweep_header(*run) : "") + sweep_row(*run));
-        if (text_ && !run->failure)
-            console::err(explain(*run));
+        sweep.add(std::move(*run));
     }
-    if (!text_)
-        return;
-    console::out((rows.empty() ? "" : sweep_footer(rows)) + ladder(*run));
-    if (run->failure)
-        console::err(explain(*run));
+    sweep.finish();
 }
 
-/// For pings with no end: if they took turns, the second one's would never come.
-void run_together(const Options& options, Report& report)
+void Workload::add_lanes(std::vector<Lane>& lanes)
 {
-    const auto targets = each_target(options);
-    std::list<Workload> workloads;
-    for (const Options& target : targets)
-        workloads.emplace_back(target, report);
+    client_.note_iwarp(report_);
+    for (const auto& cm : client_.cms())
+        for (size_t index = 0; index < std::max<size_t>(sizes_.size(), 1); ++index)
+            lanes.push_back({&client_, cm, settings_at(index)});
+}
 
+void Workload::conclude_lanes(const std::vector<Lane>& lanes)
+{
+    for (const auto& cm : client_.cms()) {
+        Sweep sweep(report_, text_);
+        if (text_)
+            console::out("\n");
+        for (const Lane& lane : lanes) {
+            if (lane.client != &client_ || lane.cm != cm || !lane.total)
+                continue;
+            Run run = *lane.total;
+            apply(gates_, run);
+            if (is_sweep()) {
+                sweep.add(std::move(run));
+                continue;
+            }
+            if (text_ && connected(run))
+                console::out(heading(run.snapshot));
+            conclude(run);
+        }
+        if (is_sweep())
+            sweep.finish();
+    }
+}
+
+/// One after the other, the second run's time would never come.
+void run_by_turns(std::list<Workload>& workloads, const Options& options, Report& report)
+{
+    std::vector<Lane> lanes;
+    for (Workload& workload : workloads)
+        workload.add_lanes(lanes);
+    if (lanes.size() == 1)
+        return workloads.front().run();
+    try {
+        Rota(options, report, lanes).run();
+    } catch (const Fatal& fatal) {
+        // The turns so far are still worth having.
+        report.failure = fatal.failure();
+    }
+    for (Workload& workload : workloads)
+        workload.conclude_lanes(lanes);
+}
+
+/// Pings with pauses between them leave room for each other.
+void run_together(std::list<Workload>& workloads, const Options& options, Report& report)
+{
     const Waiter waiter;
     std::ranges::for_each(workloads, &Workload::start_all);
     for (;;) {
@@ -200,19 +229,42 @@ void run_together(const Options& options, Report& report)
     });
 }
 
+void run_endlessly(const Options& options, Report& report)
+{
+    const auto targets = each_target(options);
+    std::list<Workload> workloads;
+    for (const Options& target : targets)
+        workloads.emplace_back(target, report);
+    if (options.command() == ping_command && parse_seconds(options.get("interval")) != 0.0)
+        run_together(workloads, options, report);
+    else
+        run_by_turns(workloads, options, report);
+}
+
+/// Without the repeats of a sweep that missed a gate at many sizes.
+std::vector<Run> distinct_verdicts(std::vector<Run> runs)
+{
+    const auto repeats = std::ranges::unique(runs, {}, [](const Run& run) {
+        return std::tuple(run.snapshot.text("peer.name"), run.snapshot.text("cm"),
+                          run.failure ? run.failure->reason : "");
+    });
+    runs.erase(repeats.begin(), repeats.end());
+    return runs;
+}
+
 } // namespace
 
 void run_workload(const Options& options, Report& report)
 {
-    if (options.command() == ping_command && is_endless(options)) {
-        run_together(options, report);
+    if (is_endless(options)) {
+        run_endlessly(options, report);
     } else {
         for (const Options& target : each_target(options))
             if (!cut_short(report))
                 Workload(target, report).run();
     }
     if (!options.has("json"))
-        console::out(verdicts(target_names(options), report.runs));
+        console::out(verdicts(target_names(options), distinct_verdicts(report.runs)));
 }
 
 } // namespace kcmping

@@ -3,13 +3,16 @@
 
 #include "base/file.h"
 #include "base/signals.h"
+#include "base/units.h"
 #include "result/failure.h"
 
 #include <algorithm>
 #include <arpa/inet.h>
 #include <array>
+#include <climits>
 #include <fmt/core.h>
 #include <future>
+#include <net/if.h>
 #include <netdb.h>
 
 namespace kcmping {
@@ -35,14 +38,48 @@ std::string text_with_scope(const sockaddr& address)
     return text.data();
 }
 
+/// A silent name server holds getaddrinfo up for long, and Ctrl-C must work meanwhile.
+std::pair<int, Addresses> look_up_interruptibly(const std::string& host, int family)
+{
+    std::packaged_task task([host, family] { return look_up(host, family, 0); });
+    auto answer = task.get_future();
+    try {
+        std::thread(std::move(task)).detach();
+    } catch (const std::system_error&) {
+        throw thread_failure();
+    }
+    while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
+        if (interrupted())
+            throw Fatal("cancelled", "interrupted while looking up " + host);
+    return answer.get();
+}
+
+std::string interface_numbered(uint64_t index)
+{
+    std::array<char, IF_NAMESIZE> name{};
+    return index <= INT_MAX && if_indextoname(index, name.data()) != nullptr ? name.data() : "";
+}
+
+/// With its "%". One that names no interface stays, for the module to refuse.
+std::string canonical_scope(const std::string& scope)
+{
+    const auto index = parse_count(scope);
+    std::string name = interface_named(scope);
+    if (name.empty() && index == 0U)
+        return {};
+    if (name.empty() && index)
+        name = interface_numbered(*index);
+    return '%' + (name.empty() ? scope : name);
+}
+
 } // namespace
 
 int family_of(const std::string& address)
 {
-    in6_addr binary{};
-    if (inet_pton(AF_INET, address.c_str(), &binary) == 1)
-        return AF_INET;
     const std::string unscoped = address.substr(0, address.find('%'));
+    in6_addr binary{};
+    if (inet_pton(AF_INET, unscoped.c_str(), &binary) == 1)
+        return AF_INET;
     return inet_pton(AF_INET6, unscoped.c_str(), &binary) == 1 ? AF_INET6 : AF_UNSPEC;
 }
 
@@ -53,28 +90,70 @@ bool is_host(const std::string& text)
     };
     // getaddrinfo would make 192.0.0.2 of the mistyped 192.0.2.
     const bool has_letter = text.find_first_not_of("0123456789.") != std::string::npos;
-    return family_of(text) != AF_UNSPEC || (has_letter && std::ranges::all_of(text, fits_a_name));
+    return family_of(text) != AF_UNSPEC ||
+           (has_letter && text.front() != '-' && std::ranges::all_of(text, fits_a_name));
 }
 
-std::string resolve(const std::string& host, int family)
+std::string canonical_address(const std::string& text)
+{
+    constexpr size_t ipv4_offset = 12;
+    const int family = family_of(text);
+    if (family == AF_UNSPEC)
+        return text;
+
+    const size_t percent = text.find('%');
+    in6_addr binary{};
+    std::array<char, INET6_ADDRSTRLEN> spelt{};
+    inet_pton(family, text.substr(0, percent).c_str(), &binary);
+    if (family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&binary))
+        inet_ntop(AF_INET, &binary.s6_addr[ipv4_offset], spelt.data(), spelt.size());
+    else
+        inet_ntop(family, &binary, spelt.data(), spelt.size());
+    return spelt.data() +
+           (percent == std::string::npos ? "" : canonical_scope(text.substr(percent + 1)));
+}
+
+bool is_wildcard(const std::string& address)
+{
+    return address == "0.0.0.0" || address == "::";
+}
+
+bool is_link_local(const std::string& address)
+{
+    in6_addr binary{};
+    return inet_pton(AF_INET6, address.substr(0, address.find('%')).c_str(), &binary) == 1 &&
+           IN6_IS_ADDR_LINKLOCAL(&binary);
+}
+
+std::string interface_named(const std::string& name)
+{
+    // The kernel would take the label eth0:1, which stands for one address, for all of eth0.
+    if (name.find(':') != std::string::npos)
+        return {};
+    return interface_numbered(if_nametoindex(name.c_str()));
+}
+
+std::vector<std::string> resolve(const std::string& host, int family)
 {
     if (family_of(host) != AF_UNSPEC)
-        return host;
+        return {canonical_address(host)};
 
-    // A silent name server holds getaddrinfo up for long, and Ctrl-C must work meanwhile.
-    std::packaged_task task([host, family] { return look_up(host, family, 0); });
-    auto answer = task.get_future();
-    std::thread(std::move(task)).detach();
-    while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
-        if (interrupted())
-            throw Fatal("cancelled", "interrupted while looking up " + host);
-
-    const auto [error, addresses] = answer.get();
-    if (error == 0)
-        return text_with_scope(*addresses->ai_addr);
+    const auto [error, answer] = look_up_interruptibly(host, family);
+    if (error == EAI_MEMORY)
+        throw std::bad_alloc();
+    std::vector<std::string> addresses;
+    for (const addrinfo* entry = answer.get(); entry != nullptr; entry = entry->ai_next) {
+        std::string address = canonical_address(text_with_scope(*entry->ai_addr));
+        const bool wanted = family == AF_UNSPEC || family_of(address) == family;
+        if (wanted && std::ranges::count(addresses, address) == 0)
+            addresses.push_back(std::move(address));
+    }
+    if (!addresses.empty())
+        return addresses;
     const char* kind = family == AF_INET ? "IPv4 " : family == AF_INET6 ? "IPv6 " : "";
     throw Fatal("unknown_host",
-                fmt::format("cannot find an {}address for {}: {}", kind, host, gai_strerror(error)),
+                fmt::format("cannot find an {}address for {}: {}", kind, host,
+                            gai_strerror(error != 0 ? error : EAI_NONAME)),
                 "check the name, or give the address of the host's RDMA interface");
 }
 
@@ -84,7 +163,7 @@ std::string numeric_text(const sockaddr& address)
     return text.substr(0, text.find('%'));
 }
 
-std::optional<std::string> source_for(const std::string& address)
+std::optional<std::string> source_for(const std::string& address, const std::string& interface)
 {
     const auto [error, peer] = look_up(address, AF_UNSPEC, AI_NUMERICHOST);
     if (error != 0)
@@ -94,7 +173,9 @@ std::optional<std::string> source_for(const std::string& address)
     sockaddr_storage storage{};
     auto* local = reinterpret_cast<sockaddr*>(&storage);
     socklen_t length = sizeof(storage);
-    if (connect(probe.get(), peer->ai_addr, peer->ai_addrlen) != 0 ||
+    if (setsockopt(probe.get(), SOL_SOCKET, SO_BINDTODEVICE, interface.c_str(), interface.size()) !=
+            0 ||
+        connect(probe.get(), peer->ai_addr, peer->ai_addrlen) != 0 ||
         getsockname(probe.get(), local, &length) != 0)
         return std::nullopt;
     return numeric_text(*local);

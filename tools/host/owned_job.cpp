@@ -17,9 +17,7 @@ constexpr std::chrono::milliseconds renewal_period{500};
 const std::string& created(const std::string& name)
 {
     if (!Job::create(name))
-        throw Fatal(
-            "job_exists", fmt::format("there is already a job named {}", name),
-            fmt::format("remove it with \"kcmping stop {}\", or choose another --name", name));
+        throw Fatal("job_exists", fmt::format("there is already a job named {}", name));
     return name;
 }
 
@@ -65,6 +63,9 @@ OwnedJob::OwnedJob(const std::string& name, Lifetime lifetime) : job_(created(na
         job_.claim();
         job_.write("lease", lease_seconds);
         renewer_ = std::jthread(renew_lease, std::ref(job_));
+    } catch (const std::system_error&) {
+        job_.remove();
+        throw thread_failure();
     } catch (...) {
         job_.remove();
         throw;

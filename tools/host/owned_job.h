@@ -22,6 +22,7 @@ public:
     ~OwnedJob();
 
     Job& operator*() { return job_; }
+    const Job& operator*() const { return job_; }
     Job* operator->() { return &job_; }
 
     /// Leaves a detached job behind.

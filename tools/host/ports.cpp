@@ -163,6 +163,16 @@ std::vector<Port> read_ports(const std::string& sysfs, const AddressBook& addres
     return ports;
 }
 
+std::vector<Netdev> rdma_interfaces()
+{
+    std::vector<Netdev> interfaces;
+    for (const Port& port : read_ports())
+        for (const Netdev& netdev : port.netdevs)
+            if (std::ranges::count(interfaces, netdev.name, &Netdev::name) == 0)
+                interfaces.push_back(netdev);
+    return interfaces;
+}
+
 std::string ethernet_interface()
 {
     for (const auto& [name, addresses] : local_addresses())

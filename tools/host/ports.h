@@ -16,6 +16,9 @@ AddressBook local_addresses();
 std::vector<Port> read_ports(const std::string& sysfs = "/sys",
                              const AddressBook& addresses = local_addresses());
 
+/// The interfaces that have an RDMA device.
+std::vector<Netdev> rdma_interfaces();
+
 /// The name of an Ethernet interface that has an address, or else a likely name.
 std::string ethernet_interface();
 

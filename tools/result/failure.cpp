@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "result/failure.h"
 
+#include "base/exhaustion.h"
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -50,7 +52,16 @@ Fatal system_failure(std::string_view action, int error)
     std::string message = fmt::format("cannot {}: {}", action, std::strerror(error));
     if (error == EACCES || error == EPERM || error == EROFS)
         return {"no_privilege", std::move(message), "run it as root, outside any container"};
+    if (error == ENOMEM)
+        return {"no_memory", std::move(message), out_of_memory_hint};
     return {"local_error", std::move(message)};
+}
+
+Fatal thread_failure()
+{
+    return {"no_memory",
+            "cannot start a thread: there is not enough memory, or too many are running",
+            R"(free some memory, or raise the limits of "ulimit -v" and "ulimit -u")"};
 }
 
 } // namespace kcmping

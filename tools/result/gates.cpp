@@ -12,8 +12,7 @@ std::string describe(double rate, Rate::Unit unit)
 {
     if (unit != Rate::Unit::bytes)
         return format_number(rate) + "/s";
-    return fmt::format("{} Gbit/s ({} MiB/s)", format_number(rate / bytes_per_gbit),
-                       format_number(rate / bytes_per_mib));
+    return fmt::format("{} ({} MiB/s)", format_bit_rate(rate), format_number(rate / bytes_per_mib));
 }
 
 std::optional<std::string> rate_miss(const Rate& least, const Run& run)

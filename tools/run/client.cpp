@@ -3,8 +3,7 @@
 
 #include "base/console.h"
 #include "cli/values.h"
-#include "host/address.h"
-#include "result/hint.h"
+#include "run/advice.h"
 #include "run/setup.h"
 
 #include <algorithm>
@@ -36,7 +35,7 @@ Client::Client(const Options& options) : options_(options), cms_(chosen_cms(opti
         add_job(cm);
     try {
         if (!options.has("dgid"))
-            set_addresses();
+            find_routes();
     } catch (const Fatal& fatal) {
         const std::string& reason = fatal.failure().reason;
         if (reason != "unknown_host" && (reason != "usage" || options.target_number == 0))
@@ -58,23 +57,27 @@ void Client::add_job(const std::string& cm)
         set(job, options_, "duration", options_.get("duration"));
 }
 
-void Client::set_addresses()
+void Client::find_routes()
 {
-    const std::string& host = options_.operands.at(0);
-    const std::string source =
-        options_.has("source") ? resolve(options_.get("source"), family_of(host)) : "";
-    const std::string address = resolve(host, family_of(source));
-    for (auto& [cm, job] : jobs_) {
-        set(*job, options_, "address", address);
-        if (!source.empty())
-            set(*job, options_, "source", source);
-    }
+    routes_ = routes_to_target(options_);
+    for (auto& [cm, job] : jobs_)
+        aim(*job, routes_.front());
 
     // Finding out from ib_cm's own run is too late for a server with --once, which would by then
     // have been told to expect that run.
-    if (cms_.size() > 1 &&
-        has_only_iwarp(source.empty() ? source_for(address).value_or("") : source))
+    const auto is_iwarp_alone = [this](const Route& route) {
+        return is_iwarp_route(route, options_);
+    };
+    if (cms_.size() > 1 && std::ranges::all_of(routes_, is_iwarp_alone))
         drop_ib_cm();
+}
+
+void Client::aim(Job& job, const Route& route) const
+{
+    set(job, options_, "address", route.address);
+    set(job, options_, "source", route.source);
+    if (!route.interface.empty())
+        set(job, options_, "interface", route.interface);
 }
 
 void Client::start(const std::string& cm, const Settings& settings, bool more, const Wishes& wishes)
@@ -88,8 +91,62 @@ void Client::start(const std::string& cm, const Settings& settings, bool more, c
         return;
     }
     job.write("more", more ? "1" : "0");
-    trials_.emplace_back(job, outline_of(job, options_), wishes, devices_[cm]);
+    Errand& errand = errands_.emplace_back();
+    errand.cm = cm;
+    errand.wishes = wishes;
+    errand.route = proven_route_.value_or(0);
+    attempt(errand);
+}
+
+void Client::attempt(Errand& errand)
+{
+    Job& job = *jobs_.at(errand.cm);
+    if (routes_.size() > 1)
+        aim(job, routes_.at(errand.route));
+    errand.trial.emplace(job, outline_of(job, options_), errand.wishes, devices_[errand.cm]);
     launch(job, options_);
+}
+
+bool Client::has_next_route(const Errand& errand) const
+{
+    const bool keeps_to_it = proven_route_ && *proven_route_ <= errand.route;
+    return !keeps_to_it && errand.route + 1 < routes_.size();
+}
+
+/// The connect workload outlives its failures, and would wait for a silent address in each cycle.
+bool Client::is_dialling_on_trial(const Errand& errand) const
+{
+    if (!has_next_route(errand))
+        return false;
+    const Job& job = *jobs_.at(errand.cm);
+    return job.present() && job.read("workload") == "connect" && job.read("result/ops") == "0";
+}
+
+std::optional<Run> Client::advance(Errand& errand)
+{
+    Job& job = *jobs_.at(errand.cm);
+    if (is_dialling_on_trial(errand) &&
+        !job.read_record("result/snapshot").section("failures").empty())
+        job.write("run", "0");
+    auto run = errand.trial->advance();
+    if (!run)
+        return std::nullopt;
+
+    devices_[errand.cm] = run->snapshot.text("device");
+    errand.attempts.push_back(*run);
+    if (!missed_server(*run)) {
+        if (connected(*run) && !proven_route_)
+            proven_route_ = errand.route;
+    } else if (has_next_route(errand)) {
+        ++errand.route;
+        if (!options_.has("json"))
+            console::out(fmt::format("note: {} over {}: {}; trying {}\n", target_name(options_),
+                                     errand.cm, run->failure->message,
+                                     routes_[errand.route].address));
+        attempt(errand);
+        return advance(errand);
+    }
+    return account_for(std::move(errand.attempts));
 }
 
 Run Client::wait()
@@ -108,24 +165,32 @@ std::optional<Run> Client::advance()
         unstarted_.pop_front();
         return run;
     }
-    for (auto trial = trials_.begin(); trial != trials_.end(); ++trial) {
-        if (auto run = trial->advance()) {
-            trials_.erase(trial);
-            devices_[run->snapshot.text("cm")] = run->snapshot.text("device");
-            if (run->failure && options_.has("dgid"))
-                run->failure->hint = gid_hint(*run->failure);
-            advise(*run);
+    for (auto errand = errands_.begin(); errand != errands_.end(); ++errand) {
+        if (auto run = advance(*errand)) {
+            errands_.erase(errand);
+            advise(*run, options_);
             return run;
         }
     }
     return std::nullopt;
 }
 
+bool Client::running() const
+{
+    return std::ranges::any_of(errands_, [this](const Errand& errand) {
+        const Job& job = *jobs_.at(errand.cm);
+        return job.present() && !job.ended();
+    });
+}
+
 std::chrono::milliseconds Client::patience() const
 {
+    // No event marks a failed cycle.
+    constexpr std::chrono::milliseconds glance{200};
     auto patience = Waiter::for_ever;
-    for (const Trial& trial : trials_)
-        patience = std::min(patience, trial.patience());
+    for (const Errand& errand : errands_)
+        patience = std::min({patience, errand.trial->patience(),
+                             is_dialling_on_trial(errand) ? glance : Waiter::for_ever});
     return patience;
 }
 

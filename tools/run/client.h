@@ -5,6 +5,7 @@
 #include "host/owned_job.h"
 #include "host/waiter.h"
 #include "result/report.h"
+#include "run/routes.h"
 #include "run/trial.h"
 
 #include <list>
@@ -15,6 +16,7 @@ namespace kcmping {
 using Settings = std::map<std::string, std::string>;
 
 /// A client command's jobs for one target: one for each CM, which runs as often as it is asked to.
+/// A run tries the target's addresses in turn. Once one has reached the server, all keep to that.
 class Client {
 public:
     /// Checks every option with the module, so that none fails after the first run. If the target
@@ -31,7 +33,9 @@ public:
     Run wait();
     /// The same without waiting, for a caller that watches several clients.
     std::optional<Run> advance();
-    bool busy() const { return !trials_.empty() || !unstarted_.empty(); }
+    bool busy() const { return !errands_.empty() || !unstarted_.empty(); }
+    /// Whether the module is still at work on a run.
+    bool running() const;
     std::chrono::milliseconds patience() const;
 
     /// Whether this is ib_cm's run of "both", failing only because the route is iWARP.
@@ -41,15 +45,31 @@ public:
     void drop_ib_cm() { cms_.resize(1); }
 
 private:
+    /// A run under way, with its attempts at earlier addresses.
+    struct Errand {
+        std::string cm;
+        Wishes wishes;
+        size_t route = 0;
+        std::optional<Trial> trial;
+        std::vector<Run> attempts;
+    };
+
     void add_job(const std::string& cm);
-    void set_addresses();
+    void find_routes();
+    void aim(Job& job, const Route& route) const;
+    void attempt(Errand& errand);
+    bool has_next_route(const Errand& errand) const;
+    bool is_dialling_on_trial(const Errand& errand) const;
+    std::optional<Run> advance(Errand& errand);
 
     const Options& options_;
     std::vector<std::string> cms_;
     std::map<std::string, OwnedJob> jobs_;
     std::optional<Waiter> waiter_;
     std::optional<Failure> obstacle_;
-    std::list<Trial> trials_;
+    std::vector<Route> routes_; ///< None with --dgid.
+    std::optional<size_t> proven_route_;
+    std::list<Errand> errands_;
     std::list<Run> unstarted_;
     std::map<std::string, std::string> devices_; ///< That each CM last used.
 };

@@ -12,13 +12,10 @@ void prepare_module(const Options& options);
 /// Throws a usage error if the module refuses the value.
 void set(Job& job, const Options& options, const std::string& attribute, std::string_view value);
 
-/// Gives a new job its CM, its port, and every option that goes to it as typed.
+/// Gives a new job its CM, its port, and every option that goes straight to it.
 void configure(Job& job, const Options& options, const std::string& cm);
 
 /// Starts the job. One that fails at once has the reason in its result, like any other.
 void launch(Job& job, const Options& options);
-
-/// Sets the hint of a run that failed.
-void advise(Run& run);
 
 } // namespace kcmping

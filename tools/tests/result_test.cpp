@@ -171,6 +171,20 @@ TEST(Hints, FollowThePhaseAndNameThePeer)
                 HasSubstr("MTU"));
 }
 
+TEST(Hints, AdviseOnlyWhatCanBeDone)
+{
+    const auto unheard = failed_run("no_listener", "cm \"ib_cm\"\npeer.port 9001");
+    EXPECT_THAT(hint_for(unheard), HasSubstr("\"kcmping serve -p 9000\""));
+    const auto unrouted = failed_run("no_route", "peer.address \"fe80::1%ib0\"");
+    EXPECT_THAT(hint_for(unrouted), HasSubstr("\"ip route get fe80::1 oif ib0\""));
+
+    for (const char* phase : {"error.phase \"connect\"", "error.phase \"transfer\""}) {
+        auto iwarp = failed_run("timeout", phase);
+        iwarp.path = Record::parse("transport \"iwarp\"");
+        EXPECT_THAT(hint_for(iwarp), Not(testing::ContainsRegex("4791|--mtu")));
+    }
+}
+
 TEST(Hints, ListTheAddressesThatHaveADevice)
 {
     EXPECT_THAT(device_hint({"192.0.2.1 (a, b)", "::1 (c, d)"}), HasSubstr("(a, b), ::1"));

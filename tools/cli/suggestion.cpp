@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/suggestion.h"
+
+#include "base/spelling.h"
+#include "base/text.h"
+#include "host/address.h"
+
+#include <algorithm>
+#include <array>
+#include <fmt/core.h>
+
+namespace kcmping {
+namespace {
+
+struct Synonym {
+    const char* theirs; ///< With commas between them.
+    const char* ours;
+};
+
+constexpr auto command_synonyms = std::to_array<Synonym>({
+    {"server,listen,start,-s,--server", "serve"},
+    {"client,rping,-c,--client", "ping"},
+    {"latency,ib_send_lat,send_lat", "lat"},
+    {"ib_write_lat,write_lat", "lat --op write"},
+    {"ib_read_lat,read_lat", "lat --op read"},
+    {"ib_atomic_lat,atomic_lat", "lat --op atomic"},
+    {"bandwidth,throughput,ib_write_bw,write_bw", "bw"},
+    {"ib_send_bw,send_bw", "bw --op send"},
+    {"ib_read_bw,read_bw", "bw --op read"},
+    {"ib_atomic_bw,atomic_bw", "bw --op atomic"},
+    {"cmtime", "connect"},
+    {"ls,ps,status,show,jobs", "list"},
+    {"kill,rm,cancel", "stop"},
+    {"check,info,devices", "doctor"},
+    {"-v", "version"},
+    {"-?", "help"},
+});
+
+/// Those of perftest, ping(8), iperf3 and rping. The first that the command can obey is offered.
+constexpr auto option_synonyms = std::to_array<Synonym>({
+    {"-d,--ib-dev,--dev", "--device NAME"},
+    {"-x", "--gid-index N"},
+    {"-n,-C,--iters,--iterations", "-c/--count N"},
+    {"-D,--duration,--runtime", "-t/--time SECS"},
+    {"--run_infinitely", "-t 0"},
+    {"--tx-depth,--iodepth", "--depth N"},
+    {"-q,-P,--qp,--parallel,--numjobs", "--qps N"},
+    {"-P", "--parallel N"},
+    {"-l,--post_list", "--chain N"},
+    {"-l,-S,--length,--bs", "-s/--size SIZE"},
+    {"-Q,--cq-mod", "--signal N"},
+    {"-Q,-T,--tclass", "--tos N"},
+    {"-b,--bidirectional,--duplex", "--bidir"},
+    {"--reversed", "--reverse"},
+    {"-e,--events", "--wait event"},
+    {"-R,--rdma_cm", "--cm rdma_cm"},
+    {"-m", "--mtu BYTES"},
+    {"-u,--qp-timeout", "--ack-timeout N"},
+    {"--inline_size", "--inline BYTES"},
+    {"--pkey_index", "--pkey PKEY"},
+    {"-a,-B,-I,--source,--bind_source_ip,--source_ip", "--bind ADDR"},
+    {"-B,-b,--bind,--interface,--bind_source_ip,--source_ip", "-I/--source SOURCE"},
+    {"--ipv6-addr", "-6"},
+    {"--data_validation,--validate", "--verify"},
+    {"-W,--connect-timeout", "--timeout SECS"},
+    {"-J,--out_json", "--json"},
+    {"-1,--one-off", "--once"},
+    {"-D,--daemon", "--detach"},
+    {"-w,-y,--limit_bw,--limit_msgrate", "--min-rate RATE"},
+});
+
+/// For one command, these come before the others.
+struct Idiom {
+    unsigned commands;
+    const char* theirs;
+    const char* advice;
+};
+
+constexpr auto idioms = std::to_array<Idiom>({
+    {lat_command | bw_command, "-a,--all", "did you mean -s 2:8M?"},
+    {ping_command, "-f", "did you mean -i 0 -q?"},
+    {ping_command, "-w", "did you mean -t/--time SECS?"},
+    {bw_command, "-R", "did you mean --reverse? perftest's -R is --cm rdma_cm, the default"},
+    {~0U, "-F,--CPU-freq,--report_gbits", "leave it out, as kcmping has no need of it"},
+    {~0U, "-V,--version", "did you mean \"kcmping --version\"?"},
+});
+
+bool is_among(const std::string& word, const char* names)
+{
+    // The case of a single letter matters.
+    return std::ranges::any_of(split(names, ','), [&word](const std::string& name) {
+        return name.size() == 2 ? name == word : canonical(name) == canonical(word);
+    });
+}
+
+bool takes(const CommandSpec& command, const std::string& name)
+{
+    return std::ranges::any_of(option_specs(), [&](const OptionSpec& option) {
+        return (option.commands & command.command) != 0 &&
+               std::ranges::count(split(option.names, ','), name) > 0;
+    });
+}
+
+/// Such as "it is for bw and reg".
+std::string whose_option(const std::string& typed)
+{
+    std::vector<std::string> owners;
+    for (const CommandSpec& command : command_specs())
+        if (takes(command, typed))
+            owners.emplace_back(command.name);
+    return owners.empty() ? "" : "it is for " + join(owners, ", ");
+}
+
+std::string misspelt_option(const CommandSpec& command, const std::string& typed)
+{
+    std::vector<std::string> names{"help"};
+    for (const OptionSpec& option : option_specs())
+        if ((option.commands & command.command) != 0)
+            names.push_back(split(option.names, ',').back().substr(2));
+    const size_t dashes = std::min(typed.find_first_not_of('-'), typed.size());
+    const std::string name = nearest(typed.substr(dashes), names);
+    return name.empty() ? "" : fmt::format("did you mean --{}?", name);
+}
+
+} // namespace
+
+std::string suggest_command(const std::string& typed)
+{
+    for (const auto& [theirs, ours] : command_synonyms)
+        if (is_among(typed, theirs))
+            return ours;
+    std::vector<std::string> names;
+    for (const CommandSpec& command : command_specs())
+        names.emplace_back(command.name);
+    names.insert(names.end(), {"help", "version"});
+    if (family_of(typed) != AF_UNSPEC)
+        return "ping " + shell_word(typed);
+    return nearest(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
+}
+
+std::string suggest_option(const CommandSpec& command, const std::string& typed)
+{
+    for (const auto& [commands, theirs, advice] : idioms)
+        if ((commands & command.command) != 0 && is_among(typed, theirs))
+            return advice;
+    for (const auto& [theirs, ours] : option_synonyms) {
+        const std::string offer = ours;
+        if (is_among(typed, theirs) && takes(command, offer.substr(0, offer.find_first_of("/ "))))
+            return fmt::format("did you mean {}?", offer);
+    }
+    const std::string owners = whose_option(typed);
+    return owners.empty() ? misspelt_option(command, typed) : owners;
+}
+
+} // namespace kcmping

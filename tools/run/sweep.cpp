@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/sweep.h"
+
+#include "base/console.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "output/explanation.h"
+#include "output/ladder.h"
+#include "output/summary.h"
+#include "result/hint.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <span>
+
+namespace kcmping {
+namespace {
+
+uint64_t message_bytes(const Run& run)
+{
+    return run.snapshot.number("size").value_or(0);
+}
+
+bool missed_gate(const Run& run)
+{
+    return run.failure && run.failure->reason == "gate";
+}
+
+} // namespace
+
+void Sweep::add(Run run)
+{
+    if (missed_gate(run)) {
+        run.failure->message.insert(0, fmt::format("at {}, ", format_size(message_bytes(run))));
+    } else if (run.failure) {
+        blame_size(run);
+        broken_ = true;
+    }
+    report_.runs.push_back(run);
+    if (run.snapshot.real("ops") == 0)
+        return;
+    rows_.push_back(run);
+    if (!text_)
+        return;
+    std::string row = sweep_row(run);
+    if (missed_gate(run))
+        row.insert(row.size() - 1, "  missed");
+    console::out((rows_.size() == 1 ? sweep_header(run) : "") + row);
+    if (!run.failure)
+        console::err(explain(run));
+}
+
+void Sweep::blame_size(Run& run) const
+{
+    if (exit_status(run) == ExitStatus::interrupted || (rows_.empty() && !connected(run)))
+        return;
+    run.failure->message += "; the sweep failed at " + format_size(message_bytes(run));
+    if (rows_.empty())
+        return;
+    run.failure->message +=
+        fmt::format(", and last {} at {}", rows_.back().failure ? "ran" : "passed",
+                    format_size(message_bytes(rows_.back())));
+    run.failure->hint =
+        sweep_hint(run, message_bytes(*std::ranges::max_element(rows_, {}, message_bytes)));
+}
+
+void Sweep::finish()
+{
+    const auto runs = std::span(report_.runs).subspan(first_);
+    std::vector<std::string> missed;
+    for (const Run& run : runs)
+        if (missed_gate(run))
+            missed.push_back(format_size(message_bytes(run)));
+    // The first is the one that speaks for the command.
+    const auto first_miss = std::ranges::find_if(runs, missed_gate);
+    if (first_miss != runs.end())
+        first_miss->failure->message.insert(0, fmt::format("{} of {} missed ({}): ", missed.size(),
+                                                           format_count(runs.size(), "size"),
+                                                           join(missed, ", ")));
+    if (!text_ || runs.empty())
+        return;
+
+    console::out((rows_.empty() ? "" : sweep_footer(rows_)) + ladder(runs.back()));
+    for (const Run& run : runs)
+        if (run.failure && (!missed_gate(run) || &run == &*first_miss))
+            console::err(explain(run));
+}
+
+} // namespace kcmping
