@@ -12,7 +12,7 @@ PATH=$BUILD/bin:$PATH
 PAGE=$ROOT/Documentation/kcmping.8.rst
 CLIENTS="ping lat bw connect reg compare"
 
-# Both sides become lines of "COMMAND NAMES [VALUE]". A sweep's MIN:MAX is left to the text.
+# Both sides become lines of "COMMAND NAMES [VALUE]".
 given_the_help()
 {
 	local command
@@ -20,7 +20,6 @@ given_the_help()
 	commands=$(kcmping --help | awk '/^[A-Z]/ { on = /^Commands/ } on && /^  [a-z]/ { print $1 }')
 	for command in $commands; do
 		kcmping "$command" --help | awk -v command="$command" '
-			{ sub(/\|MIN:MAX/, "") }
 			!/^  -h,/ && match($0, /^  -[^ ]+( [^ ]+)?/) {
 				print command, substr($0, 3, RLENGTH - 2)
 			}'
@@ -86,7 +85,7 @@ completions()
 
 completion_offers_every_command()
 {
-	is "$(completions "" | grep -v ^-)" "$(sort <<<"$commands")"
+	is "$(completions "" | grep -v ^-)" "$(sort <<<"$commands"$'\nhelp\nversion')"
 	is "$(completions co)" $'compare\nconnect'
 }
 

@@ -33,6 +33,11 @@ the_report_has_a_plot()
 	has "$out" "<svg"
 }
 
+the_shell_recipe_reads_a_finished_result()
+{
+	has "$out" $'passed\n100'
+}
+
 its_make_targets_exist()
 {
 	local target
@@ -55,5 +60,6 @@ its_links_lead_somewhere()
 run_cases given_its_examples_in_a_guest \
 	every_command_succeeds \
 	the_report_has_a_plot \
+	the_shell_recipe_reads_a_finished_result \
 	its_make_targets_exist \
 	its_links_lead_somewhere
