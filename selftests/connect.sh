@@ -223,7 +223,7 @@ timeline_of_a_foreign_peer_is_local()
 	expect peer "${EVENTS[peer]}" ''
 }
 
-timeline_of_a_peer_that_has_gone_is_local()
+timeline_of_a_stopped_server_ends_with_its_report()
 {
 	local lane
 
@@ -234,8 +234,8 @@ timeline_of_a_peer_that_has_gone_is_local()
 		put "$lane.server" run=0
 		ended "$lane" error.reason=peer_gone
 		timeline "$lane"
-		expect local "${EVENTS[local]}" "$DIALLING * established dreq_received drep_sent"
-		expect peer "${EVENTS[peer]}" ''
+		expect local "${EVENTS[local]}" "$DIALLING * established dreq_received *drep_sent"
+		expect peer "${EVENTS[peer]}" '* established report_sent'
 	done
 }
 
@@ -288,7 +288,7 @@ a_run_cut_short_does_not_pass_on_the_server()
 	await progressed cli
 	put cli run=0
 	finish rdma_cm
-	has state=failed error.reason=peer_gone
+	has state=cancelled error.reason=cancelled error.side=peer
 }
 
 run_cases \
@@ -305,6 +305,6 @@ run_cases \
 	one_id_of_a_wildcard_takes_every_req \
 	timeline_has_both_ends \
 	timeline_of_a_foreign_peer_is_local \
-	timeline_of_a_peer_that_has_gone_is_local \
+	timeline_of_a_stopped_server_ends_with_its_report \
 	ladder_shows_both_ends \
 	tracepoint_has_the_timelines_events

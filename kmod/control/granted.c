@@ -29,14 +29,25 @@ static void put_cm(struct seq_buf *out, const struct kcmping_cm_params *cm)
 	put_chosen(out, "tos", cm->tos);
 	put_chosen(out, "mtu", cm->mtu);
 	put_chosen(out, "retry_count", cm->retry_count);
-	put_chosen(out, "rnr_retry", cm->rnr_retry);
-	put_chosen(out, "rnr_timer", cm->rnr_timer);
 	put_chosen(out, "ack_timeout", cm->ack_timeout);
 	put_chosen(out, "cm_timeout", cm->cm_timeout);
 	put_chosen(out, "cm_retries", cm->cm_retries);
 	put_chosen(out, "pkey", cm->pkey);
 	if (cm->service_id != KCMPING_AUTO64)
 		kcmping_put_number(out, "", "service_id", cm->service_id);
+}
+
+/* A server that ignores the request's has chosen for this end, and its timer is not known. */
+static void put_rnr(struct seq_buf *out, const struct kcmping_result *result)
+{
+	const struct kcmping_conn_info *info = &result->summary.info;
+
+	if (result->summary.test.sets_rnr || !info->has_qp || info->transport == KCMPING_IWARP) {
+		kcmping_put_number(out, "", "rnr_retry", result->settings->cm.rnr_retry);
+		kcmping_put_number(out, "", "rnr_timer", result->settings->cm.rnr_timer);
+	} else {
+		kcmping_put_number(out, "", "rnr_retry", info->qp.rnr_retry);
+	}
 }
 
 /* Known once the test has met a device. */
@@ -128,8 +139,10 @@ void kcmping_print_settings(struct seq_buf *out, const struct kcmping_result *re
 		seq_buf_printf(out, "cpus \"%*pbl\"\n", cpumask_pr_args(&settings->cpus));
 	put_hints(out, &settings->cm);
 	put_name(out, "budget", settings->budget);
-	if (settings->role == KCMPING_SERVER)
+	if (settings->role == KCMPING_SERVER) {
 		put_server(out, settings);
-	else
+	} else {
 		put_client(out, settings, &result->summary.test);
+		put_rnr(out, result);
+	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whole connections, from resolving the address to destroying the QP. */
 
-#include "workload/workload.h"
+#include "workload/ending.h"
 
 static int connect_plan(struct kcmping_test *test, enum kcmping_role role,
 			const struct kcmping_caps *caps, struct kcmping_plan *plan,
@@ -18,6 +18,7 @@ struct dialler {
 	struct kcmping_worker *worker;
 	struct list_head held;
 	struct kcmping_conn *first;
+	struct kcmping_conn *witness;	/* held to the end, to exchange verdicts and counters */
 	int fatal;
 };
 
@@ -33,10 +34,13 @@ static void hang_up(struct dialler *dialler, struct kcmping_conn *conn)
 {
 	bool first = conn == dialler->first;
 
-	if (first) {
+	if (first)
 		dialler->first = NULL;
-		if (!conn->err.reason)
-			kcmping_conn_finish(conn);
+	if (conn == dialler->witness) {
+		dialler->witness = NULL;
+		kcmping_worker_end_cycles(dialler->worker, conn);
+	} else if (first && !conn->err.reason) {
+		kcmping_conn_finish(conn);
 	}
 	if (ends_run(kcmping_worker_hang_up(dialler->worker, conn, first)))
 		dialler->fatal = -EIO;
@@ -88,7 +92,11 @@ static void dial(struct dialler *dialler)
 		dialler->first = conn;
 	worker->first = false;
 
-	if (!ret && worker->settings->hold && !kcmping_conn_announce(conn)) {
+	if (!ret && conn->test.parts && !worker->index && !dialler->witness)
+		dialler->witness = conn;
+
+	if (!ret && (worker->settings->hold || conn == dialler->witness) &&
+	    !kcmping_conn_announce(conn)) {
 		kcmping_cm_park(conn->id);
 		list_add_tail(&conn->node, &dialler->held);
 		return;
@@ -100,8 +108,8 @@ static void dial(struct dialler *dialler)
 	hang_up(dialler, conn);
 }
 
-/* Until every thread has its share open, and then for the test's duration. */
-static void hold(struct dialler *dialler)
+/* Until every thread has made its share, and then for @duration. */
+static void hold(struct dialler *dialler, u64 duration)
 {
 	struct kcmping_worker *worker = dialler->worker;
 	ktime_t until = KCMPING_FOREVER, due;
@@ -110,7 +118,7 @@ static void hold(struct dialler *dialler)
 	do {
 		due = sweep(dialler, false);
 		if (until == KCMPING_FOREVER && kcmping_barrier_is_open(worker->barrier))
-			until = kcmping_deadline(worker->settings->test.duration);
+			until = kcmping_deadline(duration);
 	} while (!dialler->fatal && !list_empty(&dialler->held) &&
 		 kcmping_wait(worker->waiter, min(until, due)) != -ECANCELED &&
 		 ktime_before(ktime_get(), until));
@@ -126,12 +134,14 @@ static int connect_client(struct kcmping_worker *worker)
 	kcmping_meter_start(&worker->meter, 0);
 	do {
 		dial(&dialler);
+		if (!settings->hold)
+			sweep(&dialler, false);
 		cond_resched();
 	} while (!dialler.fatal && !kcmping_is_over(++tries, worker->count, worker->meter.begin,
 						    duration, ktime_get()));
 
-	if (settings->hold && !dialler.fatal)
-		hold(&dialler);
+	if (!dialler.fatal)
+		hold(&dialler, settings->hold ? settings->test.duration : 0);
 	sweep(&dialler, true);
 	return dialler.fatal;
 }

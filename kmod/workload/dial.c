@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Making a client thread's connection: resolve, fit the test to the device, connect. */
 
-#include "workload/workload.h"
+#include "workload/ending.h"
 
 static void describe(struct kcmping_worker *worker)
 {
@@ -19,7 +19,7 @@ static int connect(struct kcmping_worker *worker)
 	struct kcmping_test *test = &conn->test;
 	int ret;
 
-	kcmping_worker_place(worker, worker->barrier->count == 1);
+	kcmping_worker_prepare(worker);
 	ret = kcmping_workload_plan(test, KCMPING_CLIENT, &conn->id->hold, &conn->plan, &conn->err);
 	if (ret)
 		return ret;
