@@ -242,6 +242,22 @@ starting_a_server()
 	sweep failslab listening
 }
 
+stopping_needs_no_memory()
+{
+	jobs_for "$1" count=0 interval=3600
+	put srv run=1
+	put cli run=1
+	await progressed cli
+
+	aim_at_the_module
+	prepare_failslab
+	tune "$FAULTS"/failslab times=-1 probability=100
+	put cli run=0
+	reads cli state cancelled
+	remove srv
+	tune "$FAULTS"/failslab probability=0
+}
+
 # a_ping CM FAULT
 a_ping()
 {
@@ -262,6 +278,7 @@ PROGRESS=1
 run_cases \
 	making_a_job \
 	'starting_a_server '{rdma_cm,ib_cm} \
+	'stopping_needs_no_memory '{rdma_cm,ib_cm} \
 	'a_ping rdma_cm failslab' \
 	'a_stream ib_cm failslab' \
 	'a_ping ib_cm fail_page_alloc' \
