@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/console.h"
+#include "base/signals.h"
 #include "cli/values.h"
 #include "commands/commands.h"
 #include "output/comparison_table.h"
@@ -10,6 +11,7 @@
 #include "run/client.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <fmt/core.h>
 
@@ -32,10 +34,12 @@ double total_seconds(const Options& options)
     return *ns / ns_per_second;
 }
 
-/// About one a second. An even number, so that each CM goes first equally often.
+/// A verdict needs many rounds more than it needs long ones. It takes nine to give any, and of the
+/// 16 that two seconds get, two may go astray. The number is even, so that each CM goes first
+/// equally often.
 int rounds_for(double seconds)
 {
-    return 2 * static_cast<int>(std::clamp(seconds / 2, 3.0, 25.0));
+    return 2 * static_cast<int>(std::clamp(std::round(6 * std::sqrt(seconds)), 5.0, 100.0));
 }
 
 std::deque<Turn> schedule(int rounds, std::vector<std::string> cms)
@@ -61,6 +65,16 @@ Settings settings_for(const Options& options, double turn_seconds)
             {"depth", options.get("depth", "16")}};
 }
 
+/// A signal may have reached the server too, and a turn that is stopped half way can fail in other
+/// ways as well. None of that says anything of its CM. Wrong data is wrong all the same.
+void put_down_to_signal(Run& run)
+{
+    if (exit_status(run) != ExitStatus::failed)
+        return;
+    run.failure = Failure{"cancelled", "interrupted"};
+    run.snapshot.set("state", std::string("cancelled"));
+}
+
 /// Adds each run as it ends. A CM that fails gets no more turns.
 void take_turns(const Options& options, std::vector<Run>& runs, Report& report)
 {
@@ -79,6 +93,8 @@ void take_turns(const Options& options, std::vector<Run>& runs, Report& report)
         settings["workload"] = turn.workload;
         client.start(turn.cm, settings, !turns.empty(), {.timeline = options.has("timeline")});
         Run run = client.wait();
+        if (interrupted())
+            put_down_to_signal(run);
         if (exit_status(run) == ExitStatus::interrupted)
             turns.clear();
         if (run.failure)
@@ -109,7 +125,9 @@ void print(const Comparison& comparison, const std::vector<Run>& runs)
         if (run.failure || run.snapshot.text("workload") == "ping")
             console::out(ladder(run));
     for (const Run& run : runs)
-        console::err(explain(run));
+        console::err(run.failure && exit_status(run) == ExitStatus::interrupted
+                         ? explain(*run.failure)
+                         : explain(run));
     if (!comparison.diagnosis.empty())
         console::err("kcmping: " + comparison.diagnosis + '\n');
 }

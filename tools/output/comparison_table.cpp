@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <set>
 
 namespace kcmping {
 namespace {
@@ -17,21 +18,22 @@ std::string quantity(const Metric& metric, std::optional<double> value)
 {
     if (!value)
         return "-";
-    return metric.is_rate ? format_number(*value / bytes_per_gbit) + " Gbit/s"
-                          : format_time(*value);
+    return metric.is_rate ? format_bit_rate(*value) : format_time(*value);
 }
 
-std::string verdict(const Metric& metric)
+/// Nothing falls by 100%, so neither may rounding.
+std::string change_of(double ratio)
 {
-    if (!metric.difference || !metric.over_rdma_cm || *metric.over_rdma_cm == 0)
-        return {};
-    const auto [mean, margin] = *metric.difference;
-    const std::string interval =
-        fmt::format("({} to {})", format_change((mean - margin) / *metric.over_rdma_cm),
-                    format_change((mean + margin) / *metric.over_rdma_cm));
-    if (!differs_from_zero(*metric.difference))
-        return "no difference " + interval;
-    return fmt::format("{}{} {}", mean > 0 ? "+" : "", quantity(metric, mean), interval);
+    if (ratio < 0.01)
+        return fmt::format("{:.1f}%", std::max(-99.9, 100 * (ratio - 1)));
+    return ratio < 100 ? format_change(ratio - 1) : fmt::format("{:.3g}x", ratio);
+}
+
+std::string range_of(const Interval& interval)
+{
+    if (interval.low <= 0)
+        return "at most " + change_of(interval.high);
+    return change_of(interval.low) + " to " + change_of(interval.high);
 }
 
 std::string metrics_table(const Comparison& comparison)
@@ -39,8 +41,10 @@ std::string metrics_table(const Comparison& comparison)
     const auto rows = metric_rows(comparison);
     if (rows.size() == 1)
         return {};
-    return fmt::format("\n{}\n  Times are medians. Each figure is the mean of {}.\n",
-                       table(rows, "lrrl"), format_count(comparison.rounds, "round"));
+    std::string text = '\n' + table(rows, "lrrl") + '\n';
+    for (const auto& note : metric_notes(comparison))
+        text += fmt::format("  {}\n", note);
+    return text;
 }
 
 std::string sizes_line(const std::vector<Run>& runs)
@@ -49,7 +53,7 @@ std::string sizes_line(const std::vector<Run>& runs)
         std::ranges::find_if(runs, [](const Run& run) { return run.settings.has("depth"); });
     if (writes == runs.end())
         return {};
-    return fmt::format("  WRITEs are {} each, with {} in flight.\n",
+    return fmt::format("  WRITEs are {} each, with up to {} in flight.\n",
                        format_size(writes->snapshot.number("size").value_or(0)),
                        writes->settings.text("depth"));
 }
@@ -83,18 +87,64 @@ std::vector<Run> connected_over(const std::vector<Run>& runs, std::string_view c
     return chosen;
 }
 
+/// Those of runs that never connected count too, as they may show why.
+std::string counters_of(std::vector<Run> runs)
+{
+    std::erase_if(runs, [](const Run& run) { return !run.snapshot.has("device"); });
+    return runs.empty() ? "" : counters_line(merge(runs));
+}
+
 } // namespace
 
 std::vector<Row> metric_rows(const Comparison& comparison)
 {
     std::vector<Row> rows{{"", rdma_cm, ib_cm}};
-    if (std::ranges::any_of(comparison.metrics, [](auto& m) { return m.difference.has_value(); }))
-        rows.front().emplace_back("ib_cm - rdma_cm (95% interval)");
+    if (std::ranges::any_of(comparison.metrics, [](auto& m) { return m.ratio.has_value(); }))
+        rows.front().emplace_back("ib_cm against rdma_cm");
     for (const Metric& metric : comparison.metrics)
         if (metric.over_rdma_cm || metric.over_ib_cm)
             rows.push_back({metric.label, quantity(metric, metric.over_rdma_cm),
-                            quantity(metric, metric.over_ib_cm), verdict(metric)});
+                            quantity(metric, metric.over_ib_cm),
+                            metric.ratio ? describe(*metric.ratio) : ""});
     return rows;
+}
+
+std::vector<std::string> metric_notes(const Comparison& comparison)
+{
+    std::set<size_t> rounds;
+    bool bounded = false;
+    bool unbounded = false;
+    for (const Metric& metric : comparison.metrics) {
+        if (metric.rounds > 0)
+            rounds.insert(metric.rounds);
+        if (metric.ratio)
+            (metric.ratio->interval ? bounded : unbounded) = true;
+    }
+
+    std::vector<std::string> notes;
+    if (!rounds.empty())
+        notes.push_back(fmt::format("Each figure is the median of {}{}.",
+                                    rounds.size() > 1 ? fmt::format("{} to ", *rounds.begin()) : "",
+                                    format_count(*rounds.rbegin(), "round")));
+    else if (comparison.rounds > 0) // As release 0.1.0 saved it.
+        notes.push_back(fmt::format("Each figure is the mean of {}.",
+                                    format_count(comparison.rounds, "round")));
+    if (bounded)
+        notes.push_back(fmt::format("With {:.0f}% confidence, all the intervals hold at once.",
+                                    100 * (1 - table_risk)));
+    if (unbounded)
+        notes.emplace_back("A row without an interval had too few rounds.");
+    return notes;
+}
+
+std::string describe(const Ratio& ratio, std::string_view differs)
+{
+    const Verdict verdict = verdict_of(ratio);
+    std::string word(verdict == Verdict::differs ? differs : "cannot tell");
+    if (verdict == Verdict::same)
+        word = fmt::format("same within {}%", margin_percent);
+    return fmt::format("{}: {}{}", word, change_of(ratio.value),
+                       ratio.interval ? " (" + range_of(*ratio.interval) + ')' : "");
 }
 
 std::vector<Row> attribute_rows(const Comparison& comparison)
@@ -110,20 +160,18 @@ std::vector<Row> attribute_rows(const Comparison& comparison)
 std::string comparison_table(const Comparison& comparison, const std::vector<Run>& runs)
 {
     std::string headings;
-    std::vector<Run> wholes;
     for (const char* cm : {rdma_cm, ib_cm}) {
         if (const auto chosen = connected_over(runs, cm); !chosen.empty()) {
-            wholes.push_back(merge(chosen));
-            Record ends = wholes.back().snapshot;
+            Record ends = merge(chosen).snapshot;
             ends.set("workload", std::string("compare"));
             ends.erase("op");
             ends.erase("size");
             headings += heading(ends);
         }
     }
-    if (wholes.empty())
-        return {};
-    const std::string counters = counters_line(merge(wholes));
+    const std::string counters = counters_of(runs);
+    if (headings.empty())
+        return counters;
     return headings + metrics_table(comparison) + sizes_line(runs) + attributes_table(comparison) +
            (counters.empty() ? "" : '\n' + counters);
 }

@@ -9,6 +9,12 @@ namespace kcmping {
 std::vector<Row> metric_rows(const Comparison& comparison);
 std::vector<Row> attribute_rows(const Comparison& comparison);
 
+/// What the figures in the first table are, and why any has no interval.
+std::vector<std::string> metric_notes(const Comparison& comparison);
+
+/// "differs: -76% (-80% to -70%)", where the caller may have a better word for "differs".
+std::string describe(const Ratio& ratio, std::string_view differs = "differs");
+
 /// The comparison of these runs, one for each CM and workload, with the CMs in adjacent columns.
 std::string comparison_table(const Comparison& comparison, const std::vector<Run>& runs);
 

@@ -110,18 +110,48 @@ Json entry_json(const Event& event)
             {"status", event.status}};
 }
 
+const char* verdict_word(Verdict verdict)
+{
+    if (verdict == Verdict::cannot_tell)
+        return "cannot_tell";
+    return verdict == Verdict::same ? "same" : "differs";
+}
+
+Json ppm_of(double ratio)
+{
+    return rounded(ratio * ppm_in_one);
+}
+
+void add_interval(Json& json, const Interval& interval, double base)
+{
+    const int64_t low = std::llround(base * interval.low) - std::llround(base);
+    const int64_t high = std::llround(base * interval.high) - std::llround(base);
+    // An end that lies on the difference must not be rounded past it.
+    const auto difference = json["difference"].get<int64_t>();
+    json["ci95_low"] = std::min(low, difference);
+    json["ci95_high"] = std::max(high, difference);
+    json["significant"] = json["ci95_low"] > 0 || json["ci95_high"] < 0;
+    json["ratio_low_ppm"] = ppm_of(interval.low);
+    json["ratio_high_ppm"] = ppm_of(interval.high);
+}
+
 Json entry_json(const Metric& metric)
 {
     Json json = {{"name", metric.name},
                  {"unit", metric.is_rate ? "bytes_per_second" : "ns"},
+                 {"rounds", metric.rounds},
                  {rdma_cm, rounded(metric.over_rdma_cm)},
                  {ib_cm, rounded(metric.over_ib_cm)}};
-    json.update(nulls({"difference", "ci95_low", "ci95_high", "significant"}));
-    if (const auto& difference = metric.difference) {
-        json["difference"] = rounded(difference->mean);
-        json["ci95_low"] = rounded(difference->mean - difference->margin);
-        json["ci95_high"] = rounded(difference->mean + difference->margin);
-        json["significant"] = differs_from_zero(*difference);
+    json.update(nulls({"difference", "ci95_low", "ci95_high", "significant", "ratio_ppm",
+                       "ratio_low_ppm", "ratio_high_ppm", "verdict"}));
+    if (!metric.over_rdma_cm || !metric.over_ib_cm)
+        return json;
+    json["difference"] = std::llround(*metric.over_ib_cm) - std::llround(*metric.over_rdma_cm);
+    if (const auto& ratio = metric.ratio) {
+        json["ratio_ppm"] = ppm_of(ratio->value);
+        json["verdict"] = verdict_word(verdict_of(*ratio));
+        if (ratio->interval)
+            add_interval(json, *ratio->interval, *metric.over_rdma_cm);
     }
     return json;
 }
@@ -195,6 +225,8 @@ Json entry_json(const Run& run)
          "error",    "state",      "warning",  "start_time_ns", "established_by", "warmup_ops",
          "peer_ops", "peer_bytes", "cpu",      "failures",      "transport",      "path",
          "qp"});
+    json.update(nulls({"peer_device", "peer_counters"}));
+    json["counted"] = nulls({"local", "peer"});
     json["local"] = nulls({"address", "port"});
     json["peer"] = nulls({"address", "port", "name"});
     json["rtt_ns"] = nulls(time_statistics);
@@ -216,6 +248,7 @@ Json entry_json(const Comparison& comparison)
 {
     return {{"peer", text_or_null(comparison.peer)},
             {"rounds", comparison.rounds},
+            {"margin_percent", margin_percent},
             {"metrics", list_json(comparison.metrics)},
             {"attributes", list_json(comparison.attributes)},
             {"diagnosis", text_or_null(comparison.diagnosis)}};

@@ -4,7 +4,7 @@
 # report.h. Each line here includes only itself and those above it.
 target_sources(kcmping-core PRIVATE
     files.cpp framing.cpp document.cpp
-    survey.cpp figure.cpp differences.cpp matrix.cpp findings.cpp
+    settings.cpp survey.cpp figure.cpp differences.cpp matrix.cpp findings.cpp
     html.cpp gnuplot.cpp axis.cpp chart.cpp plots.cpp matrix_html.cpp
     page.cpp terminal.cpp report.cpp)
 

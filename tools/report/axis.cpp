@@ -64,6 +64,15 @@ std::string share_tick(double share)
     return number_tick(100 * share) + '%';
 }
 
+RateUnit rate_unit_for(double bytes_per_second)
+{
+    RateUnit unit{"bit/s", 1.0 / 8};
+    for (const char* larger : {"kbit/s", "Mbit/s", "Gbit/s"})
+        if (bytes_per_second >= 1000 * unit.bytes_per_second)
+            unit = {larger, 1000 * unit.bytes_per_second};
+    return unit;
+}
+
 Axis linear_axis(std::string title, double most, Formatter format)
 {
     const double step = round_value(round_up((most > 0 ? most : 1) / most_steps));

@@ -28,6 +28,14 @@ std::string number_tick(double value);
 std::string count_tick(double value);
 std::string share_tick(double share);
 
+struct RateUnit {
+    const char* name;
+    double bytes_per_second;
+};
+
+/// The largest unit, up to Gbit/s, of which this rate is at least one.
+RateUnit rate_unit_for(double bytes_per_second);
+
 /// Each has round ends that take in the values given, and few enough ticks for a small plot.
 Axis linear_axis(std::string title, double most, Formatter format);
 Axis logarithmic_axis(std::string title, double least, double most, Formatter format);

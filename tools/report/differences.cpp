@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "output/comparison_table.h"
 #include "report/figure.h"
+#include "report/settings.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,29 +29,38 @@ void add_pair(PairGroups& groups, const Measurement* before, const Measurement* 
     groups[{before->dataset, after->dataset}].push_back({before, after});
 }
 
-std::optional<Estimate> scatter(const Measurement& measurement, std::string_view name)
+std::vector<double> repeats_of(const Measurement& measurement, std::string_view name)
 {
     std::vector<double> values;
     for (const Run& round : measurement.rounds)
         if (const auto figure = find_figure(round, name))
             values.push_back(figure->value);
-    return estimate(values);
+    return values;
 }
 
-Cell verdict(const Pair& pair, const Figure& before, const Figure& after)
+/// How many rows of their table can have an interval.
+size_t count_judged(const std::vector<Pair>& pairs)
 {
-    const double share = after.value / before.value - 1;
-    const std::string change = format_change(share);
-    if (std::abs(share) < notable_change)
-        return {change};
-    const auto one = scatter(*pair.before, before.name);
-    const auto other = scatter(*pair.after, before.name);
-    if (one && other &&
-        !differs_from_zero({other->mean - one->mean, std::hypot(one->margin, other->margin)}))
-        return {change + " within noise"};
+    size_t rows = 0;
+    for (const Pair& pair : pairs)
+        if (pair.before->rounds.size() > 1 && pair.after->rounds.size() > 1)
+            rows += figures_of(pair.before->whole).size();
+    return rows;
+}
+
+Cell verdict(const Pair& pair, const Figure& before, const Figure& after, size_t rows)
+{
+    const Ratio ratio =
+        unpaired_ratio(after.value / before.value, repeats_of(*pair.before, before.name),
+                       repeats_of(*pair.after, before.name), rows);
+    if (verdict_of(ratio) != Verdict::differs) {
+        const bool large = 100 * std::abs(ratio.value - 1) > margin_percent;
+        return {describe(ratio) + (ratio.interval ? "" : " (not repeated)"),
+                large ? Tone::doubtful : Tone::plain};
+    }
     if (slowdown(before.unit, after.value, before.value) > 1)
-        return {change + " worse", Tone::warning};
-    return {change + " better", Tone::good};
+        return {describe(ratio, "worse"), Tone::warning};
+    return {describe(ratio, "better"), Tone::good};
 }
 
 Cell outcome(const Run& run)
@@ -58,7 +68,7 @@ Cell outcome(const Run& run)
     return run.failure ? Cell{run.failure->reason, Tone::bad} : Cell{"passed"};
 }
 
-void add_rows(Table& table, const Pair& pair, std::string label)
+void add_rows(Table& table, const Pair& pair, std::string label, size_t judged)
 {
     const Run& before = pair.before->whole;
     const Run& after = pair.after->whole;
@@ -77,21 +87,21 @@ void add_rows(Table& table, const Pair& pair, std::string label)
                                   {old.name},
                                   {format_value(old.unit, old.value)},
                                   {format_value(now->unit, now->value)},
-                                  verdict(pair, old, *now)});
+                                  verdict(pair, old, *now, judged)});
 }
 
 void note_settings(Table& table, const Pair& pair)
 {
-    const Record& before = pair.before->whole.settings;
-    const Record& after = pair.after->whole.settings;
-    const bool same_depth = before.text("depth") == after.text("depth");
-    for (const auto& fact : before) {
-        if (!after.has(fact.key) || after.text(fact.key) == before.text(fact.key) ||
-            (is_derived(fact.key) && !same_depth))
+    const Run& before = pair.before->whole;
+    const Run& after = pair.after->whole;
+    const auto keys = unlike_settings(before, after);
+    for (const auto& key : keys) {
+        if (is_derived(key) && keys.contains("depth"))
             continue;
-        const std::string note = fmt::format("The settings of {} differ: {} {} against {}.",
-                                             name_of(family_of(pair.after->test)), fact.key,
-                                             after.text(fact.key), before.text(fact.key));
+        const std::string note =
+            fmt::format("The settings of {} differ: {} {} against {}.",
+                        name_of(family_of(pair.after->test)), setting_name(key),
+                        setting_value(after.settings, key), setting_value(before.settings, key));
         if (std::ranges::find(table.notes, note) == table.notes.end())
             table.notes.push_back(note);
     }
@@ -112,13 +122,14 @@ Table table_of(const std::vector<Pair>& pairs, Table table)
     if (one_link)
         table.title += ", " + links_of(pairs.front());
     table.alignment = "llrrl";
+    const size_t judged = count_judged(pairs);
     for (const Pair& pair : pairs) {
         std::string label = name_of(pair.after->test);
         if (!one_link)
             label += ", " + links_of(pair);
         if (pair.before->cm == pair.after->cm)
             label += ", " + pair.after->cm;
-        add_rows(table, pair, label);
+        add_rows(table, pair, label, judged);
         note_settings(table, pair);
     }
     return table;
@@ -134,6 +145,64 @@ void pair_files(const Selection& same_test_and_cm, PairGroups& groups)
     if (same_test_and_cm.size() == 2 && first.size() == 2 &&
         same_test_and_cm[0]->dataset != same_test_and_cm[1]->dataset)
         add_pair(groups, same_test_and_cm[0], same_test_and_cm[1]);
+}
+
+/// Which data sets have each test, link and CM.
+class Coverage {
+public:
+    explicit Coverage(const Survey& survey) : by_dataset_(survey.datasets.size())
+    {
+        for (const Measurement& one : survey.measurements) {
+            auto& holders = holders_[key_of(one)];
+            holders.insert(one.dataset);
+            for (const size_t other : holders)
+                overlapping_.insert(std::minmax(one.dataset, other));
+            by_dataset_[one.dataset].push_back(&one);
+        }
+    }
+
+    /// What one data set has and the other lacks. The other may be only a part of what was run at
+    /// its time, so it lacks nothing that is in a third with which it has no test in common.
+    Selection only_in(size_t one, size_t other, const std::vector<Pair>& pairs) const
+    {
+        std::set<const Measurement*> paired;
+        for (const Pair& pair : pairs)
+            paired.insert({pair.before, pair.after});
+        const auto stands_in = [&](size_t holder) {
+            return holder == other ||
+                   (holder != one && !overlapping_.contains(std::minmax(holder, other)));
+        };
+        Selection lone;
+        for (const Measurement* measurement : by_dataset_[one])
+            if (!paired.contains(measurement) &&
+                std::ranges::none_of(holders_.at(key_of(*measurement)), stands_in))
+                lone.push_back(measurement);
+        return lone;
+    }
+
+private:
+    using Key = std::tuple<Test, Link, std::string>;
+
+    static Key key_of(const Measurement& one) { return {one.test, one.link, one.cm}; }
+
+    std::map<Key, std::set<size_t>> holders_;
+    std::set<std::pair<size_t, size_t>> overlapping_;
+    std::vector<Selection> by_dataset_;
+};
+
+void add_unpaired(Table& table, const Selection& missing, const Selection& added)
+{
+    const auto label = [](const Measurement* one) {
+        return Cell{fmt::format("{}, {}, {}", name_of(one->test), name_of(one->link), one->cm)};
+    };
+    for (const Measurement* one : missing)
+        table.rows.push_back({label(one),
+                              {"result"},
+                              outcome(one->whole),
+                              {"-"},
+                              {std::string(missing_verdict), Tone::warning}});
+    for (const Measurement* one : added)
+        table.rows.push_back({label(one), {"result"}, {"-"}, outcome(one->whole), {"new"}});
 }
 
 void pair_cms(const Selection& same_test_and_link, PairGroups& groups)
@@ -161,9 +230,7 @@ Table contest_table(const Contest& contest, const Survey& survey)
         for (const auto& text : *row)
             cells.push_back({text});
     }
-    if (!table.rows.empty())
-        table.notes.push_back(fmt::format("Times are medians. Each figure is the mean of {}.",
-                                          format_count(comparison.rounds, "round")));
+    table.notes = metric_notes(comparison);
 
     const auto attributes = attribute_rows(comparison);
     for (size_t index = 0; index < comparison.attributes.size(); ++index)
@@ -192,6 +259,7 @@ std::vector<Table> differences_between_files(const Survey& survey)
     for (const auto& entry : selections)
         pair_files(entry.second, groups);
 
+    const Coverage coverage(survey);
     std::vector<Table> tables;
     for (auto& [datasets, pairs] : groups) {
         std::ranges::sort(pairs, {}, &Pair::after);
@@ -201,8 +269,11 @@ std::vector<Table> differences_between_files(const Survey& survey)
         tables.push_back(table_of(pairs, {.title = fmt::format("{} against {}", after, before),
                                           .header = {"", "", abridge(before, longest_heading),
                                                      abridge(after, longest_heading), "change"}}));
+        add_unpaired(tables.back(), coverage.only_in(datasets.first, datasets.second, pairs),
+                     coverage.only_in(datasets.second, datasets.first, pairs));
+        if (tables.back().rows.empty())
+            tables.back().notes.emplace_back("The tests in both files have no figures to compare.");
     }
-    drop_empty(tables);
     return tables;
 }
 
@@ -224,8 +295,8 @@ std::vector<Table> differences_between_cms(const Survey& survey)
         std::string title = survey.datasets[datasets.first].name;
         if (datasets.second != datasets.first)
             title += " and " + survey.datasets[datasets.second].name;
-        tables.push_back(
-            table_of(pairs, {.title = title, .header = {"", "", rdma_cm, ib_cm, "ib_cm is"}}));
+        tables.push_back(table_of(
+            pairs, {.title = title, .header = {"", "", rdma_cm, ib_cm, "ib_cm against rdma_cm"}}));
     }
     drop_empty(tables);
     return tables;

@@ -6,8 +6,8 @@
 
 namespace kcmping::report {
 
-/// A smaller change is not called better or worse.
-constexpr double notable_change = 0.10;
+/// The verdict on a test that the later of two data sets lacks.
+constexpr std::string_view missing_verdict = "missing";
 
 /// Each data set against the first that has the same test, link and CM. A table for each pair.
 std::vector<Table> differences_between_files(const Survey& survey);

@@ -2,7 +2,7 @@
 #include "report/document.h"
 
 #include "base/text.h"
-#include "base/units.h"
+#include "output/json.h"
 #include "report/files.h"
 
 #include <cmath>
@@ -20,11 +20,6 @@ constexpr size_t longest_name = 255;
 constexpr size_t longest_sentence = 2000;
 /// For times and histogram counts: 11 days in nanoseconds, and safe to add up and to plot.
 constexpr uint64_t largest_time = 1'000'000'000'000'000;
-
-/// The settings that shape a run's figures. No others are read.
-constexpr std::array shaping_settings{
-    "depth", "qps",        "parallel", "hold", "bidir", "reverse", "verify", "inline", "wait",
-    "reg",   "invalidate", "offset",   "cpus", "tos",   "mtu",     "fault",  "chain",  "signal"};
 
 /// A value in a document, which may be absent. Asking for the wrong type is an error in the file.
 class Node {
@@ -118,6 +113,20 @@ public:
         return number();
     }
 
+    bool is_object() const { return json_ != nullptr && json_->is_object(); }
+
+    /// For a fact that a later release may give a type of its own, which is then kept as JSON.
+    Record::Value any_value() const
+    {
+        if (json_->is_number_unsigned())
+            return json_->get<uint64_t>();
+        if (json_->is_string())
+            return text();
+        if (json_->is_boolean())
+            return flag();
+        return abridge(json_->dump(), longest_name);
+    }
+
     Fatal error(std::string_view problem, std::string hint = {}) const
     {
         return frame_->error_at(
@@ -176,6 +185,17 @@ void copy_counts(const Node& from, const std::string& prefix, Record& to)
             to.set(prefix + abridge(key, longest_name), count);
 }
 
+void copy_all(const Node& from, const std::string& prefix, Record& to)
+{
+    for (const auto& key : from.keys()) {
+        const std::string name = prefix + abridge(key, longest_name);
+        if (const Node node = from[key]; node.is_object())
+            copy_all(node, name + '.', to);
+        else if (node)
+            to.set(name, node.any_value());
+    }
+}
+
 std::optional<Failure> read_failure(const Node& node)
 {
     if (!node)
@@ -219,15 +239,12 @@ Run read_run(const Node& node)
     copy_times(node, "phases_ns", connection_phases, facts);
     copy_counts(node["failures"], "failures.", facts);
     copy_counts(node["counters"], "", run.counters);
+    copy_counts(node["peer_counters"], "peer_counters.", facts);
     if (facts.has("rtt_ns.max") && facts.real("rtt_ns.min") > facts.real("rtt_ns.max"))
         throw node["rtt_ns"].error("has a min above its max");
-    for (const char* key : shaping_settings)
-        if (auto value = node["settings"][key].value())
-            run.settings.set(key, std::move(*value));
-    // For the other workloads, the interval is only between reports.
-    if (const Node interval = node["settings"]["interval_ns"];
-        interval && facts.text("workload") == "ping")
-        run.settings.set("interval", format_time(static_cast<double>(interval.number())));
+    copy_all(node["settings"], "", run.settings);
+    copy_texts(node, {"device", "transport"}, run.path);
+    copy_numbers(node, {"device_port", "path.mtu"}, run.path);
     run.histogram = read_histogram(node["histogram"]);
     run.failure = read_failure(node["error"]);
     if (!run.failure && state != "passed" && state != "cancelled")
@@ -235,23 +252,53 @@ Run read_run(const Node& node)
     return run;
 }
 
-Metric read_metric(const Node& node)
+std::optional<double> read_real(const Node& node)
+{
+    constexpr auto most = static_cast<double>(INT64_MAX);
+    return node ? std::optional(node.whole(-most, most)) : std::nullopt;
+}
+
+std::optional<Ratio> read_ratio(const Node& node)
+{
+    const auto share = [&](const char* key) {
+        return static_cast<double>(node.required(key).number()) / ppm_in_one;
+    };
+    if (!node["ratio_ppm"])
+        return std::nullopt;
+    if (!node["ratio_low_ppm"])
+        return Ratio{share("ratio_ppm")};
+    return Ratio{share("ratio_ppm"), Interval{share("ratio_low_ppm"), share("ratio_high_ppm")}};
+}
+
+/// Release 0.1.0 saved no ratio, but means, and Student's interval for the one row alone. That is
+/// widened to hold for the whole table.
+std::optional<Ratio> ratio_of_means(const Node& node, size_t rounds, size_t rows)
+{
+    const double base = read_real(node[rdma_cm]).value_or(0);
+    const double other = read_real(node[ib_cm]).value_or(0);
+    if (base <= 0 || other <= 0)
+        return std::nullopt;
+    const double value = other / base;
+    const auto low = read_real(node["ci95_low"]);
+    const auto high = read_real(node["ci95_high"]);
+    if (!low || !high || rounds < 2)
+        return Ratio{value};
+    const double reach = std::abs(*high - *low) / 2 / base / t_limit(rounds - 1, table_risk) *
+                         t_limit(rounds - 1, table_risk / static_cast<double>(rows));
+    return Ratio{value, Interval{value - reach, value + reach}};
+}
+
+Metric read_metric(const Node& node, size_t rounds)
 {
     static const std::vector<Metric> known = compare({}).metrics;
-    const auto real = [&](const char* key) -> std::optional<double> {
-        constexpr auto most = static_cast<double>(INT64_MAX);
-        return node[key] ? std::optional(node[key].whole(-most, most)) : std::nullopt;
-    };
     Metric metric{node.required("name").text()};
     const auto same = std::ranges::find(known, metric.name, &Metric::name);
     metric.label = same != known.end() ? same->label : metric.name;
     metric.is_rate = node["unit"].text() == "bytes_per_second";
-    metric.over_rdma_cm = real(rdma_cm);
-    metric.over_ib_cm = real(ib_cm);
-    const auto low = real("ci95_low");
-    const auto high = real("ci95_high");
-    if (const auto difference = real("difference"); difference && low && high)
-        metric.difference = Estimate{*difference, (*high - *low) / 2};
+    metric.over_rdma_cm = read_real(node[rdma_cm]);
+    metric.over_ib_cm = read_real(node[ib_cm]);
+    metric.rounds = node["rounds"].number();
+    metric.ratio = node["rounds"] ? read_ratio(node) : ratio_of_means(node, rounds, known.size());
     return metric;
 }
 
@@ -260,7 +307,7 @@ Comparison read_comparison(const Node& node)
     Comparison comparison{.rounds = node["rounds"].number()};
     for (const Node& item : node["metrics"].items())
         if (const auto unit = item["unit"].text(); unit == "ns" || unit == "bytes_per_second")
-            comparison.metrics.push_back(read_metric(item));
+            comparison.metrics.push_back(read_metric(item, comparison.rounds));
     for (const Node& item : node["attributes"].items())
         comparison.attributes.push_back({item.required("name").text(), item[rdma_cm].value(),
                                          item[ib_cm].value(), item["differs"].flag()});

@@ -59,7 +59,7 @@ std::string format_value(Unit unit, double value)
     if (unit == Unit::ns)
         return format_time(value);
     if (unit == Unit::bytes_per_second)
-        return format_number(value / bytes_per_gbit) + " Gbit/s";
+        return format_bit_rate(value);
     return format_number(value) + "/s";
 }
 

@@ -48,13 +48,24 @@ Table slow_links_of(const std::vector<Matrix>& matrices)
     return table;
 }
 
-size_t count_worse(const std::vector<Table>& tables)
+/// The worse figures, and the missing tests.
+std::pair<size_t, size_t> count_warnings(const std::vector<Table>& tables)
 {
-    size_t count = 0;
+    size_t worse = 0;
+    size_t missing = 0;
     for (const Table& table : tables)
-        count += std::ranges::count(table.rows, Tone::warning,
-                                    [](const auto& row) { return row.back().tone; });
-    return count;
+        for (const auto& row : table.rows)
+            if (row.back().tone == Tone::warning)
+                ++(row.back().text == missing_verdict ? missing : worse);
+    return {worse, missing};
+}
+
+/// Two files from the same hosts are likely to have been meant as a before and an after.
+bool share_no_test(const Survey& survey, const Findings& findings)
+{
+    return survey.datasets.size() == 2 && survey.datasets[0].hosts == survey.datasets[1].hosts &&
+           !survey.measurements.empty() && findings.between_files.empty() &&
+           findings.between_cms.size() <= survey.contests.size();
 }
 
 void sum_up(const Survey& survey, Findings& findings)
@@ -74,7 +85,7 @@ void sum_up(const Survey& survey, Findings& findings)
     std::set<std::string> slow;
     for (const auto& row : findings.slow_links.rows)
         slow.insert(row.front().text);
-    const size_t worse = count_worse(findings.between_files);
+    const auto [worse, missing] = count_warnings(findings.between_files);
     std::vector<std::string> items{failed > 0 ? format_count(failed, "run") + " failed"
                                    : runs > 0 ? "Every run passed"
                                               : "No test was run"};
@@ -84,6 +95,10 @@ void sum_up(const Survey& survey, Findings& findings)
         items.push_back(format_count(slow.size(), "slow link"));
     if (worse > 0)
         items.push_back(format_count(worse, "worse figure"));
+    if (missing > 0)
+        items.push_back(format_count(missing, "test") + " missing");
+    if (share_no_test(survey, findings))
+        items.emplace_back("the two files have no test in common");
     findings.verdict = {join(items, "; "), !findings.problems.empty()      ? Tone::bad
                                            : items.size() > 1 || runs == 0 ? Tone::warning
                                                                            : Tone::good};
@@ -98,6 +113,9 @@ std::string remarks_on(const Run& run)
         items.push_back(failures.text(fact.key) + ' ' + fact.key);
     for (const auto& fact : run.counters)
         items.push_back(fmt::format("{} +{}", fact.key, run.counters.text(fact.key)));
+    const Record at_server = run.snapshot.section("peer_counters");
+    for (const auto& fact : at_server)
+        items.push_back(fmt::format("server's {} +{}", fact.key, at_server.text(fact.key)));
     if (run.snapshot.has("warning"))
         items.push_back(run.snapshot.text("warning"));
     return join(items, ", ");

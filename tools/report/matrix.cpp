@@ -39,7 +39,8 @@ std::vector<Layer> layers_of(const std::map<size_t, Selection>& by_dataset)
 
 bool crosses_fabric(const Measurement& measurement)
 {
-    return measurement.link.source != measurement.link.destination;
+    const Link& link = measurement.link;
+    return link.source != link.destination || link.from != link.to;
 }
 
 /// Of two in the middle it takes the faster, so that one slow link of two still stands out.
@@ -67,8 +68,9 @@ LinkResult judge(const Measurement& measurement, const std::optional<Figure>& me
     const std::string value = format_value(figure->unit, figure->value);
     const double factor = median ? slowdown(figure->unit, figure->value, median->value) : 1;
     if (factor < slow_factor || !crosses_fabric(measurement))
-        return {Health::good, value};
-    return {Health::slow, value, fmt::format("{:.{}f}x slower", factor, factor < 10 ? 1 : 0)};
+        return {Health::good, value, "", factor};
+    return {Health::slow, value, fmt::format("{:.{}f}x slower", factor, factor < 10 ? 1 : 0),
+            factor};
 }
 
 Matrix matrix_of(const Selection& selection, const Selection& earlier_failures)
@@ -143,6 +145,20 @@ std::vector<Matrix> matrices_of(const Survey& survey)
                          survey);
     }
     return matrices;
+}
+
+const LinkResult* worst_between(const Matrix& matrix, const Link& hosts)
+{
+    const LinkResult* worst = nullptr;
+    for (auto entry = matrix.links.lower_bound(hosts); entry != matrix.links.end(); ++entry) {
+        const auto& [link, result] = *entry;
+        if (link.source != hosts.source || link.destination != hosts.destination)
+            break;
+        if (worst == nullptr ||
+            std::tie(result.health, result.slowdown) > std::tie(worst->health, worst->slowdown))
+            worst = &result;
+    }
+    return worst;
 }
 
 size_t count_links(const Matrix& matrix, Health health)

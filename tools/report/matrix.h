@@ -17,6 +17,7 @@ struct LinkResult {
     Health health = Health::good;
     std::string value;  ///< The main figure, or the reason for the failure.
     std::string remark; ///< "2.1x slower" or "FAILED", unless it is good.
+    double slowdown = 1;
 };
 
 /// One test over one CM, from each source to each destination.
@@ -32,6 +33,9 @@ struct Matrix {
 
 /// One for each test that was run over several links. A file that repeats a link starts another.
 std::vector<Matrix> matrices_of(const Survey& survey);
+
+/// What a cell shows: the worst of the links between two hosts, or null if there is none.
+const LinkResult* worst_between(const Matrix& matrix, const Link& hosts);
 
 size_t count_links(const Matrix& matrix, Health health);
 /// "12 links, median p50 3.10 us, 1 failed, 2 slow"

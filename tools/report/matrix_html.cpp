@@ -26,10 +26,10 @@ Look look_of(Health health)
 
 Html cell_html(const Matrix& matrix, const Link& link, bool dense)
 {
-    const auto found = matrix.links.find(link);
-    if (found == matrix.links.end())
+    const LinkResult* found = worst_between(matrix, link);
+    if (found == nullptr)
         return markup("<td></td>");
-    const LinkResult& result = found->second;
+    const LinkResult& result = *found;
     const Look look = look_of(result.health);
     if (dense)
         return markup("<td class='{}' title='{}: {} {}'>{}</td>", look.css_class, name_of(link),
@@ -93,11 +93,12 @@ Html matrices_html(const std::vector<Matrix>& matrices)
 {
     if (matrices.empty())
         return {};
-    Html html = markup("<p class='note'>Rows are clients and columns are servers. {} marks a link "
-                       "that failed, and {} one at least {} times slower than the median link. An "
-                       "empty cell was not tested.</p>\n",
-                       look_of(Health::failed).sign, look_of(Health::slow).sign,
-                       fmt::format("{}", slow_factor));
+    Html html = markup(
+        "<p class='note'>Rows are clients and columns are servers. {} marks a link "
+        "that failed, and {} one at least {} times slower than the median link. An "
+        "empty cell was not tested. Of several links between two hosts, a cell shows "
+        "the worst.</p>\n",
+        look_of(Health::failed).sign, look_of(Health::slow).sign, fmt::format("{}", slow_factor));
     Html other_sizes;
     for (const Matrix& matrix : matrices)
         (matrix.leading ? html : other_sizes) += matrix_html(matrix);

@@ -115,9 +115,9 @@ Html sources_html(const Survey& survey)
 std::vector<Section> sections_of(const Survey& survey, const Findings& findings)
 {
     const std::string caution = fmt::format(
-        "A change of {:.0f}% or more is called better or worse. One run on each side cannot show "
-        "that it is more than noise; if both were repeated, their scatter is taken into account.",
-        100 * notable_change);
+        "A figure is called better, worse or the same only if both sides were repeated. With "
+        "{:.0f}% confidence, all the intervals of a table hold at once.",
+        100 * (1 - table_risk));
     const bool only_contests = findings.between_cms.size() <= survey.contests.size();
     Plotter plotter;
     return {{"links", "Links", links_html(findings)},

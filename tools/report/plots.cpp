@@ -217,9 +217,19 @@ Html latency_sweep_panel(const Test& family, const std::vector<Series>& all, Plo
     return panel(name_of(family), line_legend(all), charts);
 }
 
-double gbits_per_second(const Run& run)
+/// The one that suits the fastest.
+RateUnit rate_unit_of(const std::vector<Series>& all)
 {
-    return per_second(run, "bytes") / bytes_per_gbit;
+    double most = 0;
+    for (const Series& series : all)
+        for (const Measurement* one : series.sizes)
+            most = std::max(most, per_second(one->whole, "bytes"));
+    return rate_unit_for(most);
+}
+
+double bandwidth_in(const RateUnit& unit, const Run& run)
+{
+    return per_second(run, "bytes") / unit.bytes_per_second;
 }
 
 double ops_per_second(const Run& run)
@@ -229,8 +239,10 @@ double ops_per_second(const Run& run)
 
 Html bandwidth_sweep_panel(const Test& family, const std::vector<Series>& all, Plotter& plotter)
 {
-    LineChart bytes = against_size("Bandwidth against size", all, gbits_per_second);
-    bytes.y = linear_axis("Gbit/s", extent(bytes.lines, &Point::y).second, number_tick);
+    const RateUnit unit = rate_unit_of(all);
+    LineChart bytes = against_size("Bandwidth against size", all,
+                                   [&](const Run& run) { return bandwidth_in(unit, run); });
+    bytes.y = linear_axis(unit.name, extent(bytes.lines, &Point::y).second, number_tick);
     LineChart messages = against_size("Message rate against size", all, ops_per_second);
     messages.y = linear_axis("messages/s", extent(messages.lines, &Point::y).second, count_tick);
     const Html first = plotter.draw(bytes);
@@ -252,14 +264,16 @@ Html rate_panel(const Selection& selection, const Survey& survey, Plotter& plott
 {
     const bool is_bandwidth = selection.front()->test.workload == "bw";
     BarChart chart{is_bandwidth ? "Bandwidth" : "Rate"};
+    const auto all = bar_series(selection, survey, chart);
+    const RateUnit unit = rate_unit_of(all);
     double most = 0;
-    for (const Series& series : bar_series(selection, survey, chart)) {
+    for (const Series& series : all) {
         const Run& run = series.sizes.front()->whole;
-        const double value = is_bandwidth ? gbits_per_second(run) : ops_per_second(run);
+        const double value = is_bandwidth ? bandwidth_in(unit, run) : ops_per_second(run);
         chart.bars.push_back({series.label, format_number(value), {value}});
         most = std::max(most, value);
     }
-    chart.x = linear_axis(is_bandwidth ? "Gbit/s" : "registrations/s", most, count_tick);
+    chart.x = linear_axis(is_bandwidth ? unit.name : "registrations/s", most, count_tick);
     return panel(name_of(selection.front()->test), {}, plotter.draw(chart));
 }
 

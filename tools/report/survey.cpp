@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "output/progress.h"
+#include "report/settings.h"
 #include "result/merge.h"
 
 #include <algorithm>
@@ -28,34 +29,61 @@ public:
         for (const Input& input : inputs)
             for (const Document& document : input.documents)
                 for (const Run& run : document.runs)
-                    add(document.host, run.snapshot.text("local.address"));
+                    if (const auto address = address_of(run, "local.address"); !address.empty())
+                        hosts_[address].insert(document.host);
+        for (const Input& input : inputs)
+            find_rails(input);
     }
 
     Link link_of(const Document& document, const Run& run) const
     {
-        const Endpoint local = endpoint(document.host, run.snapshot.text("local.address"));
-        const Endpoint peer = peer_of(run.snapshot);
-        return seen_by_server(document, run) ? Link{peer, local} : Link{local, peer};
+        const Link link = full_link_of(document, run);
+        const Link hosts{link.source, link.destination};
+        return with_rails_.contains(hosts) ? link : hosts;
     }
 
 private:
-    void add(const std::string& host, const std::string& address)
+    static std::string address_of(const Run& run, const char* key)
     {
-        if (address.empty() || address == "0.0.0.0" || address == "::")
-            return;
-        addresses_[host].insert(address);
-        hosts_[address].insert(host);
+        const std::string address = run.snapshot.text(key);
+        return address == "0.0.0.0" || address == "::" ? "" : address;
     }
 
-    /// Each rail of a host is an endpoint of its own.
-    Endpoint endpoint(const std::string& host, const std::string& address) const
+    /// Addresses that change from one file to the next leave it the same link, to be compared.
+    void find_rails(const Input& input)
     {
-        const auto own = addresses_.find(host);
-        if (own == addresses_.end() || !own->second.contains(address))
-            return {host.empty() ? "unknown" : host};
-        if (host.empty())
-            return {address};
-        return {own->second.size() > 1 ? host + ' ' + address : host};
+        std::map<Link, std::pair<std::set<std::string>, std::set<std::string>>> addresses;
+        for (const Document& document : input.documents) {
+            for (const Run& run : document.runs) {
+                const Link link = full_link_of(document, run);
+                const Link hosts{link.source, link.destination};
+                auto& [from, to] = addresses[hosts];
+                if (!link.from.empty())
+                    from.insert(link.from);
+                if (!link.to.empty())
+                    to.insert(link.to);
+                if (from.size() > 1 || to.size() > 1)
+                    with_rails_.insert(hosts);
+            }
+        }
+    }
+
+    Link full_link_of(const Document& document, const Run& run) const
+    {
+        const std::string here = address_of(run, "local.address");
+        const std::string there = address_of(run, "peer.address");
+        const Endpoint local = endpoint(document.host, here);
+        const Endpoint peer = peer_of(run.snapshot);
+        if (seen_by_server(document, run))
+            return {peer, local, there, here};
+        return {local, peer, here, there};
+    }
+
+    static Endpoint endpoint(const std::string& host, const std::string& address)
+    {
+        if (!host.empty())
+            return {host};
+        return {address.empty() ? "unknown" : address};
     }
 
     Endpoint peer_of(const Record& facts) const
@@ -69,8 +97,8 @@ private:
         return {address.empty() ? "unknown" : address};
     }
 
-    std::map<std::string, std::set<std::string>> addresses_;
-    std::map<std::string, std::set<std::string>> hosts_;
+    std::map<std::string, std::set<std::string>> hosts_; ///< By address.
+    std::set<Link> with_rails_; ///< The pairs of hosts that were tested over several addresses.
 };
 
 /// Adds the input's data sets, and returns the one of each document. A host's results under its
@@ -107,11 +135,7 @@ Measurement measurement_of(const Document& document, Run run, size_t dataset, Li
 {
     const Record& facts = run.snapshot;
     const bool served = seen_by_server(document, run);
-    // A run that failed to connect has no peer_cm, so it is a setting and no part of the key.
-    if (facts.has("peer_cm"))
-        run.settings.set("peer", std::string(facts.text("peer_cm") == facts.text("cm")
-                                                 ? "on the same CM"
-                                                 : "on the other CM"));
+    run.settings = conditions_of(run);
     Measurement measurement{{facts.has("workload") ? facts.text("workload") : "unknown test",
                              facts.text("op"), served ? "at the server" : "",
                              facts.number("size").value_or(0)},
@@ -150,24 +174,21 @@ bool comes_before(const Measurement& one, const Measurement& other)
 std::map<Test, std::set<std::string>> varied_settings(const std::vector<Measurement>& sorted)
 {
     std::map<Test, std::set<std::string>> varied;
-    Record seen;
+    const Run* model = nullptr;
     for (size_t index = 0; index < sorted.size(); ++index) {
-        if (index > 0 && comes_before(sorted[index - 1], sorted[index]))
-            seen = {};
-        const Record& settings = sorted[index].rounds.front().settings;
-        for (const auto& [key, value] : settings) {
-            if (seen.has(key) && seen.text(key) != settings.text(key))
-                varied[family_of(sorted[index].test)].insert(key);
-            seen.set(key, value);
-        }
+        const Run& run = sorted[index].rounds.front();
+        if (index == 0 || comes_before(sorted[index - 1], sorted[index]))
+            model = &run;
+        varied[family_of(sorted[index].test)].merge(unlike_settings(*model, run));
+        // A run that failed early says less of itself, and would hide how later ones differ.
+        if (!knows_all_settings(*model) && !run.settings.empty())
+            model = &run;
     }
-    for (auto& [family, keys] : varied)
-        if (!std::ranges::all_of(keys, is_derived))
-            std::erase_if(keys, is_derived);
     return varied;
 }
 
-void name_variants(std::vector<Measurement>& singles)
+/// Adds to each test's name the varied settings that are derived, or those that are not.
+void name_variants(std::vector<Measurement>& singles, bool derived)
 {
     std::ranges::stable_sort(singles, comes_before);
     auto varied = varied_settings(singles);
@@ -175,9 +196,9 @@ void name_variants(std::vector<Measurement>& singles)
         const Record& settings = single.rounds.front().settings;
         std::string& variant = single.test.variant;
         for (const auto& key : varied[family_of(single.test)])
-            if (settings.has(key))
-                variant +=
-                    fmt::format("{}{} {}", variant.empty() ? "" : ", ", key, settings.text(key));
+            if (is_derived(key) == derived && settings.has(key))
+                variant += fmt::format("{}{} {}", variant.empty() ? "" : ", ", setting_name(key),
+                                       setting_value(settings, key));
     }
 }
 
@@ -234,7 +255,9 @@ Survey survey_of(const std::vector<Input>& inputs)
             add_document(input.documents[index], datasets[index], directory, survey);
     }
     complete_tests(survey.measurements);
-    name_variants(survey.measurements);
+    // Derived settings are named only where the others leave unlike runs together.
+    name_variants(survey.measurements, false);
+    name_variants(survey.measurements, true);
     survey.measurements = merge_repeats(std::move(survey.measurements));
 
     // Hosts answer in any order.
@@ -264,7 +287,11 @@ std::string name_of(const Test& test)
 
 std::string name_of(const Link& link)
 {
-    return link.source.name + " -> " + link.destination.name;
+    const std::string hosts = link.source.name + " -> " + link.destination.name;
+    if (link.from.empty() && link.to.empty())
+        return hosts;
+    return fmt::format("{} ({}{}to {})", hosts, link.from, link.from.empty() ? "" : " ",
+                       link.to.empty() ? "unknown" : link.to);
 }
 
 std::vector<std::string> labels_of(const Selection& selection, const Survey& survey)
@@ -289,11 +316,6 @@ std::vector<std::string> labels_of(const Selection& selection, const Survey& sur
         labels.push_back(join(parts, ", "));
     }
     return labels;
-}
-
-bool is_derived(std::string_view setting)
-{
-    return setting == "chain" || setting == "signal";
 }
 
 size_t count_failed(const std::vector<Run>& runs)

@@ -20,6 +20,8 @@ struct Endpoint {
 struct Link {
     Endpoint source;
     Endpoint destination;
+    std::string from; ///< The two addresses, only if these hosts were tested over several pairs.
+    std::string to;
 
     auto operator<=>(const Link&) const = default; // NOLINT(modernize-use-nullptr): misfires
 };
@@ -87,14 +89,11 @@ Survey survey_of(const std::vector<Input>& inputs);
 Test family_of(Test test);
 /// "bw write 64 KiB, depth 16"
 std::string name_of(const Test& test);
-/// "node1 -> node2"
+/// "node1 -> node2", or "node1 -> node2 (192.0.2.1 to 192.0.2.2)"
 std::string name_of(const Link& link);
 
 /// What tells each from the others of the same test: its CM, and if need be its link and file.
 std::vector<std::string> labels_of(const Selection& selection, const Survey& survey);
-
-/// Whether the setting follows from the depth and the size, unless it is set.
-bool is_derived(std::string_view setting);
 
 size_t count_failed(const std::vector<Run>& runs);
 

@@ -7,7 +7,7 @@
 namespace kcmping::report {
 
 /// Emphasis only: the text of a cell must say the same.
-enum class Tone { plain, good, warning, bad };
+enum class Tone { plain, doubtful, good, warning, bad };
 
 struct Cell {
     std::string text;

@@ -22,7 +22,7 @@ std::string left_out(size_t count, size_t shown, std::string_view noun)
                        format_count(count - shown, fmt::format("more {}", noun)));
 }
 
-/// A long table keeps only its rows with a verdict.
+/// A long table keeps only the rows that stand out.
 std::string table_text(const Table& source)
 {
     std::vector<Row> rows{source.header};
@@ -51,10 +51,10 @@ std::string cell_text(const Matrix& matrix, const Link& link)
 {
     if (matrix.failed_sources.contains(link.source))
         return "FAILED";
-    const auto found = matrix.links.find(link);
-    if (found == matrix.links.end())
+    const LinkResult* found = worst_between(matrix, link);
+    if (found == nullptr)
         return "-";
-    const LinkResult& result = found->second;
+    const LinkResult& result = *found;
     if (result.health == Health::failed)
         return result.remark;
     return (result.health == Health::slow ? "SLOW " : "") + result.value;

@@ -40,25 +40,33 @@ std::vector<double> values_of(const Source& source, const std::vector<Run>& runs
     return values;
 }
 
+/// A clock too coarse for a phase reads 0, which has no ratio.
+std::vector<double> at_least_one(std::vector<double> values)
+{
+    for (double& value : values)
+        value = std::max(1.0, value);
+    return values;
+}
+
 Metric measure(const Source& source, const std::vector<Run>& runs)
 {
     auto first = values_of(source, runs, rdma_cm);
     auto second = values_of(source, runs, ib_cm);
-    std::vector<double> differences;
-    for (size_t round = 0; round < std::min(first.size(), second.size()); ++round)
-        differences.push_back(second[round] - first[round]);
-    // Unpaired rounds would make the columns disagree with their difference.
-    if (!differences.empty()) {
-        first.resize(differences.size());
-        second.resize(differences.size());
+    // Unpaired rounds would make the columns disagree with their ratio.
+    const size_t pairs = std::min(first.size(), second.size());
+    if (pairs > 0) {
+        first.resize(pairs);
+        second.resize(pairs);
     }
 
     Metric metric{source.name, source.label, source.part == nullptr};
+    metric.rounds = std::max(first.size(), second.size());
     if (!first.empty())
-        metric.over_rdma_cm = mean(first);
+        metric.over_rdma_cm = median(first);
     if (!second.empty())
-        metric.over_ib_cm = mean(second);
-    metric.difference = estimate(differences);
+        metric.over_ib_cm = median(second);
+    if (metric.over_rdma_cm >= 1 && metric.over_ib_cm >= 1)
+        metric.ratio = paired_ratio(at_least_one(first), at_least_one(second), sources.size());
     return metric;
 }
 

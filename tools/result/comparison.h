@@ -6,14 +6,15 @@
 
 namespace kcmping {
 
-/// Something measured over each CM. A CM's value is the mean of its rounds.
+/// Something measured over each CM. A CM's value is the median of its rounds.
 struct Metric {
     std::string name;
     std::string label;
     bool is_rate = false; ///< Bytes per second, and not nanoseconds.
     std::optional<double> over_rdma_cm;
     std::optional<double> over_ib_cm;
-    std::optional<Estimate> difference; ///< ib_cm less rdma_cm, from the rounds that have both.
+    std::optional<Ratio> ratio; ///< ib_cm to rdma_cm.
+    size_t rounds = 0;          ///< Those that have both CMs, or if none has, those of the one.
 };
 
 /// A path or QP attribute, as each CM negotiated it.
@@ -25,8 +26,8 @@ struct Attribute {
 };
 
 struct Comparison {
-    std::string peer; ///< HOST, as typed.
-    size_t rounds = 0;
+    std::string peer;  ///< HOST, as typed.
+    size_t rounds = 0; ///< That either CM completed.
     std::vector<Metric> metrics;
     std::vector<Attribute> attributes;
     std::string diagnosis; ///< If only one CM failed, what that points to.

@@ -12,6 +12,7 @@ using Part = Record Run::*;
 bool is_total(std::string_view key)
 {
     return key.ends_with("ops") || key.ends_with("bytes") || key == "elapsed_ns" ||
+           key.starts_with("peer_counters.") || key.ends_with(".omitted") ||
            key.starts_with("failures.") || (key.starts_with("cpu.") && key.ends_with("_ns"));
 }
 
@@ -63,7 +64,7 @@ Record merge_records(const std::vector<Run>& rounds, Part part)
                 merged.set(key, sum(rounds, part, key));
             else if (key.ends_with(".min"))
                 merged.set(key, extremes(rounds, part, key).first);
-            else if (key.ends_with(".max"))
+            else if (key.ends_with(".max") || key == "peak_depth")
                 merged.set(key, extremes(rounds, part, key).second);
             else if (key.ends_with(".mean") || key.starts_with("phases_ns."))
                 merged.set(key, overall_mean(rounds, part, key));
@@ -99,6 +100,10 @@ Run merge(const std::vector<Run>& rounds)
     merged.histogram.clear();
     for (const Run& round : rounds) {
         add(merged.histogram, round.histogram);
+        // An end is only known to have been quiet if it was looked at in every round.
+        for (const char* end : {"counted.local", "counted.peer"})
+            if (round.snapshot.section(end).empty())
+                merged.snapshot.erase(end);
         if (outranks(exit_status(round), exit_status(merged))) {
             merged.failure = round.failure;
             merged.timeline = round.timeline;

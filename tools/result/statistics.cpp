@@ -1,50 +1,133 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "result/statistics.h"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <numbers>
 
 namespace kcmping {
 namespace {
 
-/// The 97.5th percentile of Student's t distribution.
-double t_quantile(size_t degrees_of_freedom)
+Ratio ratio_within(double value, double low, double high)
 {
-    constexpr std::array table{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-    if (degrees_of_freedom <= table.size())
-        return table.at(degrees_of_freedom - 1);
+    return {value, Interval{std::min(low, value), std::max(high, value)}};
+}
 
-    // From here on, two terms of the Cornish-Fisher expansion are within 0.003.
-    constexpr double z = 1.959964;
-    const auto n = static_cast<double>(degrees_of_freedom);
-    return z + (std::pow(z, 3) + z) / (4 * n) +
-           (5 * std::pow(z, 5) + 16 * std::pow(z, 3) + 3 * z) / (96 * n * n);
+/// The largest rank for which the true median is likely enough to lie between the values of that
+/// rank from either end. Each value falls below the median as a coin falls heads.
+size_t sure_rank(size_t count, double risk)
+{
+    double log_chance = -static_cast<double>(count) * std::numbers::ln2;
+    double tail = std::exp(log_chance);
+    size_t rank = 0;
+    while (2 * tail <= risk) {
+        ++rank;
+        log_chance += std::log(static_cast<double>(count - rank + 1) / static_cast<double>(rank));
+        tail += std::exp(log_chance);
+    }
+    return rank;
+}
+
+/// The mean of some values' logarithms.
+struct LogMean {
+    double value = 0;
+    double variance = 0; ///< Of the mean, and not of the values.
+    double freedom = 0;
+};
+
+LogMean log_mean(const std::vector<double>& values)
+{
+    const auto count = static_cast<double>(values.size());
+    LogMean mean{.freedom = count - 1};
+    for (const double value : values)
+        mean.value += std::log(value) / count;
+    for (const double value : values)
+        mean.variance += std::pow(std::log(value) - mean.value, 2) / mean.freedom / count;
+    return mean;
+}
+
+size_t welch_freedom(const LogMean& one, const LogMean& other)
+{
+    const double total = one.variance + other.variance;
+    const double share = total > 0 ? one.variance / total : 1;
+    const double freedom =
+        1 / (share * share / one.freedom + (1 - share) * (1 - share) / other.freedom);
+    return static_cast<size_t>(std::max(1.0, freedom));
+}
+
+/// The chance that the size of t is below sqrt(freedom) * tan(angle). In terms of the angle, the
+/// density is a power of its cosine, and integrating by parts lowers that power by two.
+double t_share(size_t freedom, double angle)
+{
+    const bool odd = freedom % 2 == 1;
+    const double cosine = std::cos(angle);
+    double sum = odd ? angle : 0;
+    double term = std::sin(angle) * (odd ? cosine : 1);
+    for (size_t step = odd ? 3 : 2; step <= freedom; step += 2) {
+        sum += term;
+        term *= cosine * cosine * static_cast<double>(step - 1) / static_cast<double>(step);
+    }
+    return odd ? 2 * sum / std::numbers::pi : sum;
 }
 
 } // namespace
 
-double mean(const std::vector<double>& values)
+Verdict verdict_of(const Ratio& ratio)
 {
-    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+    if (!ratio.interval)
+        return Verdict::cannot_tell;
+    constexpr double margin = margin_percent / 100.0;
+    const auto [low, high] = *ratio.interval;
+    if (low >= 1 - margin && high <= 1 + margin)
+        return Verdict::same;
+    return low > 1 || high < 1 ? Verdict::differs : Verdict::cannot_tell;
 }
 
-std::optional<Estimate> estimate(const std::vector<double>& values)
+double median(std::vector<double> values)
 {
-    if (values.size() < 2)
-        return std::nullopt;
-    const auto count = static_cast<double>(values.size());
-    const double centre = mean(values);
-    double squares = 0;
-    for (const double value : values)
-        squares += (value - centre) * (value - centre);
-    const double standard_error = std::sqrt(squares / (count - 1) / count);
-    return Estimate{centre, t_quantile(values.size() - 1) * standard_error};
+    std::ranges::sort(values);
+    return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
 }
 
-bool differs_from_zero(const Estimate& estimate)
+Ratio paired_ratio(const std::vector<double>& before, const std::vector<double>& after, size_t rows)
 {
-    return std::abs(estimate.mean) > estimate.margin;
+    std::vector<double> ratios(before.size());
+    std::ranges::transform(after, before, ratios.begin(), std::divides{});
+    std::ranges::sort(ratios);
+
+    const double value = median(after) / median(before);
+    const size_t rank = sure_rank(ratios.size(), table_risk / static_cast<double>(rows));
+    if (rank == 0)
+        return {value};
+    return ratio_within(value, ratios[rank - 1], ratios[ratios.size() - rank]);
+}
+
+Ratio unpaired_ratio(double value, const std::vector<double>& before,
+                     const std::vector<double>& after, size_t rows)
+{
+    if (before.size() < 2 || after.size() < 2)
+        return {value};
+    const LogMean one = log_mean(before);
+    const LogMean other = log_mean(after);
+    const double centre = other.value - one.value;
+    const double reach = std::sqrt(one.variance + other.variance) *
+                         t_limit(welch_freedom(one, other), table_risk / static_cast<double>(rows));
+    return ratio_within(value, std::exp(centre - reach), std::exp(centre + reach));
+}
+
+double t_limit(size_t degrees_of_freedom, double risk)
+{
+    // Beyond this many the limit hardly falls, and the time to find it still grows.
+    constexpr size_t most_freedom = 1000;
+    constexpr int halvings = 48;
+    const size_t freedom = std::min(degrees_of_freedom, most_freedom);
+    double low = 0;
+    double high = std::numbers::pi / 2;
+    for (int step = 0; step < halvings; ++step) {
+        const double middle = (low + high) / 2;
+        (t_share(freedom, middle) < 1 - risk ? low : high) = middle;
+    }
+    return std::sqrt(freedom) * std::tan(low);
 }
 
 } // namespace kcmping

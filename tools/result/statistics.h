@@ -6,15 +6,41 @@
 
 namespace kcmping {
 
-/// A mean, and the distance from it to either end of its 95% confidence interval.
-struct Estimate {
-    double mean = 0;
-    double margin = 0;
+/// The chance that any interval of a table misses the truth. Its rows share it equally.
+constexpr double table_risk = 0.05;
+
+/// Two figures are the same if their ratio is surely within this many percent of 1.
+constexpr int margin_percent = 10;
+
+struct Interval {
+    double low = 0;
+    double high = 0;
 };
 
-double mean(const std::vector<double>& values);
-/// By Student's t. It takes two values or more.
-std::optional<Estimate> estimate(const std::vector<double>& values);
-bool differs_from_zero(const Estimate& estimate);
+/// How many times one figure is another.
+struct Ratio {
+    double value = 1;
+    std::optional<Interval> interval; ///< It takes in the value. Too few samples give none.
+};
+
+enum class Verdict { differs, same, cannot_tell };
+
+Verdict verdict_of(const Ratio& ratio);
+
+double median(std::vector<double> values);
+
+/// The ratio of the medians, for rounds that each gave one positive value on either side. Its
+/// interval is the sign test's on the rounds' ratios, so it assumes nothing about the shape of the
+/// noise, and a round that was held up counts for no more than any other.
+Ratio paired_ratio(const std::vector<double>& before, const std::vector<double>& after,
+                   size_t rows);
+
+/// Gives a ratio the interval that separate repeats of each side support. They are too few for
+/// ranks, so it is Welch's, on their logarithms.
+Ratio unpaired_ratio(double value, const std::vector<double>& before,
+                     const std::vector<double>& after, size_t rows);
+
+/// The size that Student's t exceeds, in either direction, with this chance.
+double t_limit(size_t degrees_of_freedom, double risk);
 
 } // namespace kcmping

@@ -4,7 +4,6 @@
 #include "result/merge.h"
 #include "tests/runs.h"
 
-#include <cmath>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -32,40 +31,63 @@ Metric ping_metric(const std::vector<Run>& runs)
     return *std::ranges::find(metrics, "ping", &Metric::name);
 }
 
-TEST(Statistics, AgreeWithStudentsSleepData)
+std::string table_of_pings(const std::vector<int>& over_rdma_cm, const std::vector<int>& over_ib_cm)
 {
-    const auto result = estimate({1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4});
-    ASSERT_TRUE(result);
-    EXPECT_NEAR(result->mean - result->margin, 0.7001, 1e-3);
-    EXPECT_NEAR(result->mean + result->margin, 2.4599, 1e-3);
-}
-
-TEST(Statistics, UseTheRightQuantileBeyondTheTable)
-{
-    // Values of +1 and -1 have a standard error of 1 / sqrt(n - 1).
-    for (const auto& [count, t] : {std::pair{12, 2.201}, {30, 2.045}, {50, 2.010}}) {
-        std::vector<double> values(count, 1);
-        std::fill_n(values.begin(), count / 2, -1);
-        EXPECT_NEAR(estimate(values)->margin * std::sqrt(count - 1), t, 3e-3) << count;
-    }
-    EXPECT_FALSE(estimate({1}));
+    const auto runs = pings(over_rdma_cm, over_ib_cm);
+    return comparison_table(compare(runs), runs);
 }
 
 TEST(Comparison, PairingFindsASmallDifferenceUnderALargeDrift)
 {
-    const auto runs = pings({100, 200, 300, 400, 500}, {110, 211, 309, 410, 510});
-    const Metric metric = ping_metric(runs);
-    EXPECT_EQ(metric.over_rdma_cm, 300);
-    EXPECT_EQ(metric.over_ib_cm, 310);
-    EXPECT_TRUE(differs_from_zero(*metric.difference));
-    EXPECT_THAT(comparison_table(compare(runs), runs), HasSubstr("310 ns  +10 ns (+3% to +4%)"));
+    EXPECT_THAT(table_of_pings({100, 200, 300, 400, 500, 600, 700, 800, 900},
+                               {112, 230, 345, 460, 575, 690, 805, 920, 999}),
+                HasSubstr("500 ns  575 ns  differs: +15% (+11% to +15%)"));
 }
 
-TEST(Comparison, CallsNoiseNoDifference)
+TEST(Comparison, IsTheSameOnlyIfTheWholeIntervalIsWithinTheMargin)
 {
-    const auto runs = pings({100, 100, 100, 100, 100}, {130, 80, 120, 75, 105});
-    EXPECT_FALSE(differs_from_zero(*ping_metric(runs).difference));
-    EXPECT_THAT(comparison_table(compare(runs), runs), HasSubstr("no difference"));
+    const std::vector steady(9, 100);
+    EXPECT_THAT(table_of_pings(steady, {95, 98, 99, 101, 102, 102, 103, 104, 108}),
+                HasSubstr("same within 10%: +2% (-5% to +8%)"));
+    EXPECT_THAT(table_of_pings(steady, {75, 98, 99, 101, 102, 102, 103, 104, 130}),
+                HasSubstr("cannot tell: +2% (-25% to +30%)"));
+}
+
+TEST(Comparison, AFewRoundsTellNothing)
+{
+    const std::string table = table_of_pings(std::vector(8, 100), std::vector(8, 500));
+    EXPECT_THAT(table, HasSubstr("cannot tell: +400%\n"));
+    EXPECT_THAT(table, HasSubstr("too few rounds"));
+}
+
+TEST(Comparison, RoundsThatWereHeldUpHideNothing)
+{
+    std::vector slow(16, 200);
+    std::vector quick(16, 50);
+    slow[0] = slow[5] = quick[3] = quick[9] = 4'000'000;
+    EXPECT_THAT(table_of_pings(slow, quick), HasSubstr("200 ns  50 ns  differs: -75% (-75% to"));
+}
+
+TEST(Comparison, NothingFallsByAHundredPercent)
+{
+    for (const int slow : {300, 1'000'000})
+        EXPECT_THAT(table_of_pings(std::vector(9, slow), std::vector(9, 1)),
+                    testing::AllOf(HasSubstr("differs: -99."), Not(HasSubstr("-100"))));
+    EXPECT_FALSE(ping_metric(pings(std::vector(9, 0), std::vector(9, 5))).ratio);
+}
+
+TEST(Comparison, CountsTheRoundsThatItsFiguresComeFrom)
+{
+    auto runs = pings({100}, {100});
+    runs.push_back(failed_run("cancelled", identity(rdma_cm, "bw")));
+    EXPECT_THAT(metric_notes(compare(runs)).at(0), HasSubstr("the median of 1 round."));
+    EXPECT_THAT(metric_notes(compare({runs.back()})), IsEmpty());
+}
+
+TEST(Comparison, GivesARateInAUnitThatSuitsIt)
+{
+    const auto run = passed_run(identity(rdma_cm, "bw") + "bytes 625000\nelapsed_ns 1000000000");
+    EXPECT_EQ(metric_rows(compare({run})).at(1).at(1), "5.00 Mbit/s");
 }
 
 TEST(Comparison, LeavesOutUnpairedAndUnfinishedRounds)
@@ -77,7 +99,7 @@ TEST(Comparison, LeavesOutUnpairedAndUnfinishedRounds)
 
     const Metric alone = ping_metric(pings({100, 200}, {}));
     EXPECT_EQ(alone.over_rdma_cm, 150);
-    EXPECT_FALSE(alone.over_ib_cm || alone.difference);
+    EXPECT_FALSE(alone.over_ib_cm || alone.ratio);
 }
 
 TEST(Comparison, MarksAttributesThatDifferButNotTheFlowLabel)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "output/json.h"
 #include "report/tests/results.h"
 
 namespace kcmping::report {
@@ -16,6 +17,28 @@ std::vector<std::string> differences(const std::string& before, const std::strin
     return lines_of(findings_in({before, after}).between_files.at(0));
 }
 
+std::string repeats(Result result, uint64_t spread)
+{
+    std::string text = result.json();
+    result.ns -= spread;
+    text += result.json();
+    result.ns += 2 * spread;
+    return text + result.json();
+}
+
+std::vector<std::string> tests_in(const std::string& text)
+{
+    std::vector<std::string> names;
+    for (const Measurement& measurement : survey_of_texts({text}).measurements)
+        names.push_back(name_of(measurement.test));
+    return names;
+}
+
+std::string run_with(const std::string& settings)
+{
+    return Result{.settings = settings}.json();
+}
+
 const LinkResult& link(const Matrix& matrix, const std::string& from, const std::string& to)
 {
     return matrix.links.at({{from}, {to}});
@@ -28,10 +51,37 @@ TEST(ReportFindings, SavedResultsKeepTheirFigures)
     };
     EXPECT_EQ(row("lat.json"),
               "lat send 64 B|rdma_cm|passed|20|116 us|173 us|29.0 ms|29.0 ms|29.0 ms|5.70 ms");
-    EXPECT_EQ(row("bw-sweep.json"), "bw write 4 KiB|rdma_cm|passed|276|0.0256 Gbit/s|780/s");
+    EXPECT_EQ(row("bw-sweep.json"), "bw write 4 KiB|rdma_cm|passed|276|25.6 Mbit/s|780/s");
     EXPECT_EQ(row("reg.json"), "reg 64 KiB|rdma_cm|passed|2048|10020/s");
-    EXPECT_THAT(lines_of(findings_in({saved("compare.json")}).between_cms.at(0)),
-                Contains("connect|41.2 ms|48.4 ms|no difference (-72% to +107%)"));
+}
+
+TEST(ReportFindings, ASavedComparisonOfMeansHasNoIntervalBelowAHundredPercent)
+{
+    const Table table = findings_in({saved("compare.json")}).between_cms.at(0);
+    EXPECT_THAT(lines_of(table),
+                AllOf(Contains("resolve route|2.66 ms|26.4 us|cannot tell: -99.0% (at most +87%)"),
+                      Not(Contains(testing::ContainsRegex("-[0-9]{3}")))));
+    EXPECT_THAT(table.notes, Contains("Each figure is the mean of 6 rounds."));
+}
+
+TEST(ReportFindings, AComparisonIsReadBack)
+{
+    const Metric metric{"ping", "", false, 200, 50, Ratio{0.25, Interval{0.2, 0.3}}, 16};
+    const Table table =
+        findings_in({to_json({.runs = {passed_run()}, .comparisons = {{"", 16, {metric}}}})})
+            .between_cms.at(0);
+    EXPECT_THAT(lines_of(table),
+                ElementsAre("ping round trip|200 ns|50 ns|differs: -75% (-80% to -70%)"));
+    EXPECT_THAT(table.notes, Contains("Each figure is the median of 16 rounds."));
+}
+
+TEST(ReportFindings, RetriesAtEitherEndAreRemarkedOn)
+{
+    const std::string json =
+        replaced(Result{}.json(), R"("ops")",
+                 R"("counters":{"resent":1},"peer_counters":{"resent":2},"ops")");
+    EXPECT_THAT(lines_of(result_tables(survey_of_texts({json + json})).at(0)),
+                ElementsAre(testing::EndsWith("|resent +2, server's resent +4")));
 }
 
 TEST(ReportFindings, FailedRunsAndCommandsAreEachToldOnce)
@@ -55,25 +105,47 @@ TEST(ReportFindings, AServerSeesTheSameLinkFromTheOtherEnd)
 
 TEST(ReportDifferences, LongerIsWorseForTimesAndLowerIsWorseForRates)
 {
-    EXPECT_THAT(differences(Result{}.json(), Result{.ns = 3000}.json()),
-                ElementsAre("lat 64 B, rdma_cm|p50|2.00 us|3.00 us|+50% worse",
-                            "|p99|2.00 us|3.00 us|+50% worse"));
+    EXPECT_THAT(differences(repeats({}, 0), repeats({.ns = 3000}, 0)),
+                ElementsAre("lat 64 B, rdma_cm|p50|2.00 us|3.00 us|worse: +50% (+50% to +50%)",
+                            "|p99|2.00 us|3.00 us|worse: +50% (+50% to +50%)"));
     EXPECT_THAT(
-        differences(Result{.workload = "bw"}.json(), Result{.workload = "bw", .ns = 1000}.json()),
-        ElementsAre("bw 64 B, rdma_cm|bandwidth|0.256 Gbit/s|0.512 Gbit/s|+100% better"));
-    EXPECT_THAT(differences(Result{}.json(), Result{.ns = 2100}.json()),
-                Contains("|p99|2.00 us|2.10 us|+5%"));
+        differences(repeats({.workload = "bw"}, 10), repeats({.workload = "bw", .ns = 1000}, 10)),
+        ElementsAre(StartsWith("bw 64 B, rdma_cm|bandwidth|256 Mbit/s|512 Mbit/s|better: +100%")));
 }
 
-TEST(ReportDifferences, AChangeWithinTheScatterOfRepeatsIsNoise)
+TEST(ReportDifferences, OneRunOnEitherSideGetsNoVerdict)
 {
-    const auto repeats = [](uint64_t middle, uint64_t spread) {
-        return Result{.ns = middle - spread}.json() + Result{.ns = middle}.json() +
-               Result{.ns = middle + spread}.json();
-    };
-    EXPECT_THAT(differences(repeats(2000, 900), repeats(3000, 900)).at(0),
-                HasSubstr("+50% within noise"));
-    EXPECT_THAT(differences(repeats(2000, 10), repeats(3000, 10)).at(0), HasSubstr("+50% worse"));
+    for (const std::string& before : {Result{}.json(), repeats({}, 10)}) {
+        const Findings findings = findings_in({before, Result{.ns = 6000}.json()});
+        EXPECT_THAT(lines_of(findings.between_files.at(0)).at(0),
+                    testing::EndsWith("|cannot tell: +200% (not repeated)"));
+        EXPECT_EQ(findings.verdict.text, "Every run passed");
+    }
+}
+
+TEST(ReportDifferences, WideScatterIsNotTakenForSameness)
+{
+    EXPECT_THAT(differences(repeats({}, 900), repeats({.ns = 4160}, 1900)).at(0),
+                HasSubstr("|cannot tell: +108% ("));
+    EXPECT_THAT(differences(repeats({}, 10), repeats({.ns = 2040}, 10)).at(0),
+                HasSubstr("|same within 10%: +2% ("));
+}
+
+TEST(ReportDifferences, TestsThatOneFileLacksAreListed)
+{
+    const std::string lat = Result{}.json();
+    const std::string bw = Result{.workload = "bw"}.json();
+    for (const std::string& other : {bw, Result{.cm = "ib_cm"}.json(), Result{1, 3}.json()})
+        EXPECT_EQ(findings_in({lat + other, lat}).verdict.text, "Every run passed; 1 test missing");
+    EXPECT_THAT(differences(lat + bw, lat),
+                Contains("bw 64 B, node1 -> 192.0.2.2, rdma_cm|result|passed|-|missing"));
+    EXPECT_THAT(differences(lat, lat + bw),
+                Contains("bw 64 B, node1 -> 192.0.2.2, rdma_cm|result|-|passed|new"));
+    EXPECT_EQ(findings_in({lat + bw, lat, lat + bw}).verdict.text,
+              "Every run passed; 1 test missing");
+    EXPECT_EQ(findings_in({lat + bw, lat, bw}).verdict.text, "Every run passed");
+    EXPECT_EQ(findings_in({lat, bw}).verdict.text,
+              "Every run passed; the two files have no test in common");
 }
 
 TEST(ReportDifferences, ATestThatBeginsOrStopsFailingIsOne)
@@ -111,13 +183,41 @@ TEST(ReportDifferences, RunsWithOtherSettingsAreNotMerged)
                 Contains("The settings of lat differ: depth 16 against 1."));
 }
 
+TEST(ReportDifferences, AnySettingKeepsRunsApart)
+{
+    EXPECT_THAT(tests_in(run_with(R"("ack_timeout":12)") + run_with(R"("ack_timeout":18)")),
+                ElementsAre("lat 64 B, ack_timeout 12", "lat 64 B, ack_timeout 18"));
+    EXPECT_THAT(tests_in(run_with(R"("novel":{"x":0.5})") + run_with(R"("novel":{"x":[1]})")),
+                ElementsAre("lat 64 B, novel.x 0.5", "lat 64 B, novel.x [1]"));
+    EXPECT_THAT(tests_in(run_with(R"("warmup_ns":1000100)") + run_with(R"("warmup_ns":1000200)")),
+                ElementsAre("lat 64 B, warmup 1.0001 ms", "lat 64 B, warmup 1.0002 ms"));
+    EXPECT_THAT(tests_in(run_with(R"("qps":1)") + run_with(R"("qps":1,"tos":32)")),
+                ElementsAre("lat 64 B", "lat 64 B, tos 32"));
+    EXPECT_THAT(tests_in(run_with(R"("depth":1,"chain":1)") + run_with(R"("depth":8,"chain":2)") +
+                         run_with(R"("depth":8,"chain":4)")),
+                SizeIs(3));
+    const auto with_mtu = [](const std::string& mtu) {
+        return replaced(Result{}.json(), R"("ops")", R"("path":{"mtu":)" + mtu + R"(},"ops")");
+    };
+    EXPECT_THAT(tests_in(with_mtu("1024") + with_mtu("512")),
+                ElementsAre("lat 64 B, path.mtu 1024", "lat 64 B, path.mtu 512"));
+}
+
+TEST(ReportDifferences, ARepeatThatFailedEarlyOrHadLessMemoryIsStillARepeat)
+{
+    EXPECT_THAT(tests_in(Result{.reason = "timeout", .settings = R"("qps":1)"}.json() +
+                         run_with(R"("qps":1,"depth":4,"max_memory":1000)") +
+                         run_with(R"("qps":1,"depth":4,"max_memory":2000)")),
+                ElementsAre("lat 64 B"));
+}
+
 TEST(ReportDifferences, TheCmsAreSideBySideFromOneFileOrTwo)
 {
     const std::string one = Result{}.json();
     const std::string other = Result{.cm = "ib_cm", .ns = 1000}.json();
     for (const Findings& findings : {findings_in({one + other}), findings_in({other, one})})
         EXPECT_EQ(lines_of(findings.between_cms.at(0)).at(0),
-                  "lat 64 B|p50|2.00 us|1.00 us|-50% better");
+                  "lat 64 B|p50|2.00 us|1.00 us|cannot tell: -50% (not repeated)");
 }
 
 TEST(ReportDifferences, CompareHasATableForEachHost)
@@ -204,12 +304,27 @@ TEST(ReportMatrix, AHostWithNoAddressHasAColumn)
     EXPECT_EQ(findings_in({alone, Result{}.json()}).matrices.at(0).title, "lat 64 B, rdma_cm");
 }
 
-TEST(ReportMatrix, HostsOfTheSameNameAreToldApartByAddress)
+TEST(ReportMatrix, AHostWithTwoAddressesHasOneRowAndOneColumn)
 {
-    const auto matrices =
-        findings_in({Result{1, 2}.json() + replaced(Result{2, 1}.json(), "node2", "node1")})
-            .matrices;
-    EXPECT_EQ(link(matrices.at(0), "node1 192.0.2.1", "node1 192.0.2.2").value, "2.00 us");
+    const std::string second_rail =
+        replaced(Result{.from = 1, .to = 2, .ns = 9000}.json() + Result{2, 1}.json(), "192.0.2.",
+                 "198.51.100.");
+    const Findings findings = findings_in({mesh(2, [](Result&) {}) + second_rail});
+    EXPECT_THAT(terminal_summary(findings), HasSubstr("4 links, median p50 2.00 us, 1 slow\n"
+                                                      "  from \\ to    node1         node2\n"
+                                                      "  node1            -  SLOW 9.00 us\n"
+                                                      "  node2      2.00 us             -\n\n"));
+    EXPECT_THAT(lines_of(findings.slow_links),
+                ElementsAre(StartsWith("node1 -> node2 (198.51.100.1 to 198.51.100.2)|")));
+}
+
+TEST(ReportMatrix, LinksBetweenHostsOfTheSameNameAreToldApartByAddress)
+{
+    const Findings findings =
+        findings_in({Result{1, 2}.json() +
+                     replaced(Result{.from = 2, .to = 1, .ns = 9000}.json(), "node2", "node1")});
+    EXPECT_THAT(lines_of(findings.slow_links),
+                ElementsAre(StartsWith("node1 -> node1 (192.0.2.2 to 192.0.2.1)|")));
 }
 
 } // namespace

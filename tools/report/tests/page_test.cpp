@@ -61,6 +61,15 @@ TEST(ReportPage, EachKindOfSavedResultGetsItsPlots)
     EXPECT_THAT(page, Not(HasSubstr("~")));
 }
 
+TEST(ReportPage, ARateAxisHasAUnitThatSuitsIt)
+{
+    EXPECT_THAT(page_for({saved("bw-sweep.json")}),
+                AllOf(HasSubstr(">Mbit/s<"), Not(HasSubstr("Gbit/s"))));
+    EXPECT_THAT(page_for({Result{.workload = "bw", .ns = 2'000'000}.json()}),
+                HasSubstr(">kbit/s<"));
+    EXPECT_THAT(page_for({Result{.workload = "bw", .ns = 20}.json()}), HasSubstr(">Gbit/s<"));
+}
+
 TEST(ReportPage, NeedsNothingElseAndHasEachIdOnce)
 {
     const std::string page = page_for({saved("compare.json")});
@@ -76,7 +85,7 @@ TEST(ReportPage, FilesAreOverlaid)
     const std::string page = page_for({Result{}.json(), Result{.ns = 4000}.json()});
     EXPECT_EQ(occurrences(page, "aria-label='Tail'"), 1);
     EXPECT_THAT(page, AllOf(HasSubstr(">a, rdma_cm</li>"), HasSubstr(">b, rdma_cm</li>"),
-                            HasSubstr(">+100% worse<")));
+                            HasSubstr(">cannot tell: +100% (not repeated)<")));
 }
 
 TEST(ReportPage, BadLinksHaveSignsInSmallAndLargeMatrices)

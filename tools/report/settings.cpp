@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/settings.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace kcmping::report {
+namespace {
+
+constexpr std::string_view time_suffix = "_ns";
+
+/// Those that a run learns from its device and its peer. One that is left out of this list only
+/// sets a failed run apart from its repeats.
+bool is_learnt(std::string_view key)
+{
+    constexpr std::array keys{"depth",  "segment",     "chain",     "signal",   "inline", "arrival",
+                              "device", "device_port", "transport", "path.mtu", "peer"};
+    return std::ranges::find(keys, key) != keys.end();
+}
+
+bool left_unset(const Run& run, std::string_view key)
+{
+    return knows_all_settings(run) || (!run.settings.empty() && !is_learnt(key));
+}
+
+} // namespace
+
+Record conditions_of(const Run& run)
+{
+    Record conditions = run.settings;
+    // By default this follows the host's free memory. Any effect that it has shows in the depth.
+    conditions.erase("max_memory");
+    for (const auto& [key, value] : run.path)
+        conditions.set(key, value);
+    const Record& facts = run.snapshot;
+    if (facts.has("peer_cm"))
+        conditions.set("peer",
+                       std::string(facts.text("peer_cm") == facts.text("cm") ? "on the same CM"
+                                                                             : "on the other CM"));
+    return conditions;
+}
+
+bool knows_all_settings(const Run& run)
+{
+    return !run.failure || run.snapshot.real("ops") > 0;
+}
+
+std::set<std::string> unlike_settings(const Run& one, const Run& other)
+{
+    std::set<std::string> keys;
+    for (const auto& [has, lacks] : {std::pair{&one, &other}, {&other, &one}})
+        for (const auto& fact : has->settings)
+            if (lacks->settings.has(fact.key)
+                    ? lacks->settings.text(fact.key) != has->settings.text(fact.key)
+                    : left_unset(*lacks, fact.key))
+                keys.insert(fact.key);
+    return keys;
+}
+
+bool is_derived(std::string_view key)
+{
+    return key == "chain" || key == "signal";
+}
+
+std::string setting_name(std::string_view key)
+{
+    if (key.ends_with(time_suffix))
+        key.remove_suffix(time_suffix.size());
+    return std::string(key);
+}
+
+std::string setting_value(const Record& settings, std::string_view key)
+{
+    if (!settings.has(key))
+        return "unset";
+    if (!key.ends_with(time_suffix) || settings.real(key) == 0)
+        return settings.text(key);
+    const double ns = settings.real(key);
+    for (const auto& [unit, size] : {std::pair{"s", 1e9}, {"ms", 1e6}, {"us", 1e3}})
+        if (ns >= size)
+            return fmt::format("{} {}", ns / size, unit);
+    return settings.text(key) + " ns";
+}
+
+} // namespace kcmping::report

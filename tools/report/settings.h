@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "result/run.h"
+
+#include <set>
+
+namespace kcmping::report {
+
+/// All that two runs must share to be repeats of one test: every setting, whether or not this
+/// release knows it, and what they were run on.
+Record conditions_of(const Run& run);
+
+/// A run that fails before it connects has yet to learn some of them.
+bool knows_all_settings(const Run& run);
+
+/// The keys whose values differ, or that one run has and the other left unset.
+std::set<std::string> unlike_settings(const Run& one, const Run& other);
+
+/// Whether the setting follows from the depth and the size, unless it is set.
+bool is_derived(std::string_view key);
+
+/// "duration" and "1.5 s", for duration_ns. Values that differ never read the same.
+std::string setting_name(std::string_view key);
+std::string setting_value(const Record& settings, std::string_view key);
+
+} // namespace kcmping::report
