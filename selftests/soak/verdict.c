@@ -37,10 +37,6 @@ static bool is_excused(const struct actor *actor, const char *reason, const char
 {
 	if (!strcmp(reason, "protocol") && strcmp(phase, "connect"))
 		return false;
-	/* See kernel-faults/closing-listener.c. */
-	if (actor->transport == IWARP && causes & SERVER_GONE && !strcmp(reason, "timeout") &&
-	    !strcmp(phase, "connect"))
-		return true;
 	/* See kernel-faults/siw-lost-reply.sh. */
 	if (actor->transport == IWARP && causes & HASTY && causes & PACKETS_LOST &&
 	    !strcmp(reason, "rejected"))
