@@ -63,7 +63,7 @@ the_servers_retransmissions_show()
 a_failure_has_its_counters()
 {
 	serve rdma_cm
-	tool 3 ping "$SERVER" -I "$CLIENT" -c 1 --fault corrupt
+	tool 3 ping "$SERVER" -I "$CLIENT" -c 2 -i 0 --fault corrupt
 	expect summary "$OUT" "*counters    rxe0: *server's rxe1: *"
 
 	rule lost "${MESSAGE[REQ]}" drop

@@ -2,12 +2,9 @@
 #include "host/devices.h"
 
 #include "base/file.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "host/ports.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -21,11 +18,6 @@ struct RdmaAddress {
     std::string device;
 };
 
-std::string ports_of(const std::string& device)
-{
-    return fmt::format("{}/{}/ports/", class_directory, device);
-}
-
 std::vector<RdmaAddress> rdma_addresses()
 {
     std::vector<RdmaAddress> addresses;
@@ -34,11 +26,6 @@ std::vector<RdmaAddress> rdma_addresses()
             for (const auto& address : netdev.addresses)
                 addresses.push_back({address, netdev.name, port.device});
     return addresses;
-}
-
-std::optional<uint64_t> read_counter(const std::string& path)
-{
-    return parse_count(read_file(path).value_or(""));
 }
 
 } // namespace
@@ -75,43 +62,6 @@ bool has_only_iwarp(const std::string& address)
     auto holders = rdma_addresses();
     std::erase_if(holders, [&](const RdmaAddress& entry) { return entry.address != address; });
     return !holders.empty() && std::ranges::all_of(holders, is_iwarp, &RdmaAddress::device);
-}
-
-bool counts_trouble(std::string_view name)
-{
-    constexpr std::array words{"err",     "retry", "retrans",   "rnr",           "nak",
-                               "timeout", "seq",   "duplicate", "out_of_buffer", "discard",
-                               "drop",    "cnp",   "link_down"};
-    const std::string text = lower(name);
-    const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
-    return std::ranges::any_of(words, mentions) && !mentions("deferred");
-}
-
-Counters::Counters(const std::string& device)
-{
-    for (const auto& name : device.empty() ? rdma_devices() : std::vector{device}) {
-        for (const auto& port : list_directory(ports_of(name))) {
-            for (const char* group : {"/hw_counters/", "/counters/"}) {
-                const std::string directory = ports_of(name) + port + group;
-                auto files = list_directory(directory);
-                std::erase_if(files, [](const std::string& file) { return !counts_trouble(file); });
-                for (const auto& file : files)
-                    if (const auto value = read_counter(directory + file))
-                        values_[directory + file] = *value;
-            }
-        }
-    }
-}
-
-Record Counters::rise(const std::string& device, const std::string& port) const
-{
-    const std::string directory = ports_of(device) + port + '/';
-    Record rises;
-    for (const auto& [path, before] : values_)
-        if (const auto now = path.starts_with(directory) ? read_counter(path) : std::nullopt;
-            now >= before)
-            rises.set(path.substr(path.rfind('/') + 1), *now - before);
-    return rises;
 }
 
 } // namespace kcmping

@@ -117,6 +117,17 @@ std::string connection_line(const Run& run)
     return labelled("connection", items);
 }
 
+/// What can be said of an end at which no counter rose. It claims no more than was looked at.
+const char* quiet_counters(const Record& counted, bool any_rose)
+{
+    if (counted.empty())
+        return "not known";
+    if (counted.text("device") == "yes")
+        return any_rose ? "none rose" : "no retries or errors";
+    return counted.text("cm") == "yes" ? "none of the CM's rose; the device has none"
+                                       : "the device has none";
+}
+
 } // namespace
 
 std::string conditions(const Run& run)
@@ -139,18 +150,37 @@ std::string path_line(const Run& run)
                              "packet lifetime " + format_time(lifetime)});
 }
 
+std::vector<std::string> risen_counters(const Run& run, std::string_view side)
+{
+    const Record counters = side == "local" ? run.counters : run.snapshot.section("peer_counters");
+    std::vector<std::string> items;
+    for (const auto& fact : counters)
+        if (counters.real(fact.key) > 0)
+            items.push_back(fmt::format("{} +{}", fact.key, counters.text(fact.key)));
+    if (const auto omitted = run.snapshot.section("counted").section(side).number("omitted"))
+        items.push_back(fmt::format("and {} more", *omitted));
+    return items;
+}
+
 std::string counters_line(const Run& run)
 {
-    if (run.counters.empty())
+    const bool any_rose =
+        !risen_counters(run, "local").empty() || !risen_counters(run, "peer").empty();
+    const auto line = [&](const char* label, const std::string& owner, const char* side) {
+        auto items = risen_counters(run, side);
+        if (items.empty())
+            items.emplace_back(
+                quiet_counters(run.snapshot.section("counted").section(side), any_rose));
+        items.front().insert(0, owner + ": ");
+        return labelled(label, items);
+    };
+    if (!connected(run) && run.snapshot.section("counted").empty() && !any_rose)
         return {};
-    std::vector<std::string> items;
-    for (const auto& fact : run.counters)
-        if (run.counters.real(fact.key) > 0)
-            items.push_back(fmt::format("{} +{}", fact.key, run.counters.text(fact.key)));
-    if (items.empty())
-        items.emplace_back("no retries or errors");
-    items.front().insert(0, run.snapshot.text("device") + ": ");
-    return labelled("counters", items);
+
+    const std::string local = line("counters", run.snapshot.text("device"), "local");
+    if (run.snapshot.has("peer_device"))
+        return local + line("", "server's " + run.snapshot.text("peer_device"), "peer");
+    return connected(run) ? local + line("", "server", "peer") : local;
 }
 
 std::string thread_load(const Run& run, std::string_view side)

@@ -5,11 +5,13 @@
 
 namespace kcmping {
 
-/// What a run's figures depend on: the granted settings, the warm-up, CPU use, the device's
+/// What a run's figures depend on: the granted settings, the warm-up, CPU use, both ends'
 /// counters, and how the connection came about.
 std::string conditions(const Run& run);
 
-/// Only the line of the counters; empty if the device has none.
+/// "name +3" for each counter that rose on the "local" or "peer" side.
+std::vector<std::string> risen_counters(const Run& run, std::string_view side);
+/// Only the lines of the counters; empty if the run never got as far as a device.
 std::string counters_line(const Run& run);
 
 /// Only the line of the path that the subnet administrator gave; empty except on InfiniBand.

@@ -44,6 +44,14 @@ std::string test_name(const Record& snapshot)
     return name;
 }
 
+std::string byte_rate(double bytes_per_second)
+{
+    constexpr double bytes_per_kib = 1024;
+    if (bytes_per_second < bytes_per_mib)
+        return format_number(bytes_per_second / bytes_per_kib) + " KiB/s";
+    return format_number(bytes_per_second / bytes_per_mib) + " MiB/s";
+}
+
 std::vector<std::string> rates(const Record& snapshot, double ops, double bytes, double ns)
 {
     if (ns <= 0)
@@ -53,8 +61,7 @@ std::vector<std::string> rates(const Record& snapshot, double ops, double bytes,
         fmt::format("{} {}s/s", format_number(ops / seconds), operation_noun(snapshot));
     if (snapshot.text("workload") != "bw")
         return {operations};
-    return {format_number(bytes / seconds / bytes_per_gbit) + " Gbit/s",
-            format_number(bytes / seconds / bytes_per_mib) + " MiB/s", operations};
+    return {format_bit_rate(bytes / seconds), byte_rate(bytes / seconds), operations};
 }
 
 std::string heading(const Record& snapshot)

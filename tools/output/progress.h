@@ -13,7 +13,9 @@ std::string peer_cm(const Record& snapshot);
 std::string operation_noun(const Record& snapshot);
 /// "lat send 64 B"
 std::string test_name(const Record& snapshot);
-/// In Gbit/s, MiB/s and operations a second, as far as the workload has them.
+/// "7.90 MiB/s", as perftest counts, or in KiB/s if it is less than one.
+std::string byte_rate(double bytes_per_second);
+/// In bits, bytes and operations a second, as far as the workload has them.
 std::vector<std::string> rates(const Record& snapshot, double ops, double bytes, double ns);
 
 /// The test, and who is at each end.

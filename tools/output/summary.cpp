@@ -106,11 +106,8 @@ std::string directions(const Run& run)
     if (run.snapshot.text("workload") != "bw" || run.snapshot.real("tx_bytes") == 0 ||
         run.snapshot.real("rx_bytes") == 0)
         return {};
-    const auto gbits = [&](const char* total) {
-        return format_number(per_second(run, total) / bytes_per_gbit);
-    };
-    return labelled("of which",
-                    {gbits("tx_bytes") + " Gbit/s out", gbits("rx_bytes") + " Gbit/s in"});
+    return labelled("of which", {format_bit_rate(per_second(run, "tx_bytes")) + " out",
+                                 format_bit_rate(per_second(run, "rx_bytes")) + " in"});
 }
 
 /// Only the end that posts knows it.
@@ -134,7 +131,7 @@ std::string failed_cycles(const Run& run)
 std::string summary(const Run& run)
 {
     if (run.failure && run.snapshot.real("ops") == 0)
-        return failed_cycles(run) + path_line(run);
+        return failed_cycles(run) + counters_line(run) + path_line(run);
     const std::string workload = run.snapshot.text("workload");
     if (workload == "ping")
         return ping_figures(run) + conditions(run);
@@ -151,8 +148,8 @@ std::string sweep_header(const Run& run)
     Record snapshot = run.snapshot;
     snapshot.erase("size");
     if (snapshot.text("workload") == "bw")
-        return heading(snapshot) + fmt::format("\n{:>9}{:>11}{:>11}{:>12}{:>7}{:>11}{:>10}\n",
-                                               "size", "Gbit/s", "MiB/s", "messages/s", "depth",
+        return heading(snapshot) + fmt::format("\n{:>9}{:>13}{:>13}{:>12}{:>7}{:>11}{:>10}\n",
+                                               "size", "bits", "bytes", "messages/s", "depth",
                                                "local CPU", "peer CPU");
     return heading(snapshot) + fmt::format("\n{:16}round trip\n{:>9}{}{}\n", "", "size",
                                            times_header(), is_ping_pong(run) ? "  half p50" : "");
@@ -162,9 +159,9 @@ std::string sweep_row(const Run& run)
 {
     const std::string size = format_size(run.snapshot.number("size").value_or(0));
     if (run.snapshot.text("workload") == "bw")
-        return fmt::format("{:>9}{:>11}{:>11}{:>12}{:>7}{:>11}{:>10}\n", size,
-                           format_number(per_second(run, "bytes") / bytes_per_gbit),
-                           format_number(per_second(run, "bytes") / bytes_per_mib),
+        return fmt::format("{:>9}{:>13}{:>13}{:>12}{:>7}{:>11}{:>10}\n", size,
+                           format_bit_rate(per_second(run, "bytes")),
+                           byte_rate(per_second(run, "bytes")),
                            format_number(per_second(run, "ops")), depth_reached(run),
                            thread_load(run, "local"), thread_load(run, "peer"));
     const std::string half = format_time(run.snapshot.real("rtt_ns.p50") / 2);
@@ -175,7 +172,13 @@ std::string sweep_row(const Run& run)
 std::string sweep_footer(const std::vector<Run>& runs)
 {
     Run last = runs.back();
-    last.counters = merge(runs).counters;
+    const Run whole = merge(runs);
+    last.counters = whole.counters;
+    for (const std::string name : {"counted", "peer_counters"}) {
+        last.snapshot.erase(name);
+        for (const auto& [key, value] : whole.snapshot.section(name))
+            last.snapshot.set(fmt::format("{}.{}", name, key), value);
+    }
     std::string text = "\n";
     if (last.snapshot.text("workload") == "lat" && is_ping_pong(last))
         text += half_note;

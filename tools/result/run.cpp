@@ -49,7 +49,12 @@ Run run_from(Record snapshot)
 {
     Run run;
     run.failure = failure_in(snapshot);
+    // As excuse_interruption() does on the client, whose stop a server has been told of.
+    if (snapshot.has("error.endless"))
+        run.failure.reset();
     snapshot.erase("error");
+    run.counters = snapshot.section("counters");
+    snapshot.erase("counters");
     run.snapshot = std::move(snapshot);
     return run;
 }

@@ -44,7 +44,7 @@ struct Log {
 /// What one run of a job, or one client of a server, came to. The records are those of the
 /// job's result directory.
 struct Run {
-    Record snapshot; ///< Without error.*, which is in failure.
+    Record snapshot; ///< Without error.* and counters.*, which are below.
     Record settings;
     Record path;
     Record phases;

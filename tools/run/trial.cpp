@@ -13,8 +13,8 @@ namespace kcmping {
 
 using namespace std::chrono_literals;
 
-Trial::Trial(Job& job, Record outline, Wishes wishes, const std::string& device)
-    : job_(job), outline_(std::move(outline)), wishes_(wishes), counters_(device)
+Trial::Trial(Job& job, Record outline, Wishes wishes, const std::string& /*unused*/)
+    : job_(job), outline_(std::move(outline)), wishes_(wishes)
 {
 }
 
@@ -102,7 +102,7 @@ void Trial::show_wait()
 Run Trial::collect()
 {
     Run run = result_from(job_.read_record("result/snapshot"));
-    run.counters = counters_.rise(run.snapshot.text("device"), run.snapshot.text("device_port"));
+    collect_counters(run);
     run.settings = job_.read_record("result/settings");
     run.path = job_.read_record("result/path");
     run.phases = job_.read_record("result/phases");
@@ -114,6 +114,15 @@ Run Trial::collect()
         run.timeline = {parse_timeline(job_.read_list("result/timeline")),
                         parse_count(job_.read("result/timeline_lost")).value_or(0)};
     return run;
+}
+
+/// The snapshot has only those that rose, and may lack room for some.
+void Trial::collect_counters(Run& run) const
+{
+    if (run.snapshot.section("counted.local").empty())
+        return;
+    run.counters = job_.read_record("result/counters");
+    run.snapshot.erase("counted.local.omitted");
 }
 
 Run Trial::result_from(Record snapshot) const

@@ -21,8 +21,8 @@ struct Wishes {
 /// One run of a client's job, from its start to its result.
 class Trial {
 public:
-    /// The outline holds the facts known beforehand. The device is the one expected, or empty.
-    Trial(Job& job, Record outline, Wishes wishes, const std::string& device);
+    /// The outline holds the facts known beforehand.
+    Trial(Job& job, Record outline, Wishes wishes, const std::string& /*unused*/ = {});
 
     /// Prints what is new. Returns the result once the run has ended, which a signal brings about.
     std::optional<Run> advance();
@@ -37,12 +37,12 @@ private:
     void show_samples();
     void show_wait();
     Run collect();
+    void collect_counters(Run& run) const;
     Run result_from(Record snapshot) const;
 
     Job& job_;
     Record outline_;
     Wishes wishes_;
-    Counters counters_;
 
     std::optional<Record> headed_; ///< The snapshot from when it was first seen connected.
     Sample latest_;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "host/address.h"
-#include "host/devices.h"
 #include "host/owned_job.h"
 #include "tests/runs.h"
 
@@ -54,7 +53,7 @@ TEST(JobName, CannotLeaveTheDirectoryOrReachTheTerminal)
 
 TEST(Address, AnAddressNeedsNoLookUp)
 {
-    EXPECT_EQ(resolve("fe80::1%eth9"), "fe80::1%eth9");
+    EXPECT_THAT(resolve("fe80::1%eth9"), ElementsAre("fe80::1%eth9"));
     EXPECT_EQ(family_of("fe80::1%eth9"), AF_INET6);
     EXPECT_EQ(family_of("192.0.2.1"), AF_INET);
     EXPECT_EQ(family_of("node2"), AF_UNSPEC);
@@ -65,15 +64,6 @@ TEST(Address, AMistypedAddressIsNoName)
     for (const char* text : {"", "192.0.2", "192.0.2.256", "2001:db8:::1", "node2:7174", "a b"})
         EXPECT_FALSE(is_host(text)) << text;
     EXPECT_TRUE(is_host("node-2.example.org"));
-}
-
-TEST(Counters, OnlyRetriesAndErrorsAreOfInterest)
-{
-    for (const char* name : {"retry_exceeded_err", "out_of_seq_request", "duplicate_request",
-                             "local_ack_timeout_err", "port_xmit_discards", "RetransSegs"})
-        EXPECT_TRUE(counts_trouble(name)) << name;
-    for (const char* name : {"sent_pkts", "port_rcv_data", "lifespan", "ack_deferred"})
-        EXPECT_FALSE(counts_trouble(name)) << name;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/text.h"
+#include "output/conditions.h"
 #include "output/explanation.h"
 #include "output/ladder.h"
 #include "output/progress.h"
@@ -60,6 +61,53 @@ TEST(Summary, GivesBandwidthInAllThreeUnits)
     EXPECT_THAT(text, HasSubstr("8.59 Gbit/s, 1024 MiB/s, 1024 messages/s"));
     EXPECT_THAT(text, HasSubstr("25% of one CPU in the test's threads, host 6% of 8"));
     EXPECT_THAT(text, HasSubstr("rxe0: retries +3\n"));
+}
+
+TEST(Summary, GivesASlowRateInSmallUnits)
+{
+    const auto run = passed_run("workload \"bw\"\nsize 64\nops 1\nbytes 625000\ntx_bytes 624000\n"
+                                "rx_bytes 1000\nelapsed_ns 1000000000");
+    EXPECT_THAT(summary(run), HasSubstr("5.00 Mbit/s, 610 KiB/s"));
+    EXPECT_THAT(summary(run), HasSubstr("4.99 Mbit/s out, 8.00 kbit/s in"));
+    EXPECT_THAT(sweep_row(run), testing::ContainsRegex("5.00 Mbit/s +610 KiB/s"));
+    EXPECT_THAT(sweep_header(run), Not(HasSubstr("Gbit")));
+}
+
+std::string counted_at(const std::string& side, const char* device = "true",
+                       const char* cm = "true")
+{
+    const std::string name = side == "local" ? "device \"a0\"" : "peer_device \"b0\"";
+    return name + "\npeer_cm \"ib_cm\"\ncounted." + side + ".device " + device + "\ncounted." +
+           side + ".cm " + cm + '\n';
+}
+
+TEST(Counters, NothingIsSaidOfWhatWasNotLookedAt)
+{
+    const auto lines = [](const std::string& facts) { return counters_line(passed_run(facts)); };
+    EXPECT_EQ(lines(counted_at("local") + counted_at("peer")),
+              "  counters    a0: no retries or errors\n"
+              "              server's b0: no retries or errors\n");
+    EXPECT_THAT(lines(counted_at("local")), HasSubstr("server: not known"));
+    EXPECT_THAT(lines("device \"a0\"\n" + counted_at("peer")), HasSubstr("a0: not known"));
+    EXPECT_THAT(lines(counted_at("local", "false") + counted_at("peer", "false", "false")),
+                Not(HasSubstr("no retries")));
+    EXPECT_EQ(lines(""), "");
+}
+
+TEST(Counters, ARiseAtEitherEndShowsAlsoAfterAFailure)
+{
+    const std::string both = counted_at("local") + counted_at("peer");
+    EXPECT_EQ(summary(failed_run("timeout", both + "peer_counters.seq 2\ncounted.peer.omitted 3")),
+              "  counters    a0: none rose\n"
+              "              server's b0: seq +2, and 3 more\n");
+    EXPECT_THAT(summary(failed_run("timeout", both + "counters.cm_tx_retries_req 1")),
+                HasSubstr("a0: cm_tx_retries_req +1\n"));
+}
+
+TEST(Verdict, AServerExcusesOnlyTheStopOfAnEndlessClient)
+{
+    EXPECT_EQ(exit_status(failed_run("cancelled", "error.endless true")), ExitStatus::passed);
+    EXPECT_EQ(exit_status(failed_run("cancelled")), ExitStatus::interrupted);
 }
 
 TEST(Summary, ShowsAnInfiniBandPathEvenIfNothingCameOverIt)
