@@ -204,6 +204,15 @@ static unsigned int screen_handshake(struct kcmping_siw_guard *guard, const stru
 	return NF_DROP;
 }
 
+static bool takes_cookies(const struct sock *listener)
+{
+#ifdef CONFIG_SYN_COOKIES
+	return !tcp_synq_no_recent_overflow(listener);
+#else
+	return false;
+#endif
+}
+
 /* @sk is the segment's own socket, if TCP has one. */
 static unsigned int screen(const struct segment *seg, struct sock *sk)
 {
@@ -225,7 +234,7 @@ static unsigned int screen(const struct segment *seg, struct sock *sk)
 		return screen_handshake(guard, seg, sk);
 
 	/* With no record of a handshake, only a SYN cookie can make a socket. */
-	if (tcp_synq_no_recent_overflow(listener))
+	if (!takes_cookies(listener))
 		return NF_ACCEPT;
 	return is_mpa_request(seg) ? admit(guard) : NF_DROP;
 }

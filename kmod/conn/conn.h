@@ -156,7 +156,6 @@ int kcmping_conn_type(const struct kcmping_conn *conn, const struct kcmping_arri
 int kcmping_conn_out_of_turn(struct kcmping_conn *conn, const struct kcmping_arrival *arrival);
 int kcmping_conn_finish(struct kcmping_conn *conn);
 void kcmping_conn_complain(struct kcmping_conn *conn);
-void kcmping_conn_report(struct kcmping_conn *conn);
 
 /* memory.c */
 int kcmping_conn_add_buf(struct kcmping_conn *conn, const struct kcmping_buf_attr *attr,
