@@ -242,6 +242,7 @@ its_counters_stay_names_and_numbers()
 	peer send "$MESSAGE 03010002 00*4 $HOSTILE 00 $HOSTILE 00 00*7 05 00*400"
 	tell report 0 ok
 	answers closed receive
+	peer close
 	finish cli
 	has state=passed "peer_device=$TAMED" counted.peer.omitted=2 rnr_timer= \
 		peer_counters._state___2J___s_n_____MARKMARK_=5

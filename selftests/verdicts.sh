@@ -88,7 +88,7 @@ ctrl_c()
 	client=$!
 	await progressed server-rdma_cm
 	await clients_have_progressed
-	kill -TERM $client
+	kill -TERM "$client"
 	for pid in $client $server; do
 		await has_exited "$pid"
 		status=0

@@ -407,7 +407,8 @@ static void a_peers_counter_names_become_plain_keys(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rises.counters[2].value, U64_MAX);
 
 	wire.count = KCMPING_MAX_RISES + 1;
-	KUNIT_EXPECT_EQ(test, kcmping_wire_decode_counters(&wire, sizeof(wire), &rises, &err), -EIO);
+	kcmping_wire_decode_counters(&wire, sizeof(wire), &rises, &err);
+	KUNIT_EXPECT_EQ(test, err.reason, KCMPING_PROTOCOL);
 }
 
 static void only_retries_and_errors_are_sent_and_the_rest_are_counted(struct kunit *test)
