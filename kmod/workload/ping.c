@@ -19,7 +19,8 @@ static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 	plan->send_wrs = 64;
 	plan->send_cells = 32;
 	plan->messages = 4;
-	plan->buffer_bytes = kcmping_buf_footprint(test->size, test->offset);
+	plan->buffer_bytes = (role == KCMPING_CLIENT ? 2 : 1) *
+			     kcmping_buf_footprint(test->size, test->offset);
 
 	return kcmping_plan_segment(test, caps, 1, err) ?:
 	       kcmping_plan_require(role == KCMPING_CLIENT || caps->read_with_inv ||
@@ -134,13 +135,25 @@ static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t
 	return ret;
 }
 
+/* Wait for the next ping's turn. Return 1 if the run ends first, which is not before its time. */
+static int await_turn(struct kcmping_worker *worker, ktime_t start)
+{
+	const struct kcmping_test *test = &worker->conn->test;
+	ktime_t next = start + worker->settings->interval, end = KCMPING_FOREVER;
+
+	if (worker->meter.total.ops == test->count)
+		return 1;
+	if (test->duration)
+		end = worker->meter.begin + test->duration;
+	return kcmping_conn_sleep(worker->conn, min(next, end)) ?: ktime_get() >= end;
+}
+
 static int ping_client(struct kcmping_worker *worker)
 {
 	struct pinger pinger = { .conn = worker->conn };
 	struct kcmping_meter *meter = &worker->meter;
-	u64 interval = worker->settings->interval;
 	struct kcmping_conn *conn = worker->conn;
-	ktime_t start, next;
+	ktime_t start;
 	int ret;
 
 	ret = add_buf(conn, IB_ACCESS_REMOTE_READ, &pinger.source) ?:
@@ -149,21 +162,15 @@ static int ping_client(struct kcmping_worker *worker)
 		return ret;
 
 	kcmping_meter_start(meter, 0);
-	for (;;) {
+	do {
 		ret = ping_once(&pinger, meter, &start);
 		if (ret)
 			return ret;
 		if (meter->total.ops == 1)
 			kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
-
-		next = max_t(ktime_t, start + interval, ktime_get());
-		if (kcmping_is_over(meter->total.ops, conn->test.count, meter->begin,
-				    conn->test.duration, next))
-			return 0;
-		ret = interval ? kcmping_conn_sleep(conn, next) : 0;
-		if (ret)
-			return ret;
-	}
+		ret = await_turn(worker, start);
+	} while (!ret);
+	return min(ret, 0);
 }
 
 struct echoer {
