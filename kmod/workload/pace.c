@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Work that has been posted cannot be taken back, so a flow posts only what the
+ * rate it has seen will carry within a horizon, which nears as the end does.
+ */
+
+#include <linux/compiler.h>
+#include <linux/log2.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+
+#include "workload/pace.h"
+
+/* A long queue adds nothing to the rate, but lets a flow fill a long link in few round trips. */
+#define LONE_QUEUE_NS	(2ULL * NSEC_PER_SEC)
+
+/*
+ * Flows wait behind each other's queues, and would retransmit if that took long.
+ * They get a longer queue only for a link that has shown itself to be long.
+ */
+#define SHARED_QUEUE_NS	(200ULL * NSEC_PER_MSEC)
+#define QUEUE_DELAYS	8
+
+/* The part of its duration that a flow may have queued at the end, to keep the link busy. */
+#define GRACE_SHARE	16
+
+/* A shaper lets a short burst through at any speed, so one round proves only so much. */
+#define MAX_GROWTH	16
+
+void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 flows,
+		       struct kcmping_pace_link *link)
+{
+	*pace = (struct kcmping_pace) {
+		.message	= message,
+		.window		= window,
+		.flows		= flows ?: 1,
+		.link		= link,
+	};
+}
+
+/* If two flows race here, either's time was the least until now, and will do. */
+static void keep_least(u64 *least_ns, u64 ns)
+{
+	u64 old = READ_ONCE(*least_ns);
+
+	if (!old || ns < old)
+		WRITE_ONCE(*least_ns, ns);
+}
+
+/* A round trip with no data took @ns. A lone flow has no use for it. */
+void kcmping_pace_note_delay(struct kcmping_pace *pace, u64 ns)
+{
+	keep_least(&pace->link->delay_ns, ns);
+}
+
+static u64 longest_queue(const struct kcmping_pace *pace)
+{
+	if (pace->flows == 1)
+		return LONE_QUEUE_NS;
+	return clamp(QUEUE_DELAYS * READ_ONCE(pace->link->delay_ns), SHARED_QUEUE_NS,
+		     LONE_QUEUE_NS);
+}
+
+/*
+ * Half of the time that is left allows for a rate that halves. Flows get less:
+ * the first of them to start sees the whole link, the second half of it and so
+ * on, and those shares add up to about the logarithm of their number.
+ *
+ * A round trip is not queueing, so it comes on top, or a long link would run dry.
+ */
+static u64 horizon(const struct kcmping_pace *pace, ktime_t now)
+{
+	u64 left = now < pace->end ? pace->end - now : 0;
+	u64 queue = div_u64(left, 2 + ilog2(pace->flows)) + pace->grace_ns;
+
+	return READ_ONCE(pace->link->message_ns) + min(queue, longest_queue(pace));
+}
+
+static void set_limit(struct kcmping_pace *pace, u64 through, u64 horizon_ns)
+{
+	u64 ns = min(horizon_ns, MAX_GROWTH * pace->seen_ns);
+	u64 work = ns ? mul_u64_u64_div_u64(pace->seen_work, ns, pace->seen_ns) : 0;
+
+	pace->flight = max_t(u64, work, pace->message);
+	pace->limit = through + pace->flight;
+}
+
+static void begin_round(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now)
+{
+	struct kcmping_pace_point here = { .through = through, .time = now };
+	u64 horizon_ns = horizon(pace, now);
+
+	/*
+	 * What is still in flight may have arrived long ago, with only the news of it
+	 * late. It would make this round look fast, so the one before counts too.
+	 */
+	pace->since = posted > through ? pace->round : here;
+	pace->round = here;
+	pace->round_due = now + horizon_ns;
+
+	/* The caller is about to post what the new limit allows. */
+	set_limit(pace, through, horizon_ns);
+	pace->round_to = max(posted + 1, through + min_t(u64, pace->flight, pace->window));
+}
+
+static void end_round(struct kcmping_pace *pace, u64 through, ktime_t now)
+{
+	pace->seen_work = through - pace->since.through;
+	pace->seen_ns = max_t(s64, now - pace->since.time, 1);
+	keep_least(&pace->link->message_ns, now - pace->round.time);
+}
+
+/* Begin a stage of @duration, or 0 for no end, with all before @position through. */
+void kcmping_pace_start(struct kcmping_pace *pace, u64 position, u64 duration, ktime_t now)
+{
+	u64 busy_ns = pace->seen_ns - min(pace->seen_ns, READ_ONCE(pace->link->delay_ns));
+
+	pace->end = duration ? now + duration : KTIME_MAX;
+	pace->grace_ns = duration / GRACE_SHARE;
+	/* In the stage before, each flow may have had the link to itself. */
+	pace->seen_ns += busy_ns * (pace->flows - 1);
+	begin_round(pace, position, position, now);
+}
+
+/* A round that outlasts its horizon was sized to a rate that no longer holds, and is cut short. */
+void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now)
+{
+	bool overdue = now >= pace->round_due && through > pace->round.through;
+
+	if (through >= pace->round_to || overdue) {
+		end_round(pace, through, now);
+		begin_round(pace, through, posted, now);
+	} else {
+		set_limit(pace, through, horizon(pace, now));
+	}
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_WORKLOAD_PACE_H
+#define KCMPING_WORKLOAD_PACE_H
+
+#include <linux/ktime.h>
+
+/* What the flows of one end know of the link that they share. Each is 0 until it is known. */
+struct kcmping_pace_link {
+	u64 delay_ns;		/* the quickest round trip with no data */
+	u64 message_ns;		/* the quickest round: what even a lone message takes */
+};
+
+/* So much work was through at this time. */
+struct kcmping_pace_point {
+	u64 through;
+	ktime_t time;
+};
+
+/*
+ * How much work a flow may have in flight if it is to end on time. This is
+ * arithmetic only: the caller says what is through and what the time is, and
+ * posts no further than @limit. Positions count units of work from 0.
+ */
+struct kcmping_pace {
+	u32 message;		/* this much may always be in flight */
+	u32 window;		/* the most that the queue holds */
+	u32 flows;		/* that share the link */
+	struct kcmping_pace_link *link;
+
+	ktime_t end;
+	u64 grace_ns;
+
+	/* A round lasts until the work that was posted at its start is through. */
+	struct kcmping_pace_point round;
+	u64 round_to;
+	ktime_t round_due;
+
+	/* The rate, as of the latest round, and where the next will be taken from. */
+	u64 seen_work;
+	u64 seen_ns;
+	struct kcmping_pace_point since;
+
+	u64 flight;
+	u64 limit;
+};
+
+void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 flows,
+		       struct kcmping_pace_link *link);
+void kcmping_pace_note_delay(struct kcmping_pace *pace, u64 ns);
+void kcmping_pace_start(struct kcmping_pace *pace, u64 position, u64 duration, ktime_t now);
+void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now);
+
+/* A flow that is not held back pays for a revision only once in a round. */
+static inline void kcmping_pace_update(struct kcmping_pace *pace, u64 through, u64 posted,
+				       ktime_t now)
+{
+	if (through >= pace->round_to || posted >= pace->limit || now >= pace->round_due)
+		kcmping_pace_revise(pace, through, posted, now);
+}
+
+#endif
