@@ -30,6 +30,7 @@ static struct live_counter live[KCMPING_NR_LIVE] = {
 	[KCMPING_LIVE_THREADS]		= { __ATTR(threads, 0444, live_show, NULL) },
 	[KCMPING_LIVE_CONNECTIONS]	= { __ATTR(connections, 0444, live_show, NULL) },
 	[KCMPING_LIVE_BUFFERS]		= { __ATTR(buffers, 0444, live_show, NULL) },
+	[KCMPING_LIVE_MEMORY_KIB]	= { __ATTR(memory_kib, 0444, live_show, NULL) },
 	[KCMPING_LIVE_LEFTOVERS]	= { __ATTR(leftovers, 0444, live_show, NULL) },
 };
 
@@ -73,6 +74,11 @@ void kcmping_live_inc(enum kcmping_live what)
 void kcmping_live_dec(enum kcmping_live what)
 {
 	atomic_dec(&live[what].count);
+}
+
+void kcmping_live_set(enum kcmping_live what, int count)
+{
+	atomic_set(&live[what].count, count);
 }
 
 /* configfs has no poll(), so user space waits on this counter for every job. */

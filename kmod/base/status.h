@@ -13,11 +13,13 @@ enum kcmping_live {
 	KCMPING_LIVE_CONNECTIONS,
 	KCMPING_LIVE_BUFFERS,
 	KCMPING_LIVE_LEFTOVERS,
+	KCMPING_LIVE_MEMORY_KIB,
 	KCMPING_NR_LIVE
 };
 
 void kcmping_live_inc(enum kcmping_live what);
 void kcmping_live_dec(enum kcmping_live what);
+void kcmping_live_set(enum kcmping_live what, int count);
 
 void kcmping_status_changed(void);
 int kcmping_status_add(struct kobj_attribute *attr);

@@ -53,6 +53,8 @@ struct kcmping_cm_id {
 
 	union kcmping_addr local;
 	union kcmping_addr peer;
+	int ifindex;			/* active ids: the interface to leave by, or 0 for any */
+	ktime_t asked_at;		/* when the REQ was sent, if that was left to a thread */
 	struct sa_path_rec path;	/* not on iWARP */
 	enum ib_mtu port_mtu;		/* passive RoCE ids; otherwise 0 */
 	struct ib_qp *qp;

@@ -18,6 +18,11 @@ void kcmping_live_dec(enum kcmping_live what)
 	atomic_dec(&unit_world.live[what]);
 }
 
+void kcmping_live_set(enum kcmping_live what, int count)
+{
+	atomic_set(&unit_world.live[what], count);
+}
+
 void kcmping_status_changed(void)
 {
 	atomic_inc(&unit_world.changes);
