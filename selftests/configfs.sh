@@ -77,7 +77,7 @@ every_attribute_refuses_rubbish()
 		for text in "$long" '1\0001' '\xff\xfe'; do
 			refuses "$file" "$text"
 		done
-		[[ $file != device ]] || continue
+		[[ $file != @(device|interface|budget) ]] || continue
 		for text in -1 18446744073709551617 '1x'; do
 			refuses "$file" "$text"
 		done

@@ -43,9 +43,8 @@ a_crowd_is_served_or_told_busy()
 one_client_cannot_outgrow_the_memory_limit()
 {
 	serve ib_cm max_clients=1 max_memory=1M
-	fails busy cm=ib_cm workload=connect count=24 hold=1 duration=0.01
-	has 'error.message=*max_memory of 1024 KiB is taken'
-	holds "${R[ops]} > 1 && ${R[ops]} <= 16 && ${R[ops]} + ${R[failures.busy]} == 24"
+	fails limit cm=ib_cm workload=connect count=24 hold=1 duration=0.01
+	has 'error.message=*needs * KiB, and its max_memory is 1024 KiB' ops=0
 	passes hold=0 duration=auto
 }
 

@@ -4,6 +4,7 @@
 #include <linux/minmax.h>
 #include <linux/random.h>
 
+#include "base/budget.h"
 #include "base/settings.h"
 
 /* rping's port; ib_cm takes the next, since the two cannot share one. */
@@ -38,6 +39,7 @@ static const struct kcmping_settings defaults = {
 	},
 	/* Longer than a card retries for, so that its verdict comes first. rxe never stops. */
 	.timeout	= 30ULL * NSEC_PER_SEC,
+	.max_memory	= KCMPING_AUTO64,
 	.test = {
 		.op		= KCMPING_AUTO,
 		.size		= KCMPING_AUTO,
@@ -54,7 +56,6 @@ static const struct kcmping_settings defaults = {
 	.qps		= 1,
 	.parallel	= 1,
 	.max_clients	= 128,
-	.max_memory	= SZ_1G,
 	.idle_timeout	= 30ULL * NSEC_PER_SEC,
 	.notify		= KCMPING_NOTIFY_BOTH,
 };
@@ -218,6 +219,9 @@ const char *kcmping_settings_resolve(struct kcmping_settings *settings)
 		cm->cm_timeout = DEFAULT_CM_TIMEOUT;
 	if (cm->cm_retries == KCMPING_AUTO)
 		cm->cm_retries = DEFAULT_CM_RETRIES;
+	settings->auto_memory = settings->max_memory == KCMPING_AUTO64;
+	if (settings->auto_memory)
+		settings->max_memory = kcmping_budget_default();
 	if (settings->role == KCMPING_SERVER)
 		return kcmping_test_reg_conflict(&settings->test);
 

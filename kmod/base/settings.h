@@ -64,6 +64,7 @@ struct kcmping_settings {
 	u64 timeout;
 	struct cpumask cpus;
 	u64 max_memory;
+	bool auto_memory;	/* not a setting: max_memory was "auto" */
 	char budget[KCMPING_DEVICE_NAME_LEN];
 
 	/* Client */

@@ -124,7 +124,6 @@ static void put_client(struct seq_buf *out, const struct kcmping_settings *setti
 static void put_server(struct seq_buf *out, const struct kcmping_settings *settings)
 {
 	kcmping_put_number(out, "", "max_clients", settings->max_clients);
-	kcmping_put_number(out, "", "max_memory", settings->max_memory);
 	kcmping_put_number(out, "", "idle_timeout_ns", settings->idle_timeout);
 	kcmping_put_text(out, "", "notify", kcmping_notify_names[settings->notify]);
 	kcmping_put_bool(out, "once", settings->once);
@@ -138,6 +137,7 @@ void kcmping_print_settings(struct seq_buf *out, const struct kcmping_result *re
 	if (!cpumask_empty(&settings->cpus))
 		seq_buf_printf(out, "cpus \"%*pbl\"\n", cpumask_pr_args(&settings->cpus));
 	put_hints(out, &settings->cm);
+	kcmping_put_number(out, "", "max_memory", settings->max_memory);
 	put_name(out, "budget", settings->budget);
 	if (settings->role == KCMPING_SERVER) {
 		put_server(out, settings);

@@ -41,6 +41,8 @@ SETTING(source, cm.source, KCMPING_ADDRESS);
 AUTO(port, cm.port, KCMPING_PORT, 1, U16_MAX);
 SETTING(timeout, timeout, KCMPING_SECONDS, MIN_WAIT, DAY);
 SETTING(cpus, cpus, KCMPING_CPUS);
+AUTO(max_memory, max_memory, KCMPING_SIZE, KCMPING_MIN_MEMORY, 1024ULL * SZ_1G);
+SETTING(budget, budget, KCMPING_DEVICE);
 
 WORD(workload, test.workload, kcmping_workload_names);
 SETTING(op, test.op, KCMPING_WORD, 0, KCMPING_NR_OPS - 1, true, kcmping_op_names);
@@ -85,8 +87,6 @@ SETTING(dgid, cm.dgid, KCMPING_GID);
 AUTO(pkey, cm.pkey, KCMPING_HEX, 1, U16_MAX);
 
 SETTING(max_clients, max_clients, KCMPING_NUMBER, 1, 4096);
-SETTING(max_memory, max_memory, KCMPING_SIZE, SZ_1M, 1024ULL * SZ_1G);
-SETTING(budget, budget, KCMPING_DEVICE);
 SETTING(idle_timeout, idle_timeout, KCMPING_SECONDS, MIN_WAIT, DAY);
 SETTING(allow, allow, KCMPING_PREFIXES);
 FLAG(once, once);

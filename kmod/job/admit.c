@@ -5,6 +5,10 @@
 
 #include "job/server.h"
 
+/* How long a request may wait for memory that is being freed, and how often it looks. */
+#define MEMORY_WAIT_NS	(2ULL * NSEC_PER_SEC)
+#define MEMORY_POLL_NS	NSEC_PER_MSEC
+
 /* By where the answers will go. The address in rdma_cm's header plays no part in that. */
 static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_request *request)
 {
@@ -82,66 +86,117 @@ static u32 max_clients(const struct kcmping_settings *settings)
 	return settings->once ? 1 : settings->max_clients;
 }
 
-static bool has_memory(const struct kcmping_server *server, u64 bytes)
+static bool has_seat(const struct kcmping_session *session)
 {
-	return server->memory + kcmping_conns_lingering_bytes() + bytes <=
-	       server->run->settings.max_memory;
-}
+	const struct kcmping_server *server = session->server;
 
-static bool has_seat(const struct kcmping_server *server, const struct kcmping_session *session)
-{
-	return (session && session->seated) ||
+	return session->seated ||
 	       (server->nr_seated < max_clients(&server->run->settings) && !server->done);
 }
 
-static int check_limits(struct kcmping_server *server, const struct kcmping_session *session,
-			struct kcmping_request *request)
+static int find_seat(struct kcmping_session *session, struct kcmping_error *err)
 {
-	const struct kcmping_settings *settings = &server->run->settings;
-	const struct kcmping_test *test = &request->test;
-	u64 bytes = kcmping_plan_bytes(&request->plan), total = bytes;
+	if (!has_seat(session))
+		kcmping_sessions_make_room(session->server, session);
+	if (has_seat(session))
+		return 0;
+	return kcmping_fail(err, KCMPING_BUSY, "it is busy: its max_clients is %u",
+			    max_clients(&session->server->run->settings));
+}
 
+/* A connect test does not say how many threads it has, but each says which it is. */
+static u32 open_at_once(const struct kcmping_test *test)
+{
+	if (test->workload == KCMPING_CONNECT)
+		return max(test->held ? test->connections : 0, test->index + 1);
 	if (kcmping_test_is_stream(test))
-		total *= clamp_t(u32, test->connections, 1, KCMPING_MAX_THREADS);
-	if (total > settings->max_memory)
-		return kcmping_fail(&request->err, KCMPING_LIMIT,
-				    "the test needs %llu KiB, and its max_memory is %llu KiB",
-				    total >> 10, settings->max_memory >> 10);
+		return clamp_t(u32, test->connections, 1, KCMPING_MAX_THREADS);
+	return 1;
+}
 
-	if (!has_seat(server, session) || !has_memory(server, bytes))
-		kcmping_sessions_make_room(server, session);
-	if (!has_seat(server, session))
-		return kcmping_fail(&request->err, KCMPING_BUSY,
-				    "it is busy: its max_clients is %u", max_clients(settings));
-	if (!has_memory(server, bytes))
-		return kcmping_fail(&request->err, KCMPING_BUSY,
-				    "it is busy: its max_memory of %llu KiB is taken",
-				    settings->max_memory >> 10);
-	return 0;
+/* Returns whether to try again. */
+static bool pause_until(struct kcmping_waiter *waiter, ktime_t deadline)
+{
+	int ret = kcmping_wait(waiter, kcmping_deadline(MEMORY_POLL_NS));
+
+	return ret != -ECANCELED && ktime_before(ktime_get(), deadline);
+}
+
+/*
+ * A client's next run can arrive while its last is being freed, also by another
+ * job with the same budget. That is worth a short wait.
+ */
+static int await_memory(struct kcmping_session *session, struct kcmping_request *request,
+			struct kcmping_need *need)
+{
+	struct kcmping_waiter *waiter = session->server->run->thread.waiter;
+	ktime_t deadline = kcmping_deadline(MEMORY_WAIT_NS);
+	u32 connections = need->connections;
+	u64 leaving;
+	int ret;
+
+	do {
+		kcmping_sessions_make_room(session->server, session);
+		kcmping_guests_discard_spares(session->server);
+
+		/* If the client's own connections are in the way, nobody else's leaving helps. */
+		need->connections = max(connections, session->nr_guests + 1);
+		leaving = kcmping_guests_leaving_bytes();
+		request->err = (struct kcmping_error) { .phase = KCMPING_PHASE_ACCEPT };
+		ret = kcmping_claim_conn(&session->claim, need, &request->charge, &request->err);
+	} while (request->err.reason == KCMPING_BUSY && need->shortfall <= leaving &&
+		 pause_until(waiter, deadline));
+
+	/* A pause may have taken a wake-up that was for the listener's own loop. */
+	kcmping_waiter_wake(waiter);
+	return ret;
+}
+
+static int find_memory(struct kcmping_session *session, struct kcmping_request *request)
+{
+	struct kcmping_need need = {
+		.id = request->id,
+		.connections = open_at_once(&request->test),
+		.test = &request->test,
+		.plan = &request->plan,
+	};
+	int ret = kcmping_claim_conn(&session->claim, &need, &request->charge, &request->err);
+
+	return request->err.reason == KCMPING_BUSY ? await_memory(session, request, &need) : ret;
+}
+
+/* Memory comes first, so that a test that can never fit is not told to wait for a seat. */
+static int take_in(struct kcmping_session *session, struct kcmping_request *request)
+{
+	int ret = find_memory(session, request) ?: find_seat(session, &request->err);
+
+	if (!ret) {
+		ret = kcmping_session_add_guest(session, request);
+		if (ret)
+			kcmping_fail_call(&request->err, ret, "make room for the client");
+	}
+	kcmping_charge_release(&request->charge);
+	if (!session->nr_guests)
+		kcmping_claim_drop_reserve(&session->claim);
+	return ret;
 }
 
 /* Takes over @id. */
 void kcmping_server_admit(struct kcmping_server *server, struct kcmping_cm_id *id)
 {
 	struct kcmping_request request = { .id = id, .err.phase = KCMPING_PHASE_ACCEPT };
+	int ret = examine(&server->run->settings, &request);
 	struct kcmping_session *session;
-	int ret;
-
-	ret = examine(&server->run->settings, &request);
-	session = kcmping_session_find(server, &request);
-	ret = ret ?: check_limits(server, session, &request);
 
 	/* Even a client that is refused gets a session, to leave a record. */
-	session = session ?: kcmping_session_open(server, &request);
-	if (!ret) {
-		ret = session ? kcmping_session_add_guest(session, &request) : -ENOMEM;
-		if (!ret)
-			return;
-		kcmping_fail_call(&request.err, ret, "make room for the client");
-	}
+	session = kcmping_session_find(server, &request) ?: kcmping_session_open(server, &request);
+	if (!session)
+		kcmping_fail_call(&request.err, -ENOMEM, "make room for the client");
+	else if (!ret && !take_in(session, &request))
+		return;
 
 	kcmping_cm_reject(id, request.err.reason, request.err.message);
-	id->ops->close(id);
+	kcmping_cm_close(id);
 	kcmping_cm_free(id);
 	if (session)
 		kcmping_session_refused(session, &request.err);

@@ -5,6 +5,7 @@
 
 struct client {
 	struct kcmping_run *run;
+	struct kcmping_claim *claim;
 	struct kcmping_barrier barrier;
 	atomic_t running;
 	bool failed;
@@ -49,6 +50,7 @@ static int add_thread(struct client *client, u32 total)
 	new->worker.settings = &run->settings;
 	new->worker.waiter = new->thread.waiter;
 	new->worker.barrier = &client->barrier;
+	new->worker.claim = client->claim;
 	new->worker.meter.result = &run->result;
 	new->worker.index = index;
 	new->worker.count = share(run->settings.test.count, total, index);
@@ -80,7 +82,7 @@ static void supervise(struct client *client)
 		kcmping_thread_join(&client->threads[i].thread);
 }
 
-static int run_threads(struct kcmping_run *run)
+static int run_threads(struct kcmping_run *run, struct kcmping_claim *claim)
 {
 	u32 i, total = kcmping_settings_threads(&run->settings);
 	struct client *client;
@@ -91,6 +93,7 @@ static int run_threads(struct kcmping_run *run)
 		return -ENOMEM;
 
 	client->run = run;
+	client->claim = claim;
 	while (!ret && client->barrier.count < total)
 		ret = add_thread(client, total);
 
@@ -102,12 +105,31 @@ static int run_threads(struct kcmping_run *run)
 	return ret;
 }
 
+static void run_within(struct kcmping_run *run, struct kcmping_budget *budget)
+{
+	struct kcmping_error err = {};
+	struct kcmping_claim claim;
+	int ret = 0;
+
+	kcmping_claim_init(&claim, &run->settings, budget);
+	if (kcmping_claim_threads(&claim, kcmping_settings_threads(&run->settings), &err))
+		kcmping_result_fail(&run->result, &err);
+	else
+		ret = run_threads(run, &claim);
+	if (ret)
+		kcmping_result_fail_call(&run->result, ret, "create a thread");
+	kcmping_claim_destroy(&claim);
+}
+
 void kcmping_client_main(struct kcmping_thread *thread)
 {
 	struct kcmping_run *run = kcmping_run_of(thread);
-	int ret = run_threads(run);
+	struct kcmping_budget *budget = kcmping_budget_get(run->settings.budget);
 
-	if (ret)
-		kcmping_result_fail_call(&run->result, ret, "create a thread");
+	if (budget)
+		run_within(run, budget);
+	else
+		kcmping_result_fail_call(&run->result, -ENOMEM, "allocate a budget");
+	kcmping_budget_put(budget);
 	kcmping_result_conclude(&run->result);
 }

@@ -8,6 +8,14 @@
 
 #define MAX_SPARES 64
 
+static atomic64_t leaving_bytes;
+
+/* The memory of the guests, of any server, whose tests are over. It is about to be free. */
+u64 kcmping_guests_leaving_bytes(void)
+{
+	return atomic64_read(&leaving_bytes);
+}
+
 static void guest_main(struct kcmping_thread *thread)
 {
 	struct kcmping_guest *guest = container_of(thread, struct kcmping_guest, thread);
@@ -15,6 +23,7 @@ static void guest_main(struct kcmping_thread *thread)
 	struct kcmping_worker *worker = &guest->worker;
 
 	kcmping_worker_run_server(worker);
+	atomic64_add(guest->memory, &leaving_bytes);
 	WRITE_ONCE(guest->leaving, true);
 	kcmping_worker_hang_up(worker, worker->conn, worker->first);
 
@@ -61,12 +70,15 @@ struct kcmping_guest *kcmping_guest_get(struct kcmping_server *server,
 void kcmping_guest_discard(struct kcmping_guest *guest)
 {
 	kcmping_thread_interrupt(&guest->thread);
+	kcmping_charge_release(&guest->charge);
 	kfree(guest);
 }
 
 /* For one that has added itself to server->ended. */
 void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *guest)
 {
+	u64 memory = guest->memory;
+
 	kcmping_thread_await(&guest->thread);
 	if (guest->thread.reusable && server->nr_spares < MAX_SPARES) {
 		list_add(&guest->node, &server->spares);
@@ -74,6 +86,7 @@ void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *gues
 	} else {
 		kcmping_guest_discard(guest);
 	}
+	atomic64_sub(memory, &leaving_bytes);
 }
 
 void kcmping_guests_discard_spares(struct kcmping_server *server)

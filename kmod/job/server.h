@@ -14,7 +14,7 @@ struct kcmping_server {
 	u32 nr_sessions;
 	u32 nr_seated;
 	u32 next_place;			/* threads take the CPUs in turn */
-	u64 memory;
+	struct kcmping_budget *budget;
 	bool done;			/* once: its client has been served */
 	struct list_head spares;	/* guests between two connections */
 	u32 nr_spares;
@@ -32,7 +32,9 @@ struct kcmping_session {
 	union kcmping_addr peer;
 	bool more;
 
+	struct kcmping_claim claim;
 	struct list_head guests;
+	u32 nr_guests;
 	bool seated;			/* it has had a guest, and counts against max_clients */
 	bool turned_away;		/* it was allowed and alone, and refused all the same */
 	u32 seen;			/* requests, granted or not */
@@ -47,7 +49,8 @@ struct kcmping_guest {
 	struct llist_node ended;
 	struct kcmping_thread thread;
 	struct kcmping_worker worker;
-	u64 memory;
+	struct kcmping_charge charge;	/* for the thread, which outlasts a connection */
+	u64 memory;			/* that and its connection's */
 	bool leaving;			/* set by its thread: it will not wait for the peer again */
 };
 
@@ -57,6 +60,7 @@ struct kcmping_request {
 	struct kcmping_conn_info info;
 	struct kcmping_test test;
 	struct kcmping_plan plan;
+	struct kcmping_charge charge;
 	struct kcmping_error err;
 };
 
@@ -69,6 +73,7 @@ struct kcmping_guest *kcmping_guest_get(struct kcmping_server *server,
 void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *guest);
 void kcmping_guest_discard(struct kcmping_guest *guest);
 void kcmping_guests_discard_spares(struct kcmping_server *server);
+u64 kcmping_guests_leaving_bytes(void);
 
 /* session.c */
 struct kcmping_session *kcmping_session_find(struct kcmping_server *server,

@@ -41,6 +41,7 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 	session->more = request->test.more;
 	session->expected = request->test.connections;
 	INIT_LIST_HEAD(&session->guests);
+	kcmping_claim_init(&session->claim, &server->run->settings, server->budget);
 	kcmping_result_init(&session->result, &server->run->settings, &server->run->result);
 	kcmping_result_describe(&session->result, &request->info, &request->test);
 	kcmping_result_open_client(&session->result);
@@ -95,6 +96,7 @@ static void close_session(struct kcmping_session *session)
 	server->nr_sessions--;
 	server->nr_seated -= session->seated;
 	list_del(&session->node);
+	kcmping_claim_destroy(&session->claim);
 	kcmping_result_destroy(&session->result);
 	kfree(session);
 }
@@ -110,7 +112,8 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 	struct kcmping_server *server = session->server;
 
 	kcmping_result_fail(&session->result, err);
-	session->turned_away = err->reason != KCMPING_DENIED && !server->nr_seated;
+	session->turned_away = err->reason != KCMPING_DENIED && err->reason != KCMPING_BUSY &&
+			       !server->nr_seated;
 	session->seen++;
 	session->expires = kcmping_deadline(LINGER_NS);
 	if (is_complete(session) ||
@@ -118,7 +121,17 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 		close_session(session);
 }
 
-/* Takes over the request's id on success. */
+/* A spare thread has been charged before. */
+static void pass_charge(struct kcmping_request *request, struct kcmping_guest *guest)
+{
+	guest->memory = request->charge.bytes;
+	if (!guest->charge.bytes)
+		kcmping_charge_move(&guest->charge, &request->charge, KCMPING_THREAD_BYTES);
+	kcmping_charge_move(&guest->worker.conn->queue.charge, &request->charge,
+			    guest->memory - KCMPING_THREAD_BYTES);
+}
+
+/* Takes over the request's id, and what it needs of its charge, on success. */
 int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request)
 {
 	const struct kcmping_settings *settings = &session->server->run->settings;
@@ -144,12 +157,12 @@ int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_re
 	guest->worker.index = session->server->next_place++;
 	guest->worker.first = !session->seated;
 	guest->session = session;
-	guest->memory = kcmping_plan_bytes(&request->plan);
+	pass_charge(request, guest);
 
 	session->seen++;
 	session->seated = true;
 	session->server->nr_seated += guest->worker.first;
-	session->server->memory += guest->memory;
+	session->nr_guests++;
 	list_add(&guest->node, &session->guests);
 	kcmping_thread_start(&guest->thread);
 	return 0;
@@ -166,7 +179,8 @@ static void reap_guests(struct kcmping_server *server)
 	struct kcmping_guest *guest, *next;
 
 	llist_for_each_entry_safe(guest, next, llist_del_all(&server->ended), ended) {
-		server->memory -= guest->memory;
+		if (!--guest->session->nr_guests)
+			kcmping_claim_drop_reserve(&guest->session->claim);
 		guest->session->expires = kcmping_deadline(linger(guest->session));
 		list_del(&guest->node);
 		kcmping_guest_put(server, guest);

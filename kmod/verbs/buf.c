@@ -6,16 +6,27 @@
 
 #include "base/status.h"
 #include "verbs/buf.h"
+#include "verbs/footprint.h"
+
+/* A page's entries in vmalloc's array, the page table, the scatterlist and the MR's list. */
+#define BYTES_PER_PAGE	128
+
+/* The structures of a buffer and its MR. On 6.1 rxe's page list takes a whole page besides. */
+#define BYTES_PER_BUF	(SZ_2K + PAGE_SIZE)
 
 static u32 span_pages(u32 len, u32 offset)
 {
 	return DIV_ROUND_UP(offset + len, PAGE_SIZE);
 }
 
-/* The pages, and a generous guess at what describes and registers them. */
+/* The most that a buffer takes, with its MR. */
 size_t kcmping_buf_footprint(u32 len, u32 offset)
 {
-	return span_pages(len, offset) * (PAGE_SIZE + 64) + SZ_1K;
+	size_t nr_pages = span_pages(len, offset);
+	size_t shadow = IS_ENABLED(CONFIG_KASAN) ? PAGE_SIZE / 8 : 0;
+
+	return nr_pages * (PAGE_SIZE + shadow) +
+	       (nr_pages * BYTES_PER_PAGE + BYTES_PER_BUF) * KCMPING_SLAB_FACTOR;
 }
 
 /* Real pages, never slab: siw hands them to TCP by reference. */

@@ -2,6 +2,15 @@
 /* Buffers for control messages, a page at a time. */
 
 #include "verbs/cells.h"
+#include "verbs/footprint.h"
+
+u64 kcmping_cells_footprint(u32 count)
+{
+	u32 nr_pages = DIV_ROUND_UP(count, KCMPING_CELLS_PER_PAGE);
+
+	return nr_pages * PAGE_SIZE +
+	       kcmping_heap_bytes(nr_pages * sizeof(struct kcmping_cell_page));
+}
 
 static int add_page(struct kcmping_cells *cells)
 {

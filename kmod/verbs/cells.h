@@ -23,6 +23,7 @@ struct kcmping_cells {
 	} *pages;
 };
 
+u64 kcmping_cells_footprint(u32 count);
 int kcmping_cells_init(struct kcmping_cells *cells, struct ib_device *ibdev, u32 count,
 		       enum dma_data_direction direction);
 void kcmping_cells_destroy(struct kcmping_cells *cells);

@@ -2,10 +2,30 @@
 /* The five ways of learning that work has completed. */
 
 #include "verbs/cq.h"
+#include "verbs/footprint.h"
+
+/* The largest completion in a driver's ring. */
+#define ENTRY_BYTES 128
+
+static bool is_core_mode(enum kcmping_wait_mode mode)
+{
+	return mode == KCMPING_WAIT_SOFTIRQ || mode == KCMPING_WAIT_WORKQUEUE;
+}
 
 static bool core_polls(const struct kcmping_cq *cq)
 {
-	return cq->mode == KCMPING_WAIT_SOFTIRQ || cq->mode == KCMPING_WAIT_WORKQUEUE;
+	return is_core_mode(cq->mode);
+}
+
+static size_t storage_bytes(u32 size)
+{
+	return roundup_pow_of_two(size) * sizeof(struct ib_wc);
+}
+
+u64 kcmping_cq_footprint(u32 size, enum kcmping_wait_mode mode)
+{
+	return kcmping_ring_bytes(size, ENTRY_BYTES) +
+	       (is_core_mode(mode) ? kcmping_heap_bytes(storage_bytes(size)) : 0);
 }
 
 /* rxe calls this with its CQ locked: polling or arming here would deadlock. */
@@ -38,7 +58,7 @@ void kcmping_cq_init_cqe(struct ib_cqe *cqe)
 static struct ib_cq *alloc_core_cq(struct kcmping_cq *cq, struct ib_device *ibdev,
 				   const struct ib_cq_init_attr *attr)
 {
-	size_t bytes = roundup_pow_of_two(attr->cqe) * sizeof(struct ib_wc);
+	size_t bytes = storage_bytes(attr->cqe);
 	int ret;
 
 	/* Not kfifo_alloc(): a deep queue would need contiguous megabytes. */

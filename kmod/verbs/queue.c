@@ -2,15 +2,16 @@
 /* A QP with its CQ, PD and buffers: setting up, polling, draining, freeing. */
 
 #include "base/trace.h"
+#include "verbs/footprint.h"
 #include "verbs/queue.h"
 
 /* A flush is local and quick. This only bounds a driver that has lost one. */
 #define DRAIN_TIMEOUT_NS	(500 * NSEC_PER_MSEC)
 #define HANDLER_TIMEOUT_NS	(20 * NSEC_PER_MSEC)
 
-/* A guess at a thread, a QP, a CQ and a CM id; and at each entry in their rings. */
-#define BASE_BYTES		SZ_64K
-#define ENTRY_BYTES		512
+/* What a driver's ring holds for a send, apart from inline data; and for a receive or a READ. */
+#define SEND_ENTRY_BYTES	256
+#define ENTRY_BYTES		128
 
 /* The send queue has one entry more, for the drain. */
 u32 kcmping_plan_cqes(const struct kcmping_plan *plan)
@@ -18,18 +19,29 @@ u32 kcmping_plan_cqes(const struct kcmping_plan *plan)
 	return plan->send_wrs + 1 + kcmping_rq_size(plan->messages);
 }
 
-/* What a connection costs, for a server's memory limit. */
+/* mlx5 also keeps 20 bytes of notes for each 64 of its send ring. */
+static u64 qp_footprint(const struct kcmping_plan *plan)
+{
+	u64 sends = kcmping_ring_bytes(plan->send_wrs + 1,
+				       SEND_ENTRY_BYTES + max_t(u32, plan->max_inline,
+								sizeof(struct ib_sge)));
+
+	return sends + div_u64(sends, 3) +
+	       kcmping_ring_bytes(kcmping_rq_size(plan->messages), ENTRY_BYTES) +
+	       2 * kcmping_ring_bytes(min_t(u32, plan->reads, U8_MAX), ENTRY_BYTES);
+}
+
+/* The most that a plan's QP and buffers take. Its CQ depends on the wait mode too. */
 u64 kcmping_plan_bytes(const struct kcmping_plan *plan)
 {
-	u64 cells = plan->send_cells + kcmping_rq_size(plan->messages);
-
-	return BASE_BYTES + kcmping_plan_cqes(plan) * ENTRY_BYTES + cells * KCMPING_CELL_SIZE +
+	return qp_footprint(plan) + kcmping_rq_footprint(plan->messages) +
+	       kcmping_sq_footprint(plan->send_wrs, plan->send_cells, plan->chain) +
 	       plan->buffer_bytes;
 }
 
 /*
- * Everything but the QP, which is the CM's to create. @queue starts out zeroed,
- * and is to be destroyed even if this fails.
+ * Everything but the QP, which is the CM's to create. @queue starts out zeroed
+ * but for its charge, and is to be destroyed even if this fails.
  */
 int kcmping_queue_init(struct kcmping_queue *queue, struct ib_device *ibdev,
 		       const struct kcmping_plan *plan, u32 vector, enum kcmping_wait_mode mode,
@@ -202,12 +214,9 @@ void kcmping_queue_drain(struct kcmping_queue *queue)
 }
 
 /* Destroying the QP is what ends the device's access to memory, so it comes first. */
-void kcmping_queue_destroy(struct kcmping_queue *queue)
+static void free_objects(struct kcmping_queue *queue)
 {
 	struct kcmping_buf *buf, *next;
-
-	if (!queue->pd)
-		return;
 
 	if (queue->qp) {
 		trace_kcmping_destroy_qp(queue->qp->qp_num, queue->rq.posted, queue->draining);
@@ -221,4 +230,12 @@ void kcmping_queue_destroy(struct kcmping_queue *queue)
 	kcmping_rq_destroy(&queue->rq);
 	kcmping_sq_destroy(&queue->sq);
 	ib_dealloc_pd(queue->pd);
+}
+
+/* On any thread, and perhaps after the job has gone. */
+void kcmping_queue_destroy(struct kcmping_queue *queue)
+{
+	if (queue->pd)
+		free_objects(queue);
+	kcmping_charge_release(&queue->charge);
 }

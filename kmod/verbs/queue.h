@@ -2,6 +2,7 @@
 #ifndef KCMPING_VERBS_QUEUE_H
 #define KCMPING_VERBS_QUEUE_H
 
+#include "base/budget.h"
 #include "verbs/cq.h"
 #include "verbs/rq.h"
 #include "verbs/sq.h"
@@ -38,6 +39,7 @@ struct kcmping_queue {
 	struct kcmping_sq sq;
 	struct kcmping_rq rq;
 	struct list_head bufs;
+	struct kcmping_charge charge;	/* for the whole connection; may precede the rest */
 
 	struct kcmping_failed_wc failed;
 	struct ib_cqe drain_cqe;

@@ -2,6 +2,7 @@
 /* Posting receives in batches, and handing out what arrives in order. */
 
 #include "verbs/cq.h"
+#include "verbs/footprint.h"
 #include "verbs/rq.h"
 
 static u32 batch_for(u32 messages)
@@ -17,6 +18,14 @@ static u32 batch_for(u32 messages)
 u32 kcmping_rq_size(u32 messages)
 {
 	return messages + 2 * batch_for(messages);
+}
+
+u64 kcmping_rq_footprint(u32 messages)
+{
+	u32 size = kcmping_rq_size(messages);
+
+	return kcmping_heap_bytes(size * sizeof(struct kcmping_arrival)) +
+	       kcmping_cells_footprint(size);
 }
 
 /* @rq starts out zeroed, and is to be destroyed even if this fails. */

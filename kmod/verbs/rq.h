@@ -42,6 +42,7 @@ struct kcmping_rq {
 };
 
 u32 kcmping_rq_size(u32 messages);
+u64 kcmping_rq_footprint(u32 messages);
 int kcmping_rq_init(struct kcmping_rq *rq, struct ib_device *ibdev, u32 messages);
 void kcmping_rq_destroy(struct kcmping_rq *rq);
 

@@ -2,7 +2,15 @@
 /* Building, chaining and accounting for send work requests. */
 
 #include "verbs/cq.h"
+#include "verbs/footprint.h"
 #include "verbs/sq.h"
+
+u64 kcmping_sq_footprint(u32 size, u32 nr_cells, u32 chain_size)
+{
+	return kcmping_heap_bytes(chain_size * sizeof(struct kcmping_send_wr)) +
+	       kcmping_heap_bytes(size * sizeof(struct kcmping_ticket)) +
+	       kcmping_cells_footprint(nr_cells);
+}
 
 /* @sq starts out zeroed, and is to be destroyed even if this fails. */
 int kcmping_sq_init(struct kcmping_sq *sq, struct ib_device *ibdev, u32 size, u32 nr_cells,

@@ -74,6 +74,7 @@ struct kcmping_sq {
 	u32 next_cell;
 };
 
+u64 kcmping_sq_footprint(u32 size, u32 nr_cells, u32 chain_size);
 int kcmping_sq_init(struct kcmping_sq *sq, struct ib_device *ibdev, u32 size, u32 nr_cells,
 		    u32 chain_size);
 void kcmping_sq_destroy(struct kcmping_sq *sq);

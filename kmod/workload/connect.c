@@ -26,7 +26,7 @@ struct dialler {
 static bool ends_run(enum kcmping_reason reason)
 {
 	return reason == KCMPING_CANCELLED || reason == KCMPING_DEVICE_REMOVED ||
-	       reason == KCMPING_UNSUPPORTED;
+	       reason == KCMPING_UNSUPPORTED || reason == KCMPING_LIMIT;
 }
 
 /* The run's first connection also fetches the server's timeline, outside the timed phases. */

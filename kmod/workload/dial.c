@@ -13,6 +13,29 @@ static void describe(struct kcmping_worker *worker)
 	}
 }
 
+/* Besides each thread's cycle, a connect test has its witness open. */
+static u32 open_at_once(const struct kcmping_worker *worker)
+{
+	const struct kcmping_test *test = &worker->conn->test;
+
+	if (test->held)
+		return test->connections;
+	return worker->barrier->count + (test->workload == KCMPING_CONNECT);
+}
+
+static int claim_memory(struct kcmping_worker *worker)
+{
+	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_need need = {
+		.id = conn->id,
+		.connections = open_at_once(worker),
+		.test = &conn->test,
+		.plan = &conn->plan,
+	};
+
+	return kcmping_claim_conn(worker->claim, &need, &conn->queue.charge, &conn->err);
+}
+
 static int connect(struct kcmping_worker *worker)
 {
 	struct kcmping_conn *conn = worker->conn;
@@ -20,7 +43,7 @@ static int connect(struct kcmping_worker *worker)
 	int ret;
 
 	kcmping_worker_prepare(worker);
-	ret = kcmping_workload_plan(test, KCMPING_CLIENT, &conn->id->hold, &conn->plan, &conn->err);
+	ret = claim_memory(worker);
 	if (ret)
 		return ret;
 

@@ -27,6 +27,7 @@ static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
 	test->signal = clamp_t(u32, test->window / 4, 1, MAX_BATCH);
 	test->chain = test->signal;
 	plan->chain = WRS_PER_PAIR * test->chain;
+	plan->buffer_bytes = (u64)test->window * kcmping_buf_footprint(test->size, test->offset);
 	return kcmping_plan_segment(test, caps, 1, err);
 }
 

@@ -2,6 +2,7 @@
 #ifndef KCMPING_WORKLOAD_WORKLOAD_H
 #define KCMPING_WORKLOAD_WORKLOAD_H
 
+#include "workload/claim.h"
 #include "workload/meter.h"
 
 /* Where a client's threads wait for each other, once. */
@@ -16,6 +17,7 @@ struct kcmping_worker {
 	const struct kcmping_settings *settings;
 	struct kcmping_waiter *waiter;
 	struct kcmping_barrier *barrier;
+	struct kcmping_claim *claim;	/* a client's */
 	struct kcmping_meter meter;
 	struct kcmping_conn *conn;
 	u32 index;

@@ -92,9 +92,10 @@ static bool may_take(const struct attribute *attr, enum kind kind)
 	case BINARY:
 		return false;
 	case NONSENSE:
-		return is_one_of(attr->name, " device ");
+		return is_one_of(attr->name, " device interface budget ");
 	case EMPTY:
-		return is_one_of(attr->name, " address source dgid allow cpus device ");
+		return is_one_of(attr->name, " address source dgid allow cpus ") ||
+		       may_take(attr, NONSENSE);
 	default:
 		return true;
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a user's settings to those of a run. */
 
+#include "base/budget.c"
 #include "base/settings.c"
 #include "base/test.c"
 #include "base/wire.h"

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The most memory that one connection of a test can take, at one end. */
+
+#include <net/tcp.h>
+
+#include "workload/claim.h"
+
+/* The driver's PD, CQ and QP, the CM's ids, a socket, and a few control messages on their way. */
+#define OBJECT_BYTES	(24 * SZ_1K * KCMPING_SLAB_FACTOR)
+
+/* A packet's headers and shared info, which are allocated with its payload. */
+#define PACKET_EXTRA	512
+
+/* A network card receives even a small packet into this much. */
+#define MIN_PACKET	SZ_2K
+
+/* rxe starts nothing new while more packets than this are unacknowledged. */
+#define RXE_WINDOW	128
+
+static u64 packet_bytes(u32 payload)
+{
+	return (max_t(u64, roundup_pow_of_two(payload + PACKET_EXTRA), MIN_PACKET) +
+		sizeof(struct sk_buff)) * KCMPING_SLAB_FACTOR;
+}
+
+/*
+ * rxe answers a READ all at once, whatever its window says. A packet may be queued at
+ * either end, and so may a second for it: its repeat, or the grant of its buffer.
+ */
+static u64 rxe_bytes(const struct kcmping_test *test, const struct kcmping_cm_id *id)
+{
+	u32 mtu = max(ib_mtu_enum_to_int(id->path.mtu), 256);
+	u32 per_segment = DIV_ROUND_UP(test->segment, mtu);
+	bool reads = test->workload == KCMPING_PING || test->op == KCMPING_READ;
+	u32 packets = min(test->window * per_segment, RXE_WINDOW + (reads ? per_segment : 1));
+
+	return 2 * (1 + test->bidir) * packets * packet_bytes(min(test->segment, mtu));
+}
+
+/* TCP takes a WRITE off the send queue, so only a test that awaits answers has a window. */
+static u64 tcp_window(const struct kcmping_test *test)
+{
+	if (test->workload == KCMPING_BW && test->op == KCMPING_WRITE && !test->verify &&
+	    !test->per_io)
+		return U64_MAX;
+	return test->window * (PAGE_ALIGN(test->segment) + test->segment / 2 + packet_bytes(0));
+}
+
+/* siw's sockets can grow to TCP's limits, both those for each and that for all together. */
+static u64 siw_bytes(const struct kcmping_test *test, enum kcmping_role role, u32 connections)
+{
+	u64 all = (u64)READ_ONCE(tcp_prot.sysctl_mem[2]) << PAGE_SHIFT;
+	bool client_sends = kcmping_test_pushes(test) != test->reverse;
+	bool sends = client_sends == (role == KCMPING_CLIENT);
+	bool both = test->bidir || test->workload != KCMPING_BW;
+	u64 window = tcp_window(test), bytes = 0;
+
+	if (sends || both)
+		bytes += min_t(u64, window, READ_ONCE(init_net.ipv4.sysctl_tcp_wmem[2]));
+	if (!sends || both)
+		bytes += min_t(u64, window, READ_ONCE(init_net.ipv4.sysctl_tcp_rmem[2]));
+
+	/* A socket that is under a limit may still add one whole packet. */
+	return min(bytes, div_u64(all, connections)) + min_t(u64, window, GSO_LEGACY_MAX_SIZE);
+}
+
+/* A card moves data straight between buffers; a software device makes packets of it. */
+static u64 bytes_in_flight(const struct kcmping_test *test, enum kcmping_role role,
+			   const struct kcmping_cm_id *id, u32 connections)
+{
+	if (test->workload == KCMPING_CONNECT || test->workload == KCMPING_REG)
+		return 0;
+
+	switch (id->hold.ibdev->ops.driver_id) {
+	case RDMA_DRIVER_RXE:
+		return rxe_bytes(test, id);
+	case RDMA_DRIVER_SIW:
+		return siw_bytes(test, role, connections);
+	default:
+		return 0;
+	}
+}
+
+/* For one of @connections that are open at once. A server gives each a thread. */
+u64 kcmping_test_bytes(const struct kcmping_test *test, enum kcmping_role role,
+		       const struct kcmping_cm_id *id, const struct kcmping_plan *plan,
+		       u32 connections)
+{
+	return kcmping_heap_bytes(sizeof(struct kcmping_conn)) + OBJECT_BYTES +
+	       (role == KCMPING_SERVER ? KCMPING_THREAD_BYTES : 0) + kcmping_plan_bytes(plan) +
+	       kcmping_cq_footprint(kcmping_plan_cqes(plan), test->wait) +
+	       bytes_in_flight(test, role, id, connections);
+}
