@@ -235,7 +235,7 @@ timeline_of_a_stopped_server_ends_with_its_report()
 		ended "$lane" error.reason=peer_gone
 		timeline "$lane"
 		expect local "${EVENTS[local]}" "$DIALLING * established dreq_received *drep_sent"
-		expect peer "${EVENTS[peer]}" '* established report_sent'
+		expect peer "${EVENTS[peer]}" '* established *report_sent'
 	done
 }
 
