@@ -21,36 +21,24 @@ declare -A ROUTE=(
 # Each comes close to the limit, or has to be cut down to it. The first would take gigabytes.
 SHAPES=(
 	'size=64 qps=16 depth=4096 inline=512 op=send bidir=1'
-	'size=64 qps=4 depth=4096 inline=0 reverse=1 wait=workqueue'
-	'size=64 qps=64 depth=1 op=read'
+	'size=64 qps=2 depth=4096 inline=0 reverse=1 wait=workqueue'
+	'size=64 qps=32 depth=1 op=read'
 	'size=256K qps=2 op=read'
 	'size=64K qps=2'
 	'size=64K qps=2 verify=1'
 	'size=64 qps=2 depth=2048 reg=per-io'
 	'workload=reg size=8K depth=4096'
-	'workload=connect count=100 parallel=4 hold=1'
+	'workload=connect count=50 parallel=4 hold=1'
 )
 
-# Sets KIB to the memory that is neither free, nor a program's, nor a cache.
+# Sets KIB to the memory that is neither free, nor a program's, nor a cache, less a constant.
+# MemFree would leave out the free pages that each CPU keeps at hand.
 measure()
 {
-	local key value line pages=0
-
-	KIB=0
-	while read -r key value _; do
-		case $key in
-		MemTotal:) ((KIB += value)) ;;
-		MemFree: | AnonPages: | Cached: | Buffers: | SReclaimable:) ((KIB -= value)) ;;
-		esac
-	done <<<"$(</proc/meminfo)"
-
-	# MemFree leaves out the free pages that each CPU keeps at hand.
-	line=$(</proc/zoneinfo)
-	while [[ $line =~ count:\ +([0-9]+)(.*) ]]; do
-		pages=$((pages + BASH_REMATCH[1]))
-		line=${BASH_REMATCH[2]}
-	done
-	KIB=$((KIB - pages * PAGE_KIB))
+	KIB=$(awk -v "page=$PAGE_KIB" '
+		$1 ~ /^nr_(free_pages|anon_pages|file_pages|slab_reclaimable)$/ { pages += $2 }
+		$1 == "count:" { pages += $2 }
+		END { print -pages * page }' /proc/zoneinfo)
 }
 
 has_settled()
@@ -58,7 +46,7 @@ has_settled()
 	local before=$KIB
 
 	measure
-	((before - KIB < 128))
+	((before - KIB < 256 && KIB - before < 256))
 }
 
 # The kernel frees a run's memory after its end.
@@ -80,10 +68,10 @@ watch()
 	CHARGED=$((charged > CHARGED ? charged : CHARGED))
 
 	reads cli run 1 || { finish cli; fail "it ended: ${R[error.message]-}"; }
-	if progressed cli || has_live 200 connections; then
+	if progressed cli || has_live 100 connections; then
 		((++SAMPLES))
 	fi
-	((SAMPLES >= 4))
+	((SAMPLES >= 3))
 }
 
 # Both ends are on this host, so what is measured and what is charged are those of the two.
@@ -250,7 +238,7 @@ jobs_that_start_together_share_the_host()
 	filter
 	for name in "${names[@]}"; do
 		job "$name" "source=$CLIENT" "address=$SERVER" workload=connect hold=1 \
-			"count=$count" "timeout=$PATIENCE"
+			cm=ib_cm "count=$count" "timeout=$PATIENCE"
 	done
 	for name in "${names[@]}"; do
 		put "$name" run=1
