@@ -85,13 +85,15 @@ use_stays_within_the_limit()
 		noise=$((noise + $(meminfo MemTotal) / 32))
 	fi
 	[[ $1 != softib ]] || subnet
-	serve rdma_cm "max_memory=${limit}K"
+
+	# On one CPU, the test's threads cannot keep this shell from looking.
+	serve rdma_cm "max_memory=${limit}K" cpus=0
 
 	for shape in "${SHAPES[@]}"; do
 		settle
 		BASE=$KIB USED=0 CHARGED=0 SAMPLES=0
 		# shellcheck disable=SC2086 # lists of settings
-		job cli ${ROUTE[$1]} workload=bw duration=1000 warmup=0 wait=event \
+		job cli ${ROUTE[$1]} workload=bw duration=1000 warmup=0 wait=event cpus=0 \
 			"max_memory=${limit}K" $shape run=1
 		await watch
 		echo "$1, $shape: used $USED KiB, charged $CHARGED"
