@@ -185,7 +185,10 @@ std::string fill_in(std::string_view text, const Run& run, const Circumstances& 
         return run.snapshot.has(key) ? run.snapshot.text(key) : "ADDRESS";
     };
     const std::string address = fact(known.is_server ? "local.address" : "peer.address");
-    const std::string local = fact("local.address");
+    // On InfiniBand a server knows its client by GID.
+    const std::string local = run.path.text("transport") == "infiniband"
+                                  ? run.path.text("path.sgid")
+                                  : fact("local.address");
     const bool by_peer = run.failure->detail.text("side") == "peer";
     return fmt::format(
         fmt::runtime(text), fmt::arg("address", address),
