@@ -148,7 +148,7 @@ gates_decide_the_status()
 
 a_sweep_stops_at_the_first_size_that_fails()
 {
-	serve rdma_cm max_memory=1M
+	serve rdma_cm max_memory=4M
 	tool 1 lat "$SERVER" --op read -s 128k:8M -c 1 --warmup 0
 	expect table "$OUT" "*128 KiB*"
 	[[ $OUT != *"2 MiB"* ]] || fail "it went on: $OUT"
