@@ -113,7 +113,7 @@ only_a_notified_connection_outlives_the_retries()
 		record "$lane" snapshot
 		await pinged_beyond "$lane" "${R[ops]}"
 		put "$lane" run=0
-		server_saw "$lane" state=passed established_by=receive
+		server_saw "$lane" state=cancelled error.endless=true established_by=receive
 	done
 	count_packets
 	for lane in "${LANES[@]}"; do

@@ -48,7 +48,8 @@ a_stopped_client_is_cancelled_at_both_ends()
 		busy "$workload" count=0 duration=1000
 		put cli run=0
 		finish cli
-		has state=cancelled error.reason=cancelled error.side=local 'counted.peer.cm=?*'
+		has state=cancelled error.reason=cancelled error.side=local
+		[[ ${2-} ]] || has counted.peer.cm=true
 		recorded state=cancelled error.reason=cancelled error.side=peer error.endless=
 
 		busy "$workload" count=0 duration=0
@@ -155,6 +156,17 @@ a_stopped_server_says_so()
 	done
 }
 
+# Its goodbye has to wait for the data ahead of it.
+a_stop_on_a_slow_link_is_heard()
+{
+	face rdma_cm
+	tc qdisc add dev veth0 root netem rate 5mbit limit 100000
+	at_exit tc qdisc del dev veth0 root
+	busy bw op=write size=64k bidir=0 qps=1 duration=1000
+	put cli run=0
+	recorded state=cancelled error.side=peer
+}
+
 # With no word from the client, its server cannot call even an endless run passed.
 a_lost_goodbye_holds_up_no_stop()
 {
@@ -171,6 +183,7 @@ run_cases \
 	'a_stopped_client_is_cancelled_at_both_ends '{ib_cm,'rdma_cm iwarp'} \
 	an_expired_lease_is_named_at_both_ends \
 	held_connections_are_cancelled_at_both_ends \
+	a_stop_on_a_slow_link_is_heard \
 	'ctrl_c '{0,'130 -c 1000'} \
 	'a_lost_connection_fails_both_ends '{'bw duration=0','connect count=3 parallel=1'} \
 	a_clients_own_failure_fails_both_ends \

@@ -6,16 +6,44 @@
 
 #include "conn/parting.h"
 
-/* All that a last word may add to a stop: if the peer is silent, and if it is slow. */
-#define SILENT_NS	(250 * NSEC_PER_MSEC)
-#define SLOW_NS		NSEC_PER_SEC
+/* A stop waits this long for a sign of life, by how slow the link is, and so long in all. */
+#define MIN_PATIENCE_NS	(50 * NSEC_PER_MSEC)
+#define MAX_PATIENCE_NS	(250 * NSEC_PER_MSEC)
+#define PARTING_NS	NSEC_PER_SEC
+
+/* Patience is counted in naps, so that a stall of this host is not held against the peer. */
+#define NAP_NS		(10 * NSEC_PER_MSEC)
 
 /* An exchange that outlasts a stop, and that cannot change the connection's verdict. */
 struct parting {
 	struct kcmping_conn *conn;
-	ktime_t deadline;
 	struct kcmping_error *word;
+	ktime_t deadline;
+	u32 patience;
 };
+
+/* A last word queues behind this end's data, whose completions may be far apart. */
+static u64 usual_silence(const struct kcmping_conn *conn)
+{
+	u64 through = kcmping_test_is_ping_pong(&conn->test) ? conn->queue.rq.total :
+		      conn->queue.sq.done[KCMPING_TALLY_DATA];
+	u64 handshake = conn->phase_ns[KCMPING_PHASE_CONNECT];
+
+	if (!kcmping_test_is_stream(&conn->test) || !through)
+		return handshake;
+	return max(handshake,
+		   div64_u64(ktime_get() - conn->phase_start, through) * conn->test.signal);
+}
+
+static struct parting begin_parting(struct kcmping_conn *conn, struct kcmping_error *word)
+{
+	return (struct parting) {
+		.conn = conn,
+		.word = word,
+		.deadline = kcmping_deadline(PARTING_NS),
+		.patience = clamp_t(u64, 2 * usual_silence(conn), MIN_PATIENCE_NS, MAX_PATIENCE_NS),
+	};
+}
 
 static bool can_send(struct kcmping_conn *conn)
 {
@@ -34,21 +62,26 @@ static void sift(struct kcmping_conn *conn, struct kcmping_error *word)
 	}
 }
 
+static bool may_go_on(const struct parting *parting)
+{
+	return can_send(parting->conn) && ktime_before(ktime_get(), parting->deadline);
+}
+
 /* Wait for a completion. Return false if it is no use to wait for another. */
 static bool linger(struct parting *parting)
 {
-	ktime_t deadline = min(kcmping_deadline(SILENT_NS), parting->deadline);
 	struct kcmping_conn *conn = parting->conn;
-	bool expired = false;
+	u32 naps = parting->patience / NAP_NS;
 	int count;
 
 	cond_resched();
-	while (!(count = kcmping_queue_poll(&conn->queue)) && !expired && can_send(conn))
-		if (kcmping_cq_arm(&conn->queue.cq))
-			expired = kcmping_wait_in_teardown(conn->waiter, deadline);
+	while (!(count = kcmping_queue_poll(&conn->queue)) && naps && may_go_on(parting))
+		if (kcmping_cq_arm(&conn->queue.cq) &&
+		    kcmping_wait_in_teardown(conn->waiter, kcmping_deadline(NAP_NS)))
+			naps--;
 
 	sift(conn, parting->word);
-	return count > 0 && can_send(conn) && ktime_before(ktime_get(), parting->deadline);
+	return count > 0 && may_go_on(parting);
 }
 
 static bool say(struct parting *parting, const void *data, u32 len)
@@ -66,9 +99,15 @@ static bool say(struct parting *parting, const void *data, u32 len)
 	return !kcmping_sq_post(sq);
 }
 
-static bool has_all_left(const struct kcmping_conn *conn)
+/* Wait until all that has been said has left. */
+static bool see_off(struct parting *parting)
 {
-	return conn->queue.sq.room == conn->queue.sq.size;
+	const struct kcmping_sq *sq = &parting->conn->queue.sq;
+
+	while (sq->room < sq->size)
+		if (!linger(parting))
+			return false;
+	return true;
 }
 
 /* A peer that gives up breaks the connection, and that may be noticed before its reason is. */
@@ -121,7 +160,7 @@ static bool make_room(struct parting *parting)
 void kcmping_conn_say_goodbye(struct kcmping_conn *conn, const struct kcmping_error *verdict,
 			      u64 ops, struct kcmping_error *answer)
 {
-	struct parting parting = { conn, kcmping_deadline(SLOW_NS), answer };
+	struct parting parting = begin_parting(conn, answer);
 	struct kcmping_wire_goodbye wire;
 
 	if (!conn->test.parts || !can_send(conn) || kcmping_conn_is_cut_off(conn))
@@ -129,9 +168,13 @@ void kcmping_conn_say_goodbye(struct kcmping_conn *conn, const struct kcmping_er
 
 	sift(conn, answer);
 	kcmping_wire_encode_goodbye(&wire, verdict, ops);
-	if (!make_room(&parting) || !say(&parting, &wire, sizeof(wire)))
+	if (!make_room(&parting) || !say(&parting, &wire, sizeof(wire)) || !see_off(&parting))
 		return;
-	while (!(conn->has_report && has_all_left(conn)) && linger(&parting))
+
+	/* Except on iWARP, a send completes only if the peer is there. */
+	if (!kcmping_cm_is_iwarp(conn->id))
+		parting.patience = MAX_PATIENCE_NS;
+	while (!conn->has_report && linger(&parting))
 		;
 }
 
@@ -204,14 +247,14 @@ static void await_disconnect(struct kcmping_conn *conn)
 void kcmping_conn_send_report(struct kcmping_conn *conn, const struct kcmping_error *verdict)
 {
 	struct kcmping_error ignored = {}, err = conn->err;
-	struct parting parting = { conn, kcmping_deadline(SLOW_NS), &ignored };
+	struct parting parting = begin_parting(conn, &ignored);
 	bool stopped = kcmping_waiter_stopped(conn->waiter);
 	bool sent = tell_counters(&parting) && tell_report(&parting, verdict);
 
-	if (sent && !stopped)
+	if (sent && stopped)
+		see_off(&parting);
+	else if (sent)
 		await_disconnect(conn);
-	while (sent && stopped && !has_all_left(conn) && linger(&parting))
-		;
 
 	conn->err = err;
 	kcmping_conn_hear_out(conn);
