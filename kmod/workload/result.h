@@ -7,6 +7,7 @@
 #include "base/hist.h"
 #include "conn/conn.h"
 #include "verbs/counters.h"
+#include "workload/pace.h"
 
 /* A run only ever moves down this list. */
 enum kcmping_state {
@@ -76,7 +77,7 @@ struct kcmping_result {
 	/* Written without the lock. */
 	enum kcmping_phase phase;
 	bool lease_expired;		/* that is why it is being stopped */
-	u64 quickest_ns;		/* shared by the paces of its QPs */
+	struct kcmping_pace_link link;
 	bool heard_end;			/* server: the client has said FINISH */
 	atomic_t transferring;		/* server: connections that have yet to report */
 	atomic_t ended;			/* client: threads that are done */
