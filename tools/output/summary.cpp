@@ -201,7 +201,9 @@ std::string verdicts(const std::vector<std::string>& hosts, const std::vector<Ru
             if (run.snapshot.text("peer.name") != host)
                 continue;
             tried = true;
-            if (run.failure)
+            if (exit_status(run) == ExitStatus::interrupted)
+                failures.emplace_back("interrupted");
+            else if (run.failure)
                 failures.push_back(run.failure->reason + " over " + run.snapshot.text("cm"));
         }
         passed += tried && failures.empty() ? 1 : 0;

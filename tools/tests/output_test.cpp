@@ -147,6 +147,8 @@ TEST(Summary, GivesEachHostItsVerdict)
                 ElementsAre("--- 1 of 3 hosts passed ---", "  a   passed",
                             "  bb  timeout over ib_cm", "  c   not tried"));
     EXPECT_EQ(verdicts({"a"}, runs), "");
+    EXPECT_THAT(verdicts({"a", "c"}, {failed_run("cancelled", "peer.name \"a\"\ncm \"ib_cm\"")}),
+                HasSubstr("  a  interrupted\n"));
 }
 
 TEST(Progress, AnIntervalCountsOnlyItsOwnShare)
