@@ -151,7 +151,9 @@ static bool parse_prefix(char *text, struct kcmping_prefix *prefix)
 
 	prefix->ip = kcmping_addr_to_ip6(&addr);
 	prefix->len = 128 - bits + len;
-	return true;
+
+	/* ::ffff:192.0.2.0/24 looks like one network, but would let all of IPv4 in. */
+	return addr.sa.sa_family == AF_INET6 || prefix->len >= 96;
 }
 
 bool kcmping_parse_allow(char *text, struct kcmping_allow_list *allow)

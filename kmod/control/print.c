@@ -59,7 +59,7 @@ void kcmping_print_allow(struct seq_buf *out, const struct kcmping_allow_list *a
 	for (prefix = allow->prefixes; prefix < allow->prefixes + allow->count; prefix++) {
 		const char *comma = prefix == allow->prefixes ? "" : ",";
 
-		if (ipv6_addr_v4mapped(&prefix->ip) && prefix->len >= 96)
+		if (ipv6_addr_v4mapped(&prefix->ip))
 			seq_buf_printf(out, "%s%pI4/%u", comma, &prefix->ip.s6_addr32[3],
 				       prefix->len - 96);
 		else

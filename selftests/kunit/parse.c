@@ -117,6 +117,7 @@ static void addresses_have_nothing_after_them(struct kunit *test)
 		{ "", "" },
 		{ "192.0.2.1", "192.0.2.1" },
 		{ "::ffff:192.0.2.1", "192.0.2.1" },
+		{ "0:0:0:0:0:FFFF:c000:201", "192.0.2.1" },
 		{ "2001:DB8:0:0::1", "2001:db8::1" },
 		{ "fe80::1%1", "fe80::1%lo" },
 		{ "fe80:0000:0000:0000:0000:0000:0000:0001%lo", "fe80::1%lo" },
@@ -138,6 +139,7 @@ static void allow_lists_are_strict_and_bounded(struct kunit *test)
 		{ "192.0.2.1", "192.0.2.1/32" },
 		{ "0.0.0.0/0,,::/0\r\n::1", "0.0.0.0/0,::/0,::1/128" },
 		{ "::ffff:192.0.2.0/120", "192.0.2.0/24" },
+		{ "::FFFF:c000:201", "192.0.2.1/32" }, { "::ffff:192.0.2.0/24" },
 		{ "192.0.2.0/33" }, { "::/129" }, { "192.0.2.0/" }, { "/8" }, { "192.0.2.0/-1" },
 		{ "192.0.2.0/8/8" }, { "192.0.2.0/264" }, { "192.0.2.1:/8" }, { "fe80::1%lo" },
 		{ "::1,x" }, { FOUR FOUR FOUR FOUR "::1" }, {}
@@ -189,7 +191,7 @@ static void printed_allow_lists_parse_to_themselves(struct kunit *test)
 			memset(ip, 0, unit_between(test, 0, sizeof(*ip)));
 			if (i % 2)
 				ipv6_addr_set_v4mapped(ip->s6_addr32[3], ip);
-			allow.prefixes[i].len = unit_between(test, 0, 128);
+			allow.prefixes[i].len = unit_between(test, i % 2 ? 96 : 0, 128);
 		}
 
 		seq_buf_init(&out, text, TEXT_LEN);
