@@ -76,6 +76,36 @@ host_that_does_not_answer_arp()
 	advises timeout 'answers ping' 192.0.2.99 -I "$CLIENT" --timeout 0.1
 }
 
+# The peer was never asked in any of these, so it is not called silent.
+silence_is_laid_at_the_right_door()
+{
+	ip route add 203.0.113.0/25 via 192.0.2.99 dev veth0
+	at_exit ip route delete 203.0.113.0/25
+	both_fail timeout resolve_addr 'the router for 203.0.113.2 is silent: on veth0 *' \
+		  address=203.0.113.2 timeout=0.1
+	both_fail timeout resolve_addr 'veth0 has no route to 203.0.113.200, *' address=203.0.113.200
+
+	batch ip 'link add plain0 up type veth peer name plain1' \
+	      'address add 203.0.113.129/25 dev plain0'
+	at_exit ip link delete plain0
+	both_fail port_down resolve_addr 'plain0, the way to 203.0.113.200, has no link' \
+		  source= address=203.0.113.200
+}
+
+# The one port is the server's. The kernel's errno is that of a source that is not this host's.
+no_source_port_left()
+{
+	local range=/proc/sys/net/ipv4/ip_local_port_range source
+
+	serve rdma_cm
+	at_exit set_file $range "$(<$range)"
+	set_file $range "${PORT[rdma_cm]} ${PORT[rdma_cm]}"
+	for source in "$CLIENT" ''; do
+		fails address_in_use count=1 "source=$source"
+		has 'error.message=rdma_cm has no source port left *'
+	done
+}
+
 host_that_does_not_answer_rdma()
 {
 	rule requests "$ROCE" drop
@@ -219,7 +249,7 @@ unusable_gid()
 	has "error.message=rxe0 has no GID at that index that can reach $SERVER"
 	fails bad_gid gid_index=0 source=
 	fails bad_gid device= gid_index=0
-	has "error.message=rxe0 has no usable GID for $CLIENT"
+	has "error.message=GID 0 of rxe0 is not that of $CLIENT on veth0"
 	advises bad_gid gid_attrs "$SERVER" -I "$CLIENT" --cm ib_cm --gid-index 200
 }
 
@@ -228,7 +258,7 @@ link_local_without_a_scope()
 	local cm
 
 	both_fail no_scope resolve_addr 'fe80::1 is link-local*fe80::1%eth0' source= address=fe80::1
-	advises no_scope 'fe80::1%eth0' fe80::1
+	advises no_scope 'fe80::1%veth0' fe80::1
 	for cm in "${CMS[@]}"; do
 		cannot_serve no_scope 'fe80::1 is link-local*' "cm=$cm" address=fe80::1
 	done
@@ -269,6 +299,8 @@ run_cases \
 	no_route \
 	address_of_another_host \
 	host_that_does_not_answer_arp \
+	silence_is_laid_at_the_right_door \
+	no_source_port_left \
 	host_that_does_not_answer_rdma \
 	nobody_on_that_port \
 	listener_on_another_address \

@@ -194,11 +194,29 @@ bad_switches_are_refused()
 	ib_is_active
 }
 
+# With no hint, the route to the server would pick the server's own device.
+hints_choose_the_ipoib_interface()
+{
+	local cm
+
+	subnet
+	serve_both
+	for cm in "${CMS[@]}"; do
+		passes "cm=$cm" count=1 source= "address=${IB_ADDRESS[1]}" device=softib0
+		has device=softib0 "local.address=${IB_ADDRESS[0]}"
+		fails no_device "source=${IB_ADDRESS[1]}" "address=${IB_ADDRESS[0]}"
+		has "error.message=no RDMA device softib0 is on *${IB_ADDRESS[1]}"
+	done
+	go by_gid interface=lo
+	ends by_gid state=failed error.reason=unsupported
+}
+
 run_ib_cases \
 	both_ports_are_active \
 	the_path_is_the_one_that_saquery_gives \
 	every_workload_passes \
 	the_two_cms_talk_to_each_other \
+	hints_choose_the_ipoib_interface \
 	the_tool_needs_no_ip \
 	compare_shows_the_cost_of_the_query \
 	the_async_event_establishes_a_raw_server \

@@ -28,7 +28,7 @@ listens_connects_and_accepts()
 nobody_on_that_port()
 {
 	fails no_listener "${TO_IWARP[@]}"
-	has error.status_name=ECONNREFUSED "error.message=nobody listens on $IWARP:7174"
+	has error.status_name=ECONNREFUSED "error.message=nobody listens on $IWARP:7174 *firewall*"
 }
 
 reject_carries_the_servers_reason()
@@ -55,6 +55,37 @@ only_the_accept_can_be_delayed()
 	done
 	passes "${TO_IWARP[@]}" fault=delay_accept fault_delay=0.2
 	holds "${R[phases_ns.connect]} >= 200000000"
+}
+
+# A socket that can only have the port that it dials connects to itself.
+a_source_port_that_tcp_has_is_passed_over()
+{
+	local range=/proc/sys/net/ipv4/ip_local_port_range port socket
+
+	serve rdma_cm
+	at_exit set_file $range "$(<$range)"
+	for port in {20000..20061}; do
+		set_file $range "$port $port"
+		# shellcheck disable=SC2034 # it stays open until the case ends
+		exec {socket}<>"/dev/tcp/$IWARP/$port"
+	done
+
+	set_file $range '20000 20061'
+	fails address_in_use "${TO_IWARP[@]}" count=1
+	has 'error.message=TCP has no source port free *'
+
+	set_file $range '20000 20063'
+	passes "${TO_IWARP[@]}" workload=connect count=2 hold=1
+	has ops=2 'local.port=2006[23]'
+}
+
+# The timeline has the request before the thread that sends it is made.
+the_connect_phase_leaves_out_starting_a_thread()
+{
+	serve rdma_cm
+	passes "${TO_IWARP[@]}" count=1
+	timeline cli
+	holds "${R[phases_ns.connect]} < ${AT[local.established]} - ${AT[local.req_sent]}"
 }
 
 # Open a TCP connection to the listener; sets SOCKET.
@@ -290,6 +321,8 @@ run_cases \
 	nobody_on_that_port \
 	reject_carries_the_servers_reason \
 	only_the_accept_can_be_delayed \
+	a_source_port_that_tcp_has_is_passed_over \
+	the_connect_phase_leaves_out_starting_a_thread \
 	stranger_is_refused_in_words \
 	backlog_overflow_is_refused_as_busy \
 	listener_is_destroyed_with_requests_pending \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* IPv4 and IPv6 addresses, handled alike. */
 
+#include <linux/inetdevice.h>
+#include <net/addrconf.h>
 #include <net/ipv6.h>
 #include <rdma/ib_addr.h>
 
@@ -76,14 +78,77 @@ void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex)
 		addr->v6.sin6_scope_id = ifindex;
 }
 
+static bool walk_v4(struct net_device *ndev, kcmping_addr_fn *fn, void *data)
+{
+	const struct in_device *in = __in_dev_get_rcu(ndev);
+	union kcmping_addr addr = { .v6.sin6_family = AF_INET };
+	const struct in_ifaddr *ifa;
+
+	if (!in)
+		return false;
+
+	in_dev_for_each_ifa_rcu(ifa, in) {
+		addr.v4.sin_addr.s_addr = ifa->ifa_local;
+		if (fn(ndev, &addr, data))
+			return true;
+	}
+	return false;
+}
+
+static bool walk_v6(struct net_device *ndev, kcmping_addr_fn *fn, void *data)
+{
+#if IS_ENABLED(CONFIG_IPV6)
+	const struct inet6_dev *in = __in6_dev_get(ndev);
+	const struct inet6_ifaddr *ifa;
+	union kcmping_addr addr;
+
+	if (!in)
+		return false;
+
+	list_for_each_entry_rcu(ifa, &in->addr_list, if_list) {
+		if ((ifa->flags & (IFA_F_TENTATIVE | IFA_F_OPTIMISTIC)) == IFA_F_TENTATIVE)
+			continue;
+		kcmping_addr_from_ip6(&addr, &ifa->addr);
+		kcmping_addr_set_scope(&addr, ndev->ifindex);
+		if (fn(ndev, &addr, data))
+			return true;
+	}
+#endif
+	return false;
+}
+
+/* Call @fn for each usable address of @ndev, until it returns true. The caller holds RCU. */
+bool kcmping_addr_walk(struct net_device *ndev, sa_family_t family, kcmping_addr_fn *fn,
+		       void *data)
+{
+	return family == AF_INET ? walk_v4(ndev, fn, data) : walk_v6(ndev, fn, data);
+}
+
+static bool is_wanted(struct net_device *ndev, const union kcmping_addr *addr, void *wanted)
+{
+	return kcmping_addr_same_ip(addr, wanted);
+}
+
+bool kcmping_addr_is_on(const union kcmping_addr *addr, int ifindex)
+{
+	union kcmping_addr wanted = *addr;
+	struct net_device *ndev;
+	bool found;
+
+	rcu_read_lock();
+	ndev = dev_get_by_index_rcu(&init_net, ifindex);
+	found = ndev && kcmping_addr_walk(ndev, addr->sa.sa_family, is_wanted, &wanted);
+	rcu_read_unlock();
+	return found;
+}
+
 /* The interface that has @addr now, or 0. Several may have one link-local address. */
 int kcmping_addr_ifindex(const union kcmping_addr *addr)
 {
 	struct rdma_dev_addr found = { .net = &init_net };
+	int scope = kcmping_addr_is_link_local(addr) ? addr->v6.sin6_scope_id : 0;
 
-	if (rdma_translate_ip(&addr->sa, &found))
-		return 0;
-	if (kcmping_addr_is_link_local(addr) && addr->v6.sin6_scope_id)
-		return addr->v6.sin6_scope_id;
-	return found.bound_dev_if;
+	if (scope)
+		return kcmping_addr_is_on(addr, scope) ? scope : 0;
+	return rdma_translate_ip(&addr->sa, &found) ? 0 : found.bound_dev_if;
 }

@@ -6,6 +6,8 @@
 #include <linux/in6.h>
 #include <linux/socket.h>
 
+struct net_device;
+
 /* An IP address and port. All zero (AF_UNSPEC) means none was given. */
 union kcmping_addr {
 	struct sockaddr sa;
@@ -33,6 +35,12 @@ bool kcmping_addr_same_ip(const union kcmping_addr *a, const union kcmping_addr 
 bool kcmping_addr_is_any(const union kcmping_addr *addr);
 bool kcmping_addr_is_link_local(const union kcmping_addr *addr);
 void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex);
+
+typedef bool kcmping_addr_fn(struct net_device *ndev, const union kcmping_addr *addr, void *data);
+
+bool kcmping_addr_walk(struct net_device *ndev, sa_family_t family, kcmping_addr_fn *fn,
+		       void *data);
+bool kcmping_addr_is_on(const union kcmping_addr *addr, int ifindex);
 int kcmping_addr_ifindex(const union kcmping_addr *addr);
 
 #endif

@@ -7,6 +7,7 @@
 #include <rdma/ib_addr.h>
 #include <rdma/ib_cm.h>
 
+#include "cm/gid.h"
 #include "cm/sa.h"
 
 /**
@@ -61,20 +62,6 @@ void kcmping_ib_release_path(struct kcmping_ib_id *ib);
 /* ib_subnet.c */
 int kcmping_ib_bind_port(struct kcmping_cm_id *id);
 int kcmping_ib_query_sa(struct kcmping_ib_id *ib, unsigned long timeout_ms);
-
-/* ib_gid.c */
-int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_addr *dev_addr);
-const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *params,
-					      const union kcmping_addr *addr,
-					      struct rdma_dev_addr *dev_addr,
-					      struct kcmping_hold *hold, struct kcmping_error *err);
-int kcmping_ib_source_by_hand(const struct kcmping_cm_params *params, union kcmping_addr *source,
-			      struct kcmping_error *err);
-void kcmping_ib_put_gid(const struct ib_gid_attr *gid);
-bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_hold *hold);
-bool kcmping_ib_port_is_chosen(const struct kcmping_cm_params *params,
-			       const struct kcmping_hold *hold, u32 port);
-int kcmping_ib_fail_unchosen(const struct kcmping_cm_params *params, struct kcmping_error *err);
 
 /* ib_listen.c */
 struct kcmping_ib_listener {

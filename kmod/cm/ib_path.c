@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "cm/ib_cm.h"
+#include "cm/origin.h"
 
 /* Nothing checks a client's port; it only varies the flow label. */
 #define EPHEMERAL_PORTS 32768
@@ -43,19 +44,7 @@ int kcmping_ib_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	}
 
 	end_query(ib);
-	if (params->device[0] && kcmping_addr_is_any(&id->local)) {
-		ret = kcmping_ib_source_by_hand(params, &id->local, id->owner.err);
-		if (ret)
-			return ret;
-	}
-
-	/* A source pins the route to its interface, and so does the peer's scope. */
-	ret = kcmping_ib_find_interface(&id->local, &ib->dev_addr);
-	if (ret)
-		return ret;
-	if (!ib->dev_addr.bound_dev_if && kcmping_addr_is_link_local(&id->peer))
-		ib->dev_addr.bound_dev_if = id->peer.v6.sin6_scope_id;
-
+	ib->dev_addr = (struct rdma_dev_addr) { .net = &init_net, .bound_dev_if = id->ifindex };
 	ret = rdma_resolve_ip(kcmping_addr_is_set(&id->local) ? &id->local.sa : NULL, &id->peer.sa,
 			      &ib->dev_addr, timeout_ms, resolved, false, ib);
 	if (ret)
@@ -86,6 +75,7 @@ int kcmping_ib_bind(struct kcmping_cm_id *id)
 
 	if (kcmping_cm_hold(id, gid->device, gid->port_num)) {
 		ib->gid = gid;
+		ret = kcmping_origin_check(id, ib->dev_addr.bound_dev_if, gid);
 	} else {
 		ret = kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
 				   kcmping_hold_name(&hold));
@@ -95,23 +85,35 @@ int kcmping_ib_bind(struct kcmping_cm_id *id)
 	return ret;
 }
 
+static u8 class_on(struct net_device *ndev, int priority)
+{
+	struct net_device *real = is_vlan_dev(ndev) ? vlan_dev_real_dev(ndev) : ndev;
+
+	if (real->num_tc)
+		return netdev_get_prio_tc_map(real, priority);
+	if (real != ndev)
+		return vlan_dev_get_egress_qos_mask(ndev, priority) >> VLAN_PRIO_SHIFT;
+	return 0;
+}
+
+/* As rdma_cm has it: a VLAN speaks for itself, and a bond or the like by its first member. */
+static struct net_device *classifier(struct net_device *ndev)
+{
+	struct list_head *first = &ndev->adj_list.lower;
+
+	return is_vlan_dev(ndev) ? ndev : netdev_next_lower_dev_rcu(ndev, &first) ?: ndev;
+}
+
 /* The priority that the interface would give a socket with this type of service. */
 static u8 service_level(const struct ib_gid_attr *gid, u8 tos)
 {
-	int priority = rt_tos2priority(tos);
 	struct net_device *ndev;
 	u8 sl = 0;
 
 	rcu_read_lock();
 	ndev = rdma_read_gid_attr_ndev_rcu(gid);
-	if (!IS_ERR(ndev) && is_vlan_dev(ndev)) {
-		if (vlan_dev_real_dev(ndev)->num_tc)
-			sl = netdev_get_prio_tc_map(vlan_dev_real_dev(ndev), priority);
-		else
-			sl = vlan_dev_get_egress_qos_mask(ndev, priority) >> VLAN_PRIO_SHIFT;
-	} else if (!IS_ERR(ndev) && ndev->num_tc) {
-		sl = netdev_get_prio_tc_map(ndev, priority);
-	}
+	if (!IS_ERR(ndev))
+		sl = class_on(classifier(ndev), rt_tos2priority(tos));
 	rcu_read_unlock();
 	return sl;
 }
@@ -121,7 +123,7 @@ static int build_roce_path(struct kcmping_ib_id *ib)
 {
 	struct kcmping_cm_id *id = &ib->id;
 	const struct kcmping_cm_params *params = id->owner.params;
-	u8 tos = params->tos == KCMPING_AUTO ? 0 : params->tos;
+	u8 tos = params->tos == KCMPING_AUTO ? params->default_tos : params->tos;
 	struct sa_path_rec *path = &ib->path;
 
 	*path = (struct sa_path_rec) {
@@ -146,7 +148,7 @@ static int build_roce_path(struct kcmping_ib_id *ib)
 	rdma_ip2gid(&id->peer.sa, &path->dgid);
 	/* ib_cm never looks the MAC up for an active side. */
 	sa_path_set_dmac(path, ib->dev_addr.dst_dev_addr);
-	if (path->rec_type == SA_PATH_REC_TYPE_ROCE_V2)
+	if (rdma_protocol_roce_udp_encap(id->hold.ibdev, id->hold.port))
 		path->flow_label = cpu_to_be32((kcmping_addr_port(&id->local) * 31 + params->port) &
 					       IB_GRH_FLOWLABEL_MASK);
 

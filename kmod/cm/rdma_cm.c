@@ -2,14 +2,11 @@
 /* The rdma_cm back end: InfiniBand, RoCE and iWARP, with the work done for us. */
 
 #include "base/status.h"
+#include "cm/origin.h"
 #include "cm/rdma_listen.h"
 
 /* The only reason for which a peer's rdma_cm passes on a reject's private data. */
 #define REJECT_CONSUMER_DEFINED 28
-
-/* TCP repeats its SYN after a second. No handshake should take half of that. */
-#define SYN_RETRY_JIFFIES	HZ
-#define HANDSHAKE_JIFFIES	(HZ / 2)
 
 struct rdma_cm_id *kcmping_cma_create_id(rdma_cm_event_handler handler, void *context)
 {
@@ -90,6 +87,8 @@ static int bind_source(struct kcmping_cm_id *id)
 	if (!kcmping_addr_is_set(&id->local))
 		return 0;
 
+	/* The address alone may not say which interface, or which VRF. */
+	cm->route.addr.dev_addr.bound_dev_if = id->ifindex;
 	ret = rdma_bind_addr(cm, &id->local.sa);
 	if (ret || !cm->device)
 		return ret;
@@ -117,12 +116,13 @@ static int cma_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
 static int cma_bind(struct kcmping_cm_id *id)
 {
 	struct rdma_cm_id *cm = to_cma(id)->cm;
+	const struct rdma_addr *addr = &cm->route.addr;
 
-	kcmping_addr_copy(&id->local, (struct sockaddr *)&cm->route.addr.src_addr);
-	if (id->hold.ibdev || kcmping_cm_hold(id, cm->device, cm->port_num))
-		return 0;
-	return kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
-			    dev_name(&cm->device->dev));
+	kcmping_addr_copy(&id->local, (const struct sockaddr *)&addr->src_addr);
+	if (!id->hold.ibdev && !kcmping_cm_hold(id, cm->device, cm->port_num))
+		return kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
+				    dev_name(&cm->device->dev));
+	return kcmping_origin_check(id, addr->dev_addr.bound_dev_if, addr->dev_addr.sgid_attr);
 }
 
 static int cma_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
@@ -188,64 +188,13 @@ static struct rdma_conn_param param_for(const struct kcmping_cm_id *id,
 	};
 }
 
-static void connect_in_thread(struct kcmping_thread *thread)
-{
-	struct cma_id *cma = container_of(thread, struct cma_id, connector);
-	int ret;
-
-	WRITE_ONCE(cma->dialled, jiffies);
-	ret = rdma_connect(cma->cm, &cma->param);
-	if (ret)
-		kcmping_cm_post(&cma->id, ret == -ECONNREFUSED ? KCMPING_EV_REJ_RECEIVED :
-				KCMPING_EV_CONNECT_ERROR, ret, NULL);
-}
-
-/*
- * A signal fails even a TCP connect that has just succeeded, and closes it at
- * once. A siw server takes a close that precedes its accept for the close of its
- * listener, which it then frees twice. So signal only a thread that is asleep, and
- * not while the answer to its first or second SYN could be on the way.
- */
-static unsigned long time_until_safe(const struct cma_id *cma)
-{
-	unsigned long age, safe_age = HANDSHAKE_JIFFIES;
-
-	if (task_state_to_char(cma->connector.task) != 'S')
-		return HANDSHAKE_JIFFIES / 10;
-
-	/* Pairs with the barrier of its going to sleep. */
-	smp_rmb();
-	age = jiffies - READ_ONCE(cma->dialled);
-	if (age > SYN_RETRY_JIFFIES - HANDSHAKE_JIFFIES / 2)
-		safe_age += SYN_RETRY_JIFFIES;
-	return safe_age - min(age, safe_age);
-}
-
-static void stop_connector(struct cma_id *cma)
-{
-	unsigned long patience;
-
-	do
-		patience = time_until_safe(cma);
-	while (patience && !wait_for_completion_timeout(&cma->connector.done, patience));
-	kcmping_thread_interrupt(&cma->connector);
-}
-
-/* On iWARP this is a TCP connect, which only a signal can cut short. */
 static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
 {
-	struct cma_id *cma = to_cma(id);
-	int ret;
+	struct rdma_conn_param param = param_for(id, offer);
 
-	cma->param = param_for(id, offer);
-	if (!kcmping_cm_is_iwarp(id))
-		return rdma_connect(cma->cm, &cma->param);
-
-	cma->param.private_data = memcpy(cma->request, offer->data, offer->len);
-	ret = kcmping_thread_create(&cma->connector, connect_in_thread, "connect");
-	if (!ret)
-		kcmping_thread_start(&cma->connector);
-	return ret;
+	if (kcmping_cm_is_iwarp(id))
+		return kcmping_cma_start_connector(to_cma(id), &param);
+	return rdma_connect(to_cma(id)->cm, &param);
 }
 
 static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
@@ -263,6 +212,10 @@ static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *o
 
 static int cma_ready(struct kcmping_cm_id *id)
 {
+	const struct rdma_cm_id *spare = to_cma(id)->connector.spare;
+
+	if (spare)
+		kcmping_addr_set_port(&id->local, kcmping_cma_port(spare));
 	if (!id->manual_rtu)
 		return to_cma(id)->reply_status;
 	return move_qp(id, IB_QPS_INIT) ?: move_qp(id, IB_QPS_RTR) ?: move_qp(id, IB_QPS_RTS);
@@ -304,8 +257,7 @@ static void cma_close(struct kcmping_cm_id *id)
 {
 	struct cma_id *cma = to_cma(id);
 
-	if (cma->connector.task)
-		stop_connector(cma);
+	kcmping_cma_stop_connector(cma);
 	kcmping_cma_destroy_id(cma->cm);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The active side: from an address to a QP that can send. */
 
+#include "cm/origin.h"
 #include "conn/conn.h"
 
 /*
@@ -40,11 +41,12 @@ static int resolve_addr(struct kcmping_conn *conn)
 	int ret;
 
 	kcmping_conn_enter(conn, KCMPING_PHASE_RESOLVE_ADDR);
-	if (!kcmping_by_gid(&conn->settings->cm) &&
-	    (kcmping_cm_check_scope(&id->peer, &conn->err) ||
-	     kcmping_cm_check_scope(&id->local, &conn->err)))
-		return -EIO;
+	ret = kcmping_origin_choose(id);
+	if (ret)
+		return ret;
 
+	/* Again, as that choice is no part of the CM's time. */
+	kcmping_conn_enter(conn, KCMPING_PHASE_RESOLVE_ADDR);
 	kcmping_timeline_add(&conn->timeline, KCMPING_EV_RESOLVE_ADDR);
 	do {
 		ret = id->ops->resolve_addr(id, slice);
@@ -139,6 +141,9 @@ int kcmping_conn_connect(struct kcmping_conn *conn)
 	struct kcmping_cm_offer offer;
 	int ret;
 
+	if (kcmping_cm_check_alive(&id->hold, &conn->err))
+		return -EIO;
+
 	kcmping_conn_enter(conn, KCMPING_PHASE_CREATE_QP);
 	id->manual_rtu = withholds_rtu(&conn->test);
 	if (kcmping_cm_is_iwarp(id) && check_iwarp(conn))
@@ -156,6 +161,9 @@ int kcmping_conn_connect(struct kcmping_conn *conn)
 
 	ret = expect(conn, KCMPING_EV_REP_RECEIVED, kcmping_deadline(conn->settings->timeout)) ?:
 	      take_reply(conn);
+
+	/* Starting a thread to send the request is no part of the CM's time. */
+	conn->phase_start = max(conn->phase_start, READ_ONCE(id->asked_at));
 	kcmping_conn_enter(conn, KCMPING_PHASE_START);
 	return ret;
 }

@@ -3,6 +3,7 @@
 
 #include <linux/netdevice.h>
 
+#include "base/hop.h"
 #include "conn/conn.h"
 
 #define EVENT_DELAY_NS NSEC_PER_SEC
@@ -87,50 +88,138 @@ int kcmping_conn_fail_no_link(struct kcmping_conn *conn)
 			    conn->id->hold.port, device_name(conn));
 }
 
-static bool blame_interface(struct kcmping_conn *conn)
+/* A VLAN can go down by itself, and leave its port as it was. */
+static int fail_interface_down(struct kcmping_conn *conn)
 {
-	if (!conn->connected)
-		return false;
+	return kcmping_fail(&conn->err, KCMPING_PORT_DOWN,
+			    "the interface of %pISc, on port %u of %s, went down or lost its link",
+			    &conn->id->local, conn->id->hold.port, device_name(conn));
+}
 
+static int fail_interface(struct kcmping_conn *conn)
+{
 	switch (interface_fault(conn)) {
 	case KCMPING_PORT_DOWN:
-		return fail_port_down(conn);
+		return fail_interface_down(conn);
 	case KCMPING_BAD_ADDRESS:
 		return kcmping_fail(&conn->err, KCMPING_BAD_ADDRESS,
-				    "%pISc was removed from this host", &conn->id->local);
+				    "%pISc was removed from its interface", &conn->id->local);
 	default:
-		return false;
+		return 0;
 	}
+}
+
+static bool blame_interface(struct kcmping_conn *conn)
+{
+	return conn->connected && fail_interface(conn);
+}
+
+/* The route that the address lookup has taken, unless it has changed since. */
+static int find_hop(const struct kcmping_cm_id *id, struct kcmping_hop *hop)
+{
+	int scope = kcmping_addr_is_link_local(&id->peer) ? id->peer.v6.sin6_scope_id : 0;
+
+	return kcmping_hop_find(hop, &id->local, &id->peer, id->ifindex ?: scope);
+}
+
+static int fail_no_device(struct kcmping_conn *conn)
+{
+	const struct kcmping_cm_id *id = conn->id;
+	struct kcmping_hop hop;
+
+	/* A source has been checked by now, and had a device and a GID. */
+	if (!kcmping_addr_is_any(&id->local))
+		return kcmping_fail_errno(&conn->err, KCMPING_NO_DEVICE, -ENODEV,
+					  "the RDMA device of %pISc has just gone, or has no GID for it of the port's default RoCE version",
+					  &id->local);
+	if (find_hop(id, &hop))
+		return kcmping_fail_errno(&conn->err, KCMPING_NO_DEVICE, -ENODEV,
+					  "the route to %pISc does not leave through an RDMA device",
+					  &id->peer);
+	return kcmping_fail_errno(&conn->err, KCMPING_NO_DEVICE, -ENODEV,
+				  "the route to %pISc leaves through %s, which has no RDMA device, or none with a GID for %pISc",
+				  &id->peer, hop.name, &hop.source);
+}
+
+/* The kernel has one errno for four quite different things. */
+static int fail_not_available(struct kcmping_conn *conn)
+{
+	const struct kcmping_cm_id *id = conn->id;
+	struct kcmping_error *err = &conn->err;
+	const int errno = -EADDRNOTAVAIL;
+	struct kcmping_hop hop;
+
+	if (!kcmping_addr_is_any(&id->local) && !kcmping_addr_ifindex(&id->local))
+		return kcmping_fail_errno(err, KCMPING_BAD_ADDRESS, errno,
+					  "%pISc was removed from its interface", &id->local);
+	if (find_hop(id, &hop))
+		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
+					  "there is no route to %pISc, or no address to reach it from",
+					  &id->peer);
+	if (hop.routed && hop.infiniband)
+		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
+					  "%pISc is behind a router, and on InfiniBand only ibacm can resolve such an address",
+					  &id->peer);
+	return kcmping_fail_errno(err, KCMPING_ADDRESS_IN_USE, errno,
+				  "rdma_cm has no source port left in net.ipv4.ip_local_port_range");
 }
 
 int kcmping_conn_fail_addr(struct kcmping_conn *conn, int errno)
 {
-	const union kcmping_addr *source = &conn->settings->cm.source, *peer = &conn->id->peer;
+	const union kcmping_addr *peer = &conn->id->peer;
 	struct kcmping_error *err = &conn->err;
 
 	kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ADDR_ERROR, errno, ktime_get());
 	switch (errno) {
 	case -ENODEV:
-		if (!kcmping_addr_is_any(source))
-			return kcmping_fail_errno(err, KCMPING_NO_DEVICE, errno,
-						  "no RDMA device has the address %pISc", source);
-		return kcmping_fail_errno(err, KCMPING_NO_DEVICE, errno,
-					  "the route to %pISc does not leave through an RDMA device",
-					  peer);
+		return fail_no_device(conn);
 	case -EADDRNOTAVAIL:
-		if (!kcmping_addr_is_any(source))
-			return kcmping_fail_errno(err, KCMPING_BAD_ADDRESS, errno,
-						  "%pISc is not an address of this host", source);
-		fallthrough;
+		return fail_not_available(conn);
 	case -ENETUNREACH:
 	case -EHOSTUNREACH:
+		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
+					  "there is no route to %pISc", peer);
 	case -EACCES:
 	case -EINVAL:
 		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
-					  "there is no route to %pISc", peer);
+					  "a route or a rule forbids or discards what is sent to %pISc",
+					  peer);
+	case -EAFNOSUPPORT:
+		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
+					  "IPv6 is switched off on this host");
 	default:
 		return kcmping_fail_call(err, errno, "resolve the address");
 	}
+}
+
+/* Only a peer on the link was asked, and so only that can be called silent. */
+static int fail_no_neighbour(struct kcmping_conn *conn, int errno)
+{
+	const union kcmping_addr *peer = &conn->id->peer;
+	const char *protocol = peer->sa.sa_family == AF_INET ? "ARP" : "neighbour discovery";
+	struct kcmping_error *err = &conn->err;
+	struct kcmping_hop hop;
+	int ret = find_hop(conn->id, &hop);
+
+	if (ret)
+		return kcmping_conn_fail_addr(conn, ret);
+
+	kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ADDR_ERROR, errno, ktime_get());
+	if (!hop.has_link)
+		return kcmping_fail_errno(err, KCMPING_PORT_DOWN, errno,
+					  "%s, the way to %pISc, has no link%s", hop.name, peer,
+					  hop.infiniband ? " or no subnet manager" : "");
+	if (hop.routed)
+		return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
+					  "the router for %pISc is silent: on %s it did not answer %s",
+					  peer, hop.name, protocol);
+	if (hop.prefix_len == KCMPING_HOP_ASSUMED)
+		return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
+					  "%s has no route to %pISc, and nothing on its own link answered %s",
+					  hop.name, peer, protocol);
+	return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
+				  "%pISc is silent: on %s it did not answer %s", peer, hop.name,
+				  protocol);
 }
 
 static int fail_sa(struct kcmping_conn *conn, int errno)
@@ -145,7 +234,7 @@ static int fail_sa(struct kcmping_conn *conn, int errno)
 					  port, device_name(conn));
 	case -EAGAIN:
 		return kcmping_fail_errno(err, KCMPING_NO_SM, errno,
-					  "port %u of %s has a link, but no subnet manager is running",
+					  "port %u of %s has a link, but no subnet manager is running, or none has set it up yet",
 					  port, device_name(conn));
 	case -ETIMEDOUT:
 		return kcmping_fail_errno(err, KCMPING_SA_TIMEOUT, errno,
@@ -153,7 +242,7 @@ static int fail_sa(struct kcmping_conn *conn, int errno)
 					  device_name(conn));
 	case -EINVAL:
 		return kcmping_fail_errno(err, KCMPING_NO_PATH, errno,
-					  "the subnet administrator has no path from %s to %pISc",
+					  "the subnet administrator has no path from %s to %pISc: no such port is up, or the two share no partition or class of service",
 					  device_name(conn), &conn->id->peer);
 	case -EADDRNOTAVAIL:
 		return kcmping_fail_errno(err, KCMPING_BAD_GID, errno,
@@ -184,9 +273,28 @@ int kcmping_conn_fail_route(struct kcmping_conn *conn, int errno)
 					  &conn->id->peer);
 	if (errno == -ENOMEM)
 		return kcmping_fail_call(err, errno, "resolve the route");
+	if (errno == -EINVAL)
+		return kcmping_fail_errno(err, KCMPING_NO_ROUTE, errno,
+					  "the interface of %pISc has just gone, or its MTU is too small for RoCE",
+					  &conn->id->local);
 	return kcmping_fail_errno(err, errno == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE,
 				  errno, "%s has no path to %pISc", device_name(conn),
 				  &conn->id->peer);
+}
+
+/* A REJ speaks for one device, and a reset need not come from the peer at all. */
+static void explain_no_listener(struct kcmping_conn *conn)
+{
+	const union kcmping_addr *peer = &conn->id->peer;
+	u64 service_id = conn->settings->cm.service_id;
+
+	if (service_id != KCMPING_AUTO64)
+		kcmping_fail(&conn->err, KCMPING_NO_LISTENER,
+			     "nobody listens on service ID %#llx at %pISc", service_id, peer);
+	else
+		kcmping_fail(&conn->err, KCMPING_NO_LISTENER, "nobody listens on %pISpc%s", peer,
+			     kcmping_cm_is_iwarp(conn->id) ?
+			     " for iWARP, or a firewall refuses the connection" : "");
 }
 
 static void explain_foreign_reject(struct kcmping_conn *conn, int status)
@@ -196,14 +304,18 @@ static void explain_foreign_reject(struct kcmping_conn *conn, int status)
 
 	switch (status) {
 	case REJ_INVALID_SERVICE_ID:
+		explain_no_listener(conn);
+		break;
 	case -ECONNREFUSED:
-		kcmping_fail(err, KCMPING_NO_LISTENER, "nobody listens on %pISpc", peer);
+		/* An iWARP card says this of a reject too, which has private data. */
+		if (!conn->id->offer.len)
+			explain_no_listener(conn);
 		break;
 	case REJ_CONSUMER_DEFINED:
 		/* rdma_cm turns a request for another address away just as a silent user would. */
 		if (!memchr_inv(conn->id->offer.data, 0, conn->id->offer.len))
 			kcmping_fail(err, KCMPING_WRONG_ADDRESS,
-				     "%pISpc refused without a word: the port is open, but most likely on another address",
+				     "%pISpc refused without a word: its listener said no or was closing, or is most likely on another address",
 				     peer);
 		break;
 	case -ECONNRESET:
@@ -214,7 +326,7 @@ static void explain_foreign_reject(struct kcmping_conn *conn, int status)
 				     peer);
 		break;
 	case REJ_INVALID_GID:
-		kcmping_fail(err, KCMPING_BAD_GID, "%pISpc has no path back to this end's GID",
+		kcmping_fail(err, KCMPING_BAD_GID, "%pISpc has no path back to this end's GID: it has no route here, or no GID of this RoCE version",
 			     peer);
 		break;
 	case REJ_INVALID_MTU:
@@ -240,7 +352,7 @@ static void explain_reject(struct kcmping_conn *conn, int status)
 	} else if (conn->connected || conn->id->replied_at) {
 		/* A server can only reject an open connection if it never saw the RTU. */
 		kcmping_fail(err, KCMPING_NOT_ESTABLISHED,
-			     "the server gave up on the connection: the RTU never reached its CM");
+			     "the server gave up on the connection, or was stopped, before the RTU reached its CM");
 	} else if (kcmping_wire_decode_reject(offer->data, offer->len, &conn->info.peer, err)) {
 		conn->info.knows_peer = true;
 		err->from_peer = true;
@@ -258,27 +370,53 @@ static void explain_reject(struct kcmping_conn *conn, int status)
 
 static int fail_unestablished(struct kcmping_conn *conn, int errno)
 {
+	if (kcmping_cm_is_iwarp(conn->id))
+		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+					  "the client never completed the MPA handshake: it has gone, or packets were lost");
 	if (conn->queue.rq.total || conn->comm_est)
 		return kcmping_fail_errno(&conn->err, KCMPING_NOT_ESTABLISHED, errno,
 					  "data arrived but no RTU, and with notify=%s the CM was not told",
 					  kcmping_notify_names[conn->settings->notify]);
 	return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
-				  "the client never confirmed the connection: the REP or the RTU was lost");
+				  "the client never confirmed the connection: it has gone, or the REP or the RTU was lost");
 }
 
 static int fail_unanswered(struct kcmping_conn *conn, int errno)
 {
 	const union kcmping_addr *peer = &conn->id->peer;
+	struct kcmping_error *err = &conn->err;
+
+	if ((kcmping_conn_is_cut_off(conn) && fail_interface(conn)) ||
+	    kcmping_cm_check_alive(&conn->id->hold, err))
+		return -EIO;
 
 	if (kcmping_conn_is_server(conn))
 		return fail_unestablished(conn, errno);
 	if (kcmping_cm_is_iwarp(conn->id))
-		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
+		return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
 					  "%pISpc is silent: no answer to the TCP connect or to the MPA request",
 					  peer);
-	return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
-				  "%pISpc is silent: the REQ or its answer was lost, or that host has no RDMA",
-				  peer);
+	if (READ_ONCE(conn->id->posted) & BIT_ULL(KCMPING_EV_MRA_RECEIVED))
+		return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
+					  "%pISpc has the request and asked for time, but its answer was late or lost",
+					  peer);
+	return kcmping_fail_errno(err, KCMPING_TIMEOUT, errno,
+				  "%pISpc is silent: the REQ or its answer was lost or is late, or %s",
+				  peer, kcmping_cm_has_sa(conn->id) ? "that host has no CM loaded" :
+				  "that address has no RoCE of this version, or no route back");
+}
+
+/* An iWARP connect has tried other ports by now. */
+static int fail_source_port(struct kcmping_conn *conn, int errno)
+{
+	const union kcmping_addr *source = &conn->id->local;
+
+	if (!kcmping_addr_ifindex(source))
+		return kcmping_fail_errno(&conn->err, KCMPING_BAD_ADDRESS, errno,
+					  "%pISc was removed from its interface", source);
+	return kcmping_fail_errno(&conn->err, KCMPING_ADDRESS_IN_USE, errno,
+				  "TCP has no source port free in net.ipv4.ip_local_port_range, or cannot use %pISc as it is in a VRF",
+				  source);
 }
 
 static int fail_connect(struct kcmping_conn *conn, int errno)
@@ -291,11 +429,15 @@ static int fail_connect(struct kcmping_conn *conn, int errno)
 	case -ENETUNREACH:
 	case -EHOSTUNREACH:
 		return kcmping_fail_errno(&conn->err, KCMPING_NO_ROUTE, errno,
-					  "%pISc cannot be reached", peer);
+					  "%pISc cannot be reached: this host or a router has no way to it, or a firewall says so",
+					  peer);
+	case -EADDRINUSE:
+	case -EADDRNOTAVAIL:
+		return fail_source_port(conn, errno);
 	case -EPROTO:
 	case -ECONNRESET:
 		return kcmping_fail_errno(&conn->err, KCMPING_PROTOCOL, errno,
-					  "%pISpc does not answer as an RDMA peer", peer);
+					  "%pISpc hung up, or does not answer as an RDMA peer", peer);
 	default:
 		return kcmping_fail_call(&conn->err, errno, "connect");
 	}
@@ -373,7 +515,7 @@ int kcmping_conn_fail_completion(struct kcmping_conn *conn)
 
 	if (wc->status == IB_WC_RETRY_EXC_ERR)
 		kcmping_fail(err, KCMPING_PEER_GONE,
-			     "the %s stopped acknowledging: it has gone, or packets of a %u-byte message are being dropped",
+			     "the %s stopped acknowledging: it has gone, or packets of a %u-byte message are being dropped or take longer than ack_timeout",
 			     other_end(conn), conn->test.size);
 	else if (wc->status == IB_WC_WR_FLUSH_ERR)
 		kcmping_fail(err, KCMPING_COMPLETION,
@@ -421,11 +563,7 @@ int kcmping_conn_fail_wait(struct kcmping_conn *conn, int errno)
 
 	switch (conn->phase) {
 	case KCMPING_PHASE_RESOLVE_ADDR:
-		kcmping_timeline_add_at(&conn->timeline, KCMPING_EV_ADDR_ERROR, errno, ktime_get());
-		return kcmping_fail_errno(&conn->err, KCMPING_TIMEOUT, errno,
-					  "%pISc is silent: neither it nor a router answered %s",
-					  &conn->id->peer, conn->id->peer.sa.sa_family == AF_INET ?
-					  "ARP" : "neighbour discovery");
+		return fail_no_neighbour(conn, errno);
 	case KCMPING_PHASE_CONNECT:
 	case KCMPING_PHASE_ACCEPT:
 		return fail_unanswered(conn, errno);

@@ -6,9 +6,19 @@
 
 #define kcmping_rdma_cm_ops unit_cma_ops
 
-#include "cm/rdma_cm.c"
-#include "cm/rdma_listen.c"
+#include "cm/origin.h"
+#include "cm/rdma_listen.h"
 #include "unit.h"
+
+/* Only the events are under test. */
+#define kcmping_cma_listen			NULL
+#define kcmping_cma_refresh			NULL
+#define kcmping_cma_unlisten			NULL
+#define kcmping_cma_start_connector(cma, param)	((void)(cma), (void)(param), 0)
+#define kcmping_cma_stop_connector(cma)		((void)(cma))
+#define kcmping_origin_check(id, ifindex, gid)	((void)(id), (void)(ifindex), (void)(gid), 0)
+
+#include "cm/rdma_cm.c"
 
 static void a_reply_that_cannot_be_confirmed_is_still_a_reply(struct kunit *test)
 {
@@ -18,7 +28,7 @@ static void a_reply_that_cannot_be_confirmed_is_still_a_reply(struct kunit *test
 
 	spin_lock_init(&cma->id.lock);
 	cm->context = cma;
-	KUNIT_EXPECT_EQ(test, cma_event(cm, &event), 0);
+	KUNIT_EXPECT_EQ(test, kcmping_cma_event(cm, &event), 0);
 	KUNIT_EXPECT_EQ(test, cma->id.posted, BIT_ULL(KCMPING_EV_REP_RECEIVED));
 	KUNIT_EXPECT_EQ(test, unit_cma_ops.ready(&cma->id), -EINVAL);
 }
