@@ -141,12 +141,12 @@ a_rule_on_the_source_is_followed()
 	local far=198.18.0.1 source=203.0.113.9
 
 	vlans
-	ip rule add from $source table 74 || skip "needs policy routing"
-	at_exit ip rule delete from $source table 74
+	ip rule add from "$source" table 74 || skip "needs policy routing"
+	at_exit ip rule delete from "$source" table 74
 	batch ip "address add $source/24 dev vlan0" "rule add from $CLIENT to $far prohibit" \
 	      "route add $far via ${ON_VLAN[1]} dev vlan0 table 74"
-	at_exit ip rule delete from "$CLIENT" to $far prohibit
-	await has_gid rxe0 $source
+	at_exit ip rule delete from "$CLIENT" to "$far" prohibit
+	await has_gid rxe0 "$source"
 	both_end "address=$far device=rxe0 timeout=0.5" error.phase=connect "local.address=$source"
 	conflict "address=$far source=$CLIENT" no_route "there is no route to $far from $CLIENT on veth0"
 }
@@ -172,7 +172,7 @@ iwarp_obeys_hints_too()
 
 	serve rdma_cm
 	for hint in device=siw0 interface=iw0; do
-		passes count=1 "${NO_HINTS[@]}" "address=$IWARP" $hint
+		passes count=1 "${NO_HINTS[@]}" "address=$IWARP" "$hint"
 		has device=siw0 "local.address=$IWARP"
 		fails no_route source= address=192.0.2.99
 		has 'error.message=* leaves through veth0, and not through iw0'

@@ -79,7 +79,7 @@ static int narrow_to_scope(struct search *search, const union kcmping_addr *addr
 		return kcmping_fail(err, KCMPING_BAD_ADDRESS,
 				    "the scope of %pISc%%%s conflicts with %s, %s", addr,
 				    ndev->name, search->within->name,
-				    strcmp(search->within->name, search->params->interface) ?
+				    scope_of(&search->params->source) == search->within->ifindex ?
 				    "the scope of the source" : "the interface asked for");
 	search->within = ndev;
 	return 0;
