@@ -176,15 +176,18 @@ max_clients_refuses_the_next()
 	passes
 }
 
-# The server needs a buffer of the size of a ping, and one of them fits.
+# The first refusal gives the figure for a limit within which one such ping fits.
 max_memory_refuses_what_does_not_fit()
 {
 	serve "$1" max_memory=1M
-	keep_pinging "$1" size=600K source=
-	both_fail busy connect '*its max_memory of 1024 KiB is taken' "port=${PORT[$1]}" size=600K
-	both_fail limit connect '*needs * KiB, and its max_memory is 1024 KiB' size=1M
+	both_fail limit connect '*needs * KiB, and its max_memory is 1024 KiB' "port=${PORT[$1]}" \
+		size=1M
+	[[ ${R[error.message]} =~ needs\ ([0-9]+) ]]
+	put "$1" run=0 "max_memory=$((BASH_REMATCH[1] * 3 / 2))K" run=1
+	keep_pinging "$1" size=1M source=
+	both_fail busy connect '*its max_memory of * KiB is taken'
 	passes size=64
-	served "$1" 4
+	served "$1" 2
 	bystander_carries_on "$1"
 }
 
