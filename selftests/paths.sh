@@ -6,7 +6,7 @@
 # shellcheck source=selftests/packets.sh
 source "${0%/*}/packets.sh"
 
-ON_VLAN=(203.0.113.1 203.0.113.2)
+ON_VLAN=(198.19.0.1 198.19.0.2)
 LINK_LOCAL=(fe80::a:1 fe80::a:2)
 DEFAULTS=/sys/kernel/config/rdma_cm
 NO_HINTS=(source= interface= device= device_port=auto gid_index=auto)
@@ -138,7 +138,7 @@ a_route_that_leaves_elsewhere_is_refused()
 # Only the second address of the second interface has a route, and the first is forbidden one.
 a_rule_on_the_source_is_followed()
 {
-	local far=198.18.0.1 source=203.0.113.9
+	local far=198.18.0.1 source=198.19.0.9
 
 	vlans
 	ip rule add from "$source" table 74 || skip "needs policy routing"
