@@ -141,7 +141,7 @@ a_rule_on_the_source_is_followed()
 	local far=198.18.0.1 source=198.19.0.9
 
 	vlans
-	ip rule add from "$source" table 74 || skip "needs policy routing"
+	ip rule add from "$source" table 74
 	at_exit ip rule delete from "$source" table 74
 	batch ip "address add $source/24 dev vlan0" "rule add from $CLIENT to $far prohibit" \
 	      "route add $far via ${ON_VLAN[1]} dev vlan0 table 74"
@@ -155,7 +155,7 @@ a_rule_on_the_source_is_followed()
 a_vrf_narrows_the_choice()
 {
 	vlans
-	ip link add vrf0 up type vrf table 75 || skip "needs VRFs"
+	ip link add vrf0 up type vrf table 75
 	at_exit ip link delete vrf0
 	batch ip 'link set vlan0 master vrf0' "address add $CLIENT/24 dev vlan0"
 	await has_gid rxe0 "${ON_VLAN[0]}"
@@ -206,11 +206,16 @@ the_ports_default_tos_is_used()
 the_sl_is_that_of_the_vlan_below()
 {
 	vlans
-	ip link add link vlan0 name above0 up type macvlan || skip "needs macvlan"
+	ip link add link vlan0 name above0 up type macvlan
 	ip address add 198.18.0.1/24 dev above0
 	await has_gid rxe0 198.18.0.1
 	both_end 'address=198.18.0.1 tos=104 timeout=0.5' path.sl=5
 }
+
+# The debug kernel is built without these.
+with_drivers=()
+! modprobe -qn vrf || with_drivers+=(a_vrf_narrows_the_choice)
+! modprobe -qn macvlan || with_drivers+=(the_sl_is_that_of_the_vlan_below)
 
 run_cases \
 	each_hint_finds_the_vlan \
@@ -219,8 +224,7 @@ run_cases \
 	hints_that_conflict_are_named \
 	a_route_that_leaves_elsewhere_is_refused \
 	a_rule_on_the_source_is_followed \
-	a_vrf_narrows_the_choice \
 	iwarp_obeys_hints_too \
 	rdma_cm_cannot_be_given_the_second_device_of_an_interface \
 	the_ports_default_tos_is_used \
-	the_sl_is_that_of_the_vlan_below
+	"${with_drivers[@]}"
