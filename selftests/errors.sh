@@ -158,7 +158,7 @@ bystander_carries_on()
 	finished=${R[clients.finished]}
 	put bystander run=0
 	served "$1" "$finished"
-	has state=passed workload=ping
+	has state=cancelled error.endless=true workload=ping
 }
 
 max_clients_refuses_the_next()
