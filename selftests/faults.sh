@@ -182,7 +182,7 @@ device_and_port_pick_the_source()
 	fails no_device source= device_port=2
 	has 'error.message=*rxe0 with that port'
 	fails no_device "source=$CLIENT"
-	has 'error.message=veth0, * is not port 2 of rxe0'
+	has 'error.message=*rxe0 with that port'
 	fails no_device source= device=absent0 device_port=auto
 	has 'error.message=there is no RDMA device absent0'
 }
