@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A client job: a thread for each QP, and this one to see them all to the end. */
 
+#include "cm/origin.h"
 #include "job/run.h"
 
 struct client {
@@ -121,15 +122,25 @@ static void run_within(struct kcmping_run *run, struct kcmping_budget *budget)
 	kcmping_claim_destroy(&claim);
 }
 
+static int learn_defaults(struct kcmping_run *run)
+{
+	struct kcmping_settings *settings = &run->settings;
+	int ret = kcmping_cm_learn_defaults(&settings->cm, run->thread.waiter, settings->timeout);
+
+	if (ret)
+		kcmping_result_fail_call(&run->result, ret, "ask rdma_cm for the port's defaults");
+	return ret;
+}
+
 void kcmping_client_main(struct kcmping_thread *thread)
 {
 	struct kcmping_run *run = kcmping_run_of(thread);
 	struct kcmping_budget *budget = kcmping_budget_get(run->settings.budget);
 
-	if (budget)
-		run_within(run, budget);
-	else
+	if (!budget)
 		kcmping_result_fail_call(&run->result, -ENOMEM, "allocate a budget");
+	else if (!learn_defaults(run))
+		run_within(run, budget);
 	kcmping_budget_put(budget);
 	kcmping_result_conclude(&run->result);
 }
