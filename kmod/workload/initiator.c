@@ -18,6 +18,18 @@ static bool take_grant(struct kcmping_stream *stream, const struct kcmping_wire_
 	return true;
 }
 
+static bool take_mark_ack(struct kcmping_initiator *out, const struct kcmping_wire_msg *msg)
+{
+	if (!out->unacked_marks || msg->stage < out->acked || msg->stage > out->marked)
+		return false;
+
+	out->acked = msg->stage;
+	out->confirmed = out->marks[0];
+	out->unacked_marks--;
+	memmove(out->marks, out->marks + 1, sizeof(out->marks) - sizeof(out->marks[0]));
+	return true;
+}
+
 static bool take(struct kcmping_stream *stream, const struct kcmping_wire_msg *msg)
 {
 	struct kcmping_initiator *out = &stream->out;
@@ -31,11 +43,7 @@ static bool take(struct kcmping_stream *stream, const struct kcmping_wire_msg *m
 		out->allowed = be64_to_cpu(msg->value);
 		return true;
 	default:
-		if (!out->unacked_marks || msg->stage < out->acked || msg->stage > out->marked)
-			return false;
-		out->unacked_marks--;
-		out->acked = msg->stage;
-		return true;
+		return take_mark_ack(out, msg);
 	}
 }
 
@@ -123,8 +131,8 @@ static bool may_post(const struct kcmping_stream *stream, u64 limit)
 static void post(struct kcmping_stream *stream)
 {
 	struct kcmping_initiator *out = &stream->out;
-	u64 limit = min(out->goal, out->allowed);
-	u32 batch = 0;
+	u64 limit = min3(out->goal, out->allowed, out->paced);
+	u32 window = stream->test->window, batch = 0;
 
 	if (stream->shape.unsignalled) {
 		while (may_post(stream, limit))
@@ -133,14 +141,19 @@ static void post(struct kcmping_stream *stream)
 		return;
 	}
 
-	limit = min(limit, out->retired + stream->test->window);
+	/* Refilling each small gap would keep the batches of a slow start small for good. */
+	if (out->retired + window - out->posted < min(out->batch, window / 4))
+		return;
+
+	limit = min(limit, out->retired + window);
 	while (may_post(stream, limit)) {
 		post_segment(stream);
-		if (++batch == stream->test->signal || !may_post(stream, limit)) {
+		if (++batch == out->batch || !may_post(stream, limit)) {
 			kcmping_sq_signal(stream->sq, KCMPING_TALLY_DATA, batch);
 			batch = 0;
 		}
 	}
+	out->peak = max_t(u32, out->peak, out->posted - out->retired);
 }
 
 int kcmping_initiator_advance(struct kcmping_stream *stream)

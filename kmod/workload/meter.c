@@ -59,6 +59,7 @@ static bool publish(struct kcmping_meter *meter, struct kcmping_result *result, 
 	summary->counts.ops += meter->total.ops - meter->flushed.ops;
 	summary->counts.tx_bytes += meter->total.tx_bytes - meter->flushed.tx_bytes;
 	summary->counts.rx_bytes += meter->total.rx_bytes - meter->flushed.rx_bytes;
+	summary->peak_depth = max(summary->peak_depth, meter->peak_depth);
 	for (i = 0; i < meter->nr_rtts; i++)
 		kcmping_hist_add(result->rtt, meter->rtts[i]);
 

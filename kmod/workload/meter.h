@@ -17,6 +17,7 @@ struct kcmping_meter {
 	ktime_t flush_at;
 	struct kcmping_counts total;
 	struct kcmping_counts flushed;
+	u32 peak_depth;
 	struct kcmping_cpu_use cpu;
 	u32 nr_rtts;
 	u64 rtts[KCMPING_METER_RTTS];

@@ -61,6 +61,29 @@ static u64 longest_queue(const struct kcmping_pace *pace)
 		     LONE_QUEUE_NS);
 }
 
+/* The part of @ns for which the link was busy, and that more work would add to. */
+static u64 busy(const struct kcmping_pace *pace, u64 ns)
+{
+	return ns - min(ns, READ_ONCE(pace->link->delay_ns));
+}
+
+/* Even one message from each flow can be too much, until the link has shown room for all. */
+bool kcmping_pace_takes_turns(const struct kcmping_pace *pace)
+{
+	return pace->flows > 1 && READ_ONCE(pace->link->seats) != KCMPING_PACE_ALL_SEATS;
+}
+
+/* For how many flows is there room, if the last of @messages was through after @ns? */
+u32 kcmping_pace_seats(struct kcmping_pace *pace, u32 messages, u64 ns)
+{
+	u64 room_ns, seats;
+
+	keep_least(&pace->link->message_ns, ns);
+	room_ns = busy(pace, READ_ONCE(pace->link->message_ns)) + SHARED_QUEUE_NS;
+	seats = DIV64_U64_ROUND_UP(messages * room_ns, busy(pace, ns) ?: 1);
+	return seats >= pace->flows ? KCMPING_PACE_ALL_SEATS : max_t(u32, seats, 2);
+}
+
 /*
  * Half of the time that is left allows for a rate that halves. Flows get less:
  * the first of them to start sees the whole link, the second half of it and so
@@ -103,22 +126,41 @@ static void begin_round(struct kcmping_pace *pace, u64 through, u64 posted, ktim
 	pace->round_to = max(posted + 1, through + min_t(u64, pace->flight, pace->window));
 }
 
-static void end_round(struct kcmping_pace *pace, u64 through, ktime_t now)
+/* What took one flow @ns alone takes this long if they all do it at once. */
+static u64 when_shared(const struct kcmping_pace *pace, u64 ns)
 {
-	pace->seen_work = through - pace->since.through;
-	pace->seen_ns = max_t(s64, now - pace->since.time, 1);
-	keep_least(&pace->link->message_ns, now - pace->round.time);
+	return ns + busy(pace, ns) * (pace->flows - 1);
 }
 
-/* Begin a stage of @duration, or 0 for no end, with all before @position through. */
-void kcmping_pace_start(struct kcmping_pace *pace, u64 position, u64 duration, ktime_t now)
+static void end_round(struct kcmping_pace *pace, const struct kcmping_pace_point *since,
+		      u64 through, ktime_t now)
 {
-	u64 busy_ns = pace->seen_ns - min(pace->seen_ns, READ_ONCE(pace->link->delay_ns));
+	keep_least(&pace->link->message_ns, now - pace->round.time);
+	pace->seen_work = through - since->through;
+	pace->seen_ns = max_t(s64, now - since->time, 1);
 
-	pace->end = duration ? now + duration : KTIME_MAX;
-	pace->grace_ns = duration / GRACE_SHARE;
+	/* A flow that got in ahead of the others will have to wait for them the next time. */
+	if (pace->first_round)
+		pace->seen_ns = max(pace->seen_ns,
+				    when_shared(pace, READ_ONCE(pace->link->message_ns)));
+	pace->first_round = false;
+}
+
+/* Begin a stage that lasts until @end, with all before @position through. */
+void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, ktime_t end)
+{
+	pace->end = end;
+	pace->first_round = true;
+	pace->grace_ns = now < end ? (u64)(end - now) / GRACE_SHARE : 0;
+
+	/* A flow that has yet to end a round of its own goes by the others'. */
+	if (!pace->seen_ns) {
+		pace->seen_work = pace->message;
+		pace->seen_ns = READ_ONCE(pace->link->message_ns);
+	}
+
 	/* In the stage before, each flow may have had the link to itself. */
-	pace->seen_ns += busy_ns * (pace->flows - 1);
+	pace->seen_ns = when_shared(pace, pace->seen_ns);
 	begin_round(pace, position, position, now);
 }
 
@@ -128,7 +170,7 @@ void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, kti
 	bool overdue = now >= pace->round_due && through > pace->round.through;
 
 	if (through >= pace->round_to || overdue) {
-		end_round(pace, through, now);
+		end_round(pace, overdue ? &pace->round : &pace->since, through, now);
 		begin_round(pace, through, posted, now);
 	} else {
 		set_limit(pace, through, horizon(pace, now));

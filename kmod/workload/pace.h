@@ -4,10 +4,17 @@
 
 #include <linux/ktime.h>
 
-/* What the flows of one end know of the link that they share. Each is 0 until it is known. */
+#define KCMPING_PACE_ALL_SEATS U32_MAX
+
+/* What the flows of one end know of the link that they share. It starts out zeroed. */
 struct kcmping_pace_link {
 	u64 delay_ns;		/* the quickest round trip with no data */
 	u64 message_ns;		/* the quickest round: what even a lone message takes */
+
+	/* For turns.c: how many flows may have a message in flight, how many do, and the rest. */
+	u32 seats;
+	u32 seated;
+	struct hlist_head line;
 };
 
 /* So much work was through at this time. */
@@ -34,6 +41,7 @@ struct kcmping_pace {
 	struct kcmping_pace_point round;
 	u64 round_to;
 	ktime_t round_due;
+	bool first_round;
 
 	/* The rate, as of the latest round, and where the next will be taken from. */
 	u64 seen_work;
@@ -47,7 +55,9 @@ struct kcmping_pace {
 void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 flows,
 		       struct kcmping_pace_link *link);
 void kcmping_pace_note_delay(struct kcmping_pace *pace, u64 ns);
-void kcmping_pace_start(struct kcmping_pace *pace, u64 position, u64 duration, ktime_t now);
+bool kcmping_pace_takes_turns(const struct kcmping_pace *pace);
+u32 kcmping_pace_seats(struct kcmping_pace *pace, u32 messages, u64 ns);
+void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, ktime_t end);
 void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now);
 
 /* A flow that is not held back pays for a revision only once in a round. */

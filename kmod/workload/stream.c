@@ -69,7 +69,8 @@ int kcmping_stream_step(struct kcmping_stream *stream)
 /*
  * Tell the target how far this end has come. The MARK travels behind the data
  * that it counts, so its acknowledgment means that the data has arrived; a
- * completion may only mean that it was queued.
+ * completion may only mean that it was queued. The caller keeps within
+ * KCMPING_MAX_MARKS.
  */
 int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
 {
@@ -86,7 +87,7 @@ int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
 	through = kcmping_test_pushes(stream->test) ? out->posted : out->retired;
 	msg.value = cpu_to_be64(kcmping_stream_ops(stream, through));
 	out->marked = stage;
-	out->unacked_marks++;
+	out->marks[out->unacked_marks++] = through;
 	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
 	return kcmping_conn_post(stream->conn);
 }

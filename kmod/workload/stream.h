@@ -32,6 +32,9 @@ struct kcmping_stream_shape {
 	bool target_counts;	/* the target sees each segment */
 };
 
+/* MARKs that may be unacknowledged. With their answers, they fit the peer's spare receives. */
+#define KCMPING_MAX_MARKS 4
+
 struct kcmping_initiator {
 	struct kcmping_buf **bufs;
 	struct kcmping_remote *remotes;
@@ -45,6 +48,15 @@ struct kcmping_initiator {
 	u64 goal;
 	u64 allowed;
 
+	/* What bw lowers to keep its time. */
+	u64 paced;		/* nothing is posted beyond this */
+	u32 batch;		/* segments to a completion */
+
+	u32 peak;		/* of posted - retired */
+
+	/* Where the unacknowledged MARKs are, oldest first, and the last acknowledged one was. */
+	u64 marks[KCMPING_MAX_MARKS];
+	u64 confirmed;
 	u32 unacked_marks;
 	enum kcmping_stage marked;
 	enum kcmping_stage acked;

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_WORKLOAD_TURNS_H
+#define KCMPING_WORKLOAD_TURNS_H
+
+#include "base/wait.h"
+#include "workload/pace.h"
+
+/* A flow's claim to send one message. */
+struct kcmping_turn {
+	struct hlist_node node;
+	struct kcmping_waiter *waiter;
+	u32 place;		/* 0 until it has come; then how many had theirs, with this one */
+};
+
+void kcmping_turn_ask(struct kcmping_pace_link *link, struct kcmping_turn *turn);
+void kcmping_turn_end(struct kcmping_pace_link *link, struct kcmping_turn *turn, u32 seats);
+
+static inline bool kcmping_turn_has_come(const struct kcmping_turn *turn)
+{
+	return READ_ONCE(turn->place);
+}
+
+#endif
