@@ -11,6 +11,7 @@ TEST_PROGS += loss.sh
 TEST_PROGS += faults.sh
 TEST_PROGS += connect.sh
 TEST_PROGS += errors.sh
+TEST_PROGS += paths.sh
 TEST_PROGS += iwarp.sh
 TEST_PROGS += attrs.sh
 TEST_PROGS += peer.sh
