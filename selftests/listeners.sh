@@ -44,6 +44,16 @@ tcp_listens()
 	[[ $(ss -Htln sport "$1") ]]
 }
 
+has_no_device()
+{
+	[[ ! -e /sys/class/infiniband/$1 ]]
+}
+
+is_in_removal()
+{
+	[[ $(<"/proc/$1/wchan") == *ib_uverbs_remove_one* ]]
+}
+
 # health_checks_do_no_harm TARGET [KEY=VALUE]...
 health_checks_do_no_harm()
 {
@@ -113,6 +123,41 @@ a_new_siw_device_survives_a_taken_port()
 
 	serve rdma_cm
 	passes "${TO_IWARP[@]}"
+}
+
+# siw would make its socket over there, out of the guard's reach.
+siw_from_another_namespace_is_not_listened_on()
+{
+	serve rdma_cm
+	at_exit await has_no_device siw1
+	unshare --net sh -ec 'ip link add far type dummy; rdma link add siw1 type siw netdev far
+		[ -z "$(ss -Htln)" ]' || fail "there is a listener in that namespace"
+	finish rdma_cm
+	has state=failed error.reason=unsupported
+}
+
+# Its removal waits for the program that has it open.
+a_slow_removal_silences_no_other_device()
+{
+	local user
+
+	owns_network
+	serve rdma_cm
+	background stdbuf -oL ibv_asyncwatch -d rxe0 >"$TMP/watch"
+	user=$!
+	await test -s "$TMP/watch"
+	background rdma link delete rxe0
+	await is_in_removal $!
+	passes "${TO_IWARP[@]}" timeout=10
+	reap "$user"
+	await has_no_device rxe0
+}
+
+# rdma_cm takes it for a wildcard.
+a_loopback_server_is_not_reached_from_outside()
+{
+	serve rdma_cm address=127.0.0.1
+	fails wrong_address count=1
 }
 
 # Whichever stopped first could be freed under a request.
@@ -197,6 +242,9 @@ run_cases \
 	siw_comes_and_goes_under_health_checks \
 	another_service_on_the_port_is_left_alone \
 	a_new_siw_device_survives_a_taken_port \
+	siw_from_another_namespace_is_not_listened_on \
+	a_slow_removal_silences_no_other_device \
+	a_loopback_server_is_not_reached_from_outside \
 	'two_servers_do_not_share_a_port_of_a_device '{"$SERVER $SERVER6 $SERVER","0.0.0.0 $SERVER6 $SERVER"} \
 	two_devices_can_have_one_port \
 	'any6_follows_bindv6only '{rdma_cm,ib_cm} \

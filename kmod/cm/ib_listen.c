@@ -47,33 +47,14 @@ static bool read_header(struct kcmping_cm_id *id, const struct kcmping_ib_header
 	return true;
 }
 
-static bool is_for_us(const struct kcmping_cm_id *id, const struct kcmping_cm_listener *listener)
-{
-	const union kcmping_addr *bound = &listener->params->address;
-
-	if (listener->any_family)
-		return true;
-	if (kcmping_addr_is_any(bound))
-		return bound->sa.sa_family == id->local.sa.sa_family;
-	return kcmping_addr_same_ip(bound, &id->local);
-}
-
-static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_listener *listener,
+static bool screen(struct kcmping_cm_id *id, const struct kcmping_cm_params *params,
 		   const struct ib_cm_event *event)
 {
-	const struct kcmping_cm_params *params = listener->params;
 	struct kcmping_ib_header header;
-	char message[128];
 
 	memcpy(&header, event->private_data, sizeof(header));
 	if (event->param.req_rcvd.qp_type != IB_QPT_RC || !read_header(id, &header, params->port)) {
 		kcmping_cm_reject(id, KCMPING_PROTOCOL, "it takes RC requests with an IP header");
-		return false;
-	}
-	if (!is_for_us(id, listener)) {
-		snprintf(message, sizeof(message), "it listens on %pISc, not on %pISc",
-			 &params->address, &id->local);
-		kcmping_cm_reject(id, KCMPING_WRONG_ADDRESS, message);
 		return false;
 	}
 	kcmping_cm_arrived_at(id, event->param.req_rcvd.ppath_sgid_attr);
@@ -109,7 +90,7 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &offer);
 	kcmping_ib_attach(to_kcmping_ib(id), cm);
 
-	if (screen(id, listener, event) && kcmping_cm_hold(id, cm->device, req->port) &&
+	if (screen(id, listener->params, event) && kcmping_cm_hold(id, cm->device, req->port) &&
 	    kcmping_cm_queue_request(listener, id))
 		return 0;
 
@@ -152,6 +133,7 @@ static void remove_ear(struct ear *ear)
 	struct kcmping_closing closing;
 
 	if (ear->cm) {
+		/* This waits for callbacks, in which the CM destroys the ids that we turn down. */
 		kcmping_closing_begin(&closing);
 		ib_destroy_cm_id(ear->cm);
 		kcmping_closing_end(&closing);

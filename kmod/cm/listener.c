@@ -5,7 +5,6 @@
 
 #include "base/compat.h"
 #include "cm/backend.h"
-#include "cm/reaper.h"
 
 /*
  * The most that a REQ may ask a server to repeat its REP for; rdma_cm asks for 65.5 s.
@@ -122,12 +121,27 @@ int kcmping_cm_check_bound(const struct kcmping_hold *hold, struct kcmping_error
 	return kcmping_cm_check_alive(hold, err);
 }
 
+/* ib_cm knows no addresses, and rdma_cm takes a loopback address for a wildcard. */
+static bool listens_at(const struct kcmping_cm_listener *listener, const union kcmping_addr *addr)
+{
+	const union kcmping_addr *bound = &listener->params->address;
+
+	if (listener->any_family)
+		return true;
+	if (kcmping_addr_is_any(bound))
+		return bound->sa.sa_family == addr->sa.sa_family;
+	return kcmping_addr_same_ip(bound, addr);
+}
+
 static bool is_acceptable(const struct kcmping_cm_listener *listener, struct kcmping_cm_id *id)
 {
 	enum kcmping_reason reason = KCMPING_WRONG_ADDRESS;
 	char message[128];
 
-	if (!kcmping_cm_listens_on(listener, &id->hold)) {
+	if (!listens_at(listener, &id->local)) {
+		snprintf(message, sizeof(message), "it listens on %pISc, not on %pISc",
+			 &listener->params->address, &id->local);
+	} else if (!kcmping_cm_listens_on(listener, &id->hold)) {
 		snprintf(message, sizeof(message), "it does not listen on port %u of %s",
 			 id->hold.port, kcmping_hold_name(&id->hold));
 	} else if (listener->ifindex && listener->ifindex != kcmping_addr_ifindex(&id->local)) {
@@ -195,13 +209,9 @@ void kcmping_cm_turn_away(struct kcmping_cm_id *id)
 /* Ids that were handed out live on. */
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener)
 {
-	struct kcmping_closing closing;
 	struct kcmping_cm_id *id;
 
-	/* This waits for callbacks, in which the CM destroys the ids that we turn down. */
-	kcmping_closing_begin(&closing);
 	listener->ops->unlisten(listener);
-	kcmping_closing_end(&closing);
 	kcmping_device_unwatch(&listener->watch);
 
 	while ((id = kcmping_cm_next_request(listener))) {

@@ -2,15 +2,18 @@
 /* The rdma_cm back end: listening. */
 
 #include <linux/delay.h>
+#include <linux/inet.h>
 #include <linux/ipv6.h>
+#include <linux/nsproxy.h>
 #include <net/sock.h>
 
 #include "base/status.h"
 #include "cm/rdma_listen.h"
+#include "cm/reaper.h"
 #include "verbs/hotplug.h"
 
-/* rdma_cm takes a listener off a device at once; the rest is other users' time. */
-#define REMOVAL_JIFFIES	HZ
+/* How long a listener's end and a device's coming or going wait for each other. */
+#define HOTPLUG_JIFFIES	HZ
 #define POLL_MS		2
 
 /* Makes finding a service ID free and taking it one step, among our own listeners. */
@@ -161,8 +164,10 @@ static int guard_siw(struct cma_listener *cma, struct kcmping_error *err)
 
 	if (ibdev && !kcmping_is_siw(ibdev))
 		return 0;
-	cma->guard = kcmping_siw_guard_create(&params->address, params->port);
-	return cma->guard ? check_guard(err) : kcmping_fail_call(err, -ENOMEM, "allocate a listener");
+	cma->guard = kcmping_siw_guard_create(&params->address, params->port, !ibdev);
+	if (!cma->guard)
+		return kcmping_fail_call(err, -ENOMEM, "allocate a listener");
+	return check_guard(err);
 }
 
 /*
@@ -193,26 +198,31 @@ static int open_ids(struct cma_listener *cma, struct kcmping_error *err)
 	if (ret)
 		return ret;
 	ret = take_service(cma);
-	return ret ? kcmping_cm_fail_listen(&cma->listener, ret, err) : 0;
+	if (ret)
+		return kcmping_cm_fail_listen(&cma->listener, ret, err);
+	if (cma->guard)
+		kcmping_siw_guard_open(cma->guard);
+	return 0;
 }
 
 static void close_ids(struct cma_listener *cma)
 {
-	unsigned long deadline = jiffies + REMOVAL_JIFFIES;
+	struct kcmping_closing closing;
 	int i;
 
 	lockdep_assert_held(&cma->lock);
 
-	/* If a removal also destroyed ids just now, neither could count on the order. */
-	while (cma->ids[1] && !kcmping_hotplug_is_settled() && time_before(jiffies, deadline))
-		msleep(POLL_MS);
-
 	if (cma->guard)
 		kcmping_siw_guard_close(cma->guard);
+
+	/* This waits for callbacks, in which the CM destroys the ids that we turn down. */
+	kcmping_closing_begin(&closing);
 	for (i = 0; i < ARRAY_SIZE(cma->ids); i++) {
 		kcmping_cma_destroy_id(cma->ids[i]);
 		cma->ids[i] = NULL;
 	}
+	kcmping_closing_end(&closing);
+
 	if (cma->guard)
 		kcmping_siw_guard_destroy(cma->guard);
 	cma->guard = NULL;
@@ -230,7 +240,8 @@ static bool tcp_port_is_taken(struct rdma_addr *addr, int ifindex)
 
 	sock_set_reuseaddr(sock->sk);
 	sock->sk->sk_ipv6only = true;
-	sock->sk->sk_bound_dev_if = ifindex;
+	if (inet_addr_is_any((void *)local))
+		sock->sk->sk_bound_dev_if = ifindex;
 	ret = kernel_bind(sock, local, rdma_addr_size(local));
 	sock_release(sock);
 	return ret == -EADDRINUSE;
@@ -242,6 +253,12 @@ static int check_new_siw(struct cma_listener *cma, struct ib_device *ibdev)
 	int i, ifindex = kcmping_port_ifindex(ibdev, 1);
 	u16 port = cma->listener.params->port;
 
+	/* siw makes its socket in the namespace of whoever adds the device. */
+	if (!net_eq(current->nsproxy->net_ns, &init_net))
+		return kcmping_fail(&cma->err, KCMPING_UNSUPPORTED,
+				    "%s was added from another network namespace, where it cannot be listened on safely",
+				    dev_name(&ibdev->dev));
+
 	for (i = 0; i < ARRAY_SIZE(cma->ids) && cma->ids[i]; i++)
 		if (tcp_port_is_taken(&cma->ids[i]->route.addr, ifindex))
 			return kcmping_fail_errno(&cma->err, KCMPING_ADDRESS_IN_USE, -EADDRINUSE,
@@ -250,14 +267,30 @@ static int check_new_siw(struct cma_listener *cma, struct ib_device *ibdev)
 	return check_guard(&cma->err);
 }
 
+/* A listener whose end the kernel holds up must not hold up every device. */
+static bool lock_for_hotplug(struct cma_listener *cma)
+{
+	unsigned long deadline = jiffies + HOTPLUG_JIFFIES;
+
+	while (!mutex_trylock(&cma->lock)) {
+		if (time_after(jiffies, deadline))
+			return false;
+		msleep(POLL_MS);
+	}
+	return true;
+}
+
 /* Taking the lock also keeps a removal from starting while the ids are being destroyed. */
 static int follow_devices(struct notifier_block *notifier, unsigned long event, void *ibdev)
 {
 	struct cma_listener *cma = container_of(notifier, struct cma_listener, hotplug);
+	bool new_siw = event == KCMPING_HOTPLUG_COMING && kcmping_is_siw(ibdev);
 
-	mutex_lock(&cma->lock);
-	if (event == KCMPING_HOTPLUG_COMING && kcmping_is_siw(ibdev) && cma->ids[0] &&
-	    check_new_siw(cma, ibdev)) {
+	if ((!new_siw && event != KCMPING_HOTPLUG_LEAVING) || !lock_for_hotplug(cma))
+		return NOTIFY_DONE;
+
+	/* rdma_cm takes a loopback address for a wildcard too, and gives it no device. */
+	if (new_siw && cma->ids[0] && !cma->ids[0]->device && check_new_siw(cma, ibdev)) {
 		close_ids(cma);
 		/* Pairs with kcmping_cma_refresh(), which then reads the error. */
 		smp_store_release(&cma->evicted, true);
@@ -273,10 +306,8 @@ int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_erro
 	int ret;
 
 	mutex_init(&cma->lock);
-	if (kcmping_addr_is_any(&listener->params->address)) {
-		cma->hotplug.notifier_call = follow_devices;
-		kcmping_hotplug_register(&cma->hotplug);
-	}
+	cma->hotplug.notifier_call = follow_devices;
+	kcmping_hotplug_register(&cma->hotplug);
 
 	mutex_lock(&cma->lock);
 	ret = open_ids(cma, err);
@@ -298,16 +329,28 @@ int kcmping_cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_err
 	return cma->hold.ibdev ? kcmping_cm_check_bound(&cma->hold, err) : 0;
 }
 
+/* If a removal destroyed a wildcard's ids as we do, neither could count on their order. */
+static void lock_between_removals(struct cma_listener *cma)
+{
+	unsigned long deadline = jiffies + HOTPLUG_JIFFIES;
+
+	mutex_lock(&cma->lock);
+	while (cma->ids[1] && !kcmping_hotplug_is_settled() && time_before(jiffies, deadline)) {
+		mutex_unlock(&cma->lock);
+		msleep(POLL_MS);
+		mutex_lock(&cma->lock);
+	}
+}
+
 void kcmping_cma_unlisten(struct kcmping_cm_listener *listener)
 {
 	struct cma_listener *cma = to_cma_listener(listener);
 
-	mutex_lock(&cma->lock);
+	lock_between_removals(cma);
 	close_ids(cma);
 	mutex_unlock(&cma->lock);
 
 	kcmping_hold_release(&cma->hold);
-	if (cma->hotplug.notifier_call)
-		kcmping_hotplug_unregister(&cma->hotplug);
+	kcmping_hotplug_unregister(&cma->hotplug);
 	mutex_destroy(&cma->lock);
 }

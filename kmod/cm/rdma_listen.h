@@ -8,7 +8,7 @@
 struct cma_listener {
 	struct kcmping_cm_listener listener;
 	struct kcmping_hold hold;	/* if bound to an address or a device */
-	struct notifier_block hotplug;	/* if not bound to an address */
+	struct notifier_block hotplug;
 	bool evicted;			/* a new device has ended it, for the reason in err */
 
 	struct mutex lock;		/* covers all below; no request's callback takes it */

@@ -14,14 +14,16 @@
 
 #include <linux/delay.h>
 #include <linux/netfilter.h>
+#include <linux/xarray.h>
 #include <net/inet6_hashtables.h>
 #include <net/tcp.h>
 
 #include "cm/siw_guard.h"
+#include "verbs/device.h"
 #include "verbs/hotplug.h"
 
-/* Only a request that siw finds fault with is never delivered, and takes all of this. */
-#define DELIVERY_JIFFIES	(5 * HZ)
+/* A request that siw itself refuses is never delivered, so a pause this long ends the wait. */
+#define DELIVERY_JIFFIES	HZ
 #define POLL_MS			2
 
 /* RFC 5044 */
@@ -39,19 +41,23 @@ struct kcmping_siw_guard {
 	struct rcu_head rcu;
 	union kcmping_addr addr;
 	u16 port;
+	bool wildcard;			/* rdma_cm moves it on and off devices */
 
 	spinlock_t lock;		/* covers all below */
-	bool closed;
+	bool open;
 	u32 undelivered;		/* requests that were admitted */
-	unsigned long admitted_at;	/* the latest of them */
+	unsigned long active_at;	/* the latest admission or delivery */
 };
 
-/* Covers all four. The hook reads the list under RCU. */
+/* Covers all four. The hook reads the first two under RCU. */
 static DEFINE_MUTEX(guards_lock);
 static LIST_HEAD(guards);
-static unsigned int nr_siw_devices;
+static DEFINE_XARRAY(siw_devices);	/* from a device's index to its interface's */
 static bool hooked;
 static int hook_status;
+
+/* On a device while rdma_cm may be making or destroying a wildcard's socket for it. */
+#define CHANGING XA_MARK_0
 
 #ifdef CONFIG_NETFILTER
 
@@ -170,18 +176,29 @@ static bool is_mpa_request(const struct segment *seg)
 	       payload_len(seg) == sizeof(mpa) + ntohs(mpa.private_len);
 }
 
+static bool is_changing(const struct sock *listener)
+{
+	unsigned long index;
+	void *ifindex;
+
+	xa_for_each_marked(&siw_devices, index, ifindex, CHANGING)
+		if (!listener->sk_bound_dev_if || listener->sk_bound_dev_if == xa_to_value(ifindex))
+			return true;
+	return false;
+}
+
 /* TCP repeats a request that is dropped, and then finds the listener working or gone. */
-static unsigned int admit(struct kcmping_siw_guard *guard)
+static unsigned int admit(struct kcmping_siw_guard *guard, const struct sock *listener)
 {
 	bool open;
 
 	spin_lock_bh(&guard->lock);
-	open = !guard->closed && kcmping_hotplug_is_settled();
+	open = guard->open && !(guard->wildcard && is_changing(listener));
 	if (open) {
-		if (time_after(jiffies, guard->admitted_at + DELIVERY_JIFFIES))
+		if (time_after(jiffies, guard->active_at + DELIVERY_JIFFIES))
 			guard->undelivered = 0;
 		guard->undelivered++;
-		guard->admitted_at = jiffies;
+		guard->active_at = jiffies;
 	}
 	spin_unlock_bh(&guard->lock);
 	return open ? NF_ACCEPT : NF_DROP;
@@ -197,7 +214,7 @@ static unsigned int screen_handshake(struct kcmping_siw_guard *guard, const stru
 	u32 position = ntohl(seg->tcp.seq) - tcp_rsk(inet_reqsk(request))->rcv_nxt;
 
 	if (!position && is_mpa_request(seg))
-		return admit(guard);
+		return admit(guard, inet_reqsk(request)->rsk_listener);
 	if (position <= sizeof(struct mpa_request) + MPA_MAX_PRIVATE + 1 &&
 	    (closes(seg) || payload_len(seg) > 0))
 		tcp_abort(request, ECONNRESET);
@@ -236,7 +253,7 @@ static unsigned int screen(const struct segment *seg, struct sock *sk)
 	/* With no record of a handshake, only a SYN cookie can make a socket. */
 	if (!takes_cookies(listener))
 		return NF_ACCEPT;
-	return is_mpa_request(seg) ? admit(guard) : NF_DROP;
+	return is_mpa_request(seg) ? admit(guard, listener) : NF_DROP;
 }
 
 static unsigned int guard_hook(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -274,7 +291,7 @@ static const struct nf_hook_ops hooks[] = { HOOK(NFPROTO_IPV4), HOOK(NFPROTO_IPV
 /* The hook is there for just as long as a listener is on siw. */
 static void update_hook(void)
 {
-	bool wanted = nr_siw_devices && !list_empty(&guards);
+	bool wanted = !xa_empty(&siw_devices) && !list_empty(&guards);
 
 	lockdep_assert_held(&guards_lock);
 
@@ -287,7 +304,8 @@ static void update_hook(void)
 }
 
 /* For a listener that has its port, is a wildcard or on siw, and does not listen yet. */
-struct kcmping_siw_guard *kcmping_siw_guard_create(const union kcmping_addr *addr, u16 port)
+struct kcmping_siw_guard *kcmping_siw_guard_create(const union kcmping_addr *addr, u16 port,
+						   bool wildcard)
 {
 	struct kcmping_siw_guard *guard = kzalloc(sizeof(*guard), GFP_KERNEL);
 
@@ -296,6 +314,7 @@ struct kcmping_siw_guard *kcmping_siw_guard_create(const union kcmping_addr *add
 
 	guard->addr = *addr;
 	guard->port = port;
+	guard->wildcard = wildcard;
 	spin_lock_init(&guard->lock);
 
 	mutex_lock(&guards_lock);
@@ -316,11 +335,20 @@ int kcmping_siw_guard_status(void)
 	return status;
 }
 
+/* Once it listens: siw's socket takes connections before its endpoint can. */
+void kcmping_siw_guard_open(struct kcmping_siw_guard *guard)
+{
+	spin_lock_bh(&guard->lock);
+	guard->open = true;
+	spin_unlock_bh(&guard->lock);
+}
+
 /* A request has come all the way through siw and iw_cm. */
 void kcmping_siw_guard_delivered(struct kcmping_siw_guard *guard)
 {
 	spin_lock_bh(&guard->lock);
 	guard->undelivered -= !!guard->undelivered;
+	guard->active_at = jiffies;
 	spin_unlock_bh(&guard->lock);
 }
 
@@ -329,15 +357,20 @@ static bool expects_delivery(struct kcmping_siw_guard *guard)
 	bool expects;
 
 	spin_lock_bh(&guard->lock);
-	expects = guard->undelivered && time_before(jiffies, guard->admitted_at + DELIVERY_JIFFIES);
+	expects = guard->undelivered && time_before(jiffies, guard->active_at + DELIVERY_JIFFIES);
 	spin_unlock_bh(&guard->lock);
 	return expects;
 }
 
-/* iw_cm, too, mishandles a request that its listener's end overtakes: it just drops it. */
+/*
+ * iw_cm, too, mishandles a request that its listener's end overtakes: it just drops it.
+ * The deadline is for when requests keep coming through another device.
+ */
 static void await_deliveries(struct kcmping_siw_guard *guard)
 {
-	while (expects_delivery(guard))
+	unsigned long deadline = jiffies + 10 * DELIVERY_JIFFIES;
+
+	while (expects_delivery(guard) && time_before(jiffies, deadline))
 		msleep(POLL_MS);
 }
 
@@ -345,7 +378,7 @@ static void await_deliveries(struct kcmping_siw_guard *guard)
 void kcmping_siw_guard_close(struct kcmping_siw_guard *guard)
 {
 	spin_lock_bh(&guard->lock);
-	guard->closed = true;
+	guard->open = false;
 	spin_unlock_bh(&guard->lock);
 	await_deliveries(guard);
 }
@@ -360,21 +393,34 @@ void kcmping_siw_guard_destroy(struct kcmping_siw_guard *guard)
 	kfree_rcu(guard, rcu);
 }
 
-static int follow_siw(struct notifier_block *notifier, unsigned long event, void *ibdev)
+static int follow_siw(struct notifier_block *notifier, unsigned long event, void *data)
 {
+	struct ib_device *ibdev = data;
 	struct kcmping_siw_guard *guard;
 
 	if (!kcmping_is_siw(ibdev))
 		return NOTIFY_DONE;
 
 	mutex_lock(&guards_lock);
-	if (event == KCMPING_HOTPLUG_LEAVING) {
+	switch (event) {
+	case KCMPING_HOTPLUG_COMING:
+		xa_store(&siw_devices, ibdev->index, xa_mk_value(kcmping_port_ifindex(ibdev, 1)),
+			 GFP_KERNEL | __GFP_NOFAIL);
+		xa_set_mark(&siw_devices, ibdev->index, CHANGING);
+		break;
+	case KCMPING_HOTPLUG_READY:
+		xa_clear_mark(&siw_devices, ibdev->index, CHANGING);
+		break;
+	case KCMPING_HOTPLUG_LEAVING:
+		xa_set_mark(&siw_devices, ibdev->index, CHANGING);
 		list_for_each_entry(guard, &guards, node)
 			await_deliveries(guard);
-	} else {
-		nr_siw_devices += event == KCMPING_HOTPLUG_COMING ? 1 : -1;
-		update_hook();
+		break;
+	case KCMPING_HOTPLUG_GONE:
+		xa_erase(&siw_devices, ibdev->index);
+		break;
 	}
+	update_hook();
 	mutex_unlock(&guards_lock);
 	return NOTIFY_OK;
 }

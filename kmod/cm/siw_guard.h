@@ -14,8 +14,10 @@ static inline bool kcmping_is_siw(const struct ib_device *ibdev)
 }
 
 /* In the order of a listener's life. */
-struct kcmping_siw_guard *kcmping_siw_guard_create(const union kcmping_addr *addr, u16 port);
+struct kcmping_siw_guard *kcmping_siw_guard_create(const union kcmping_addr *addr, u16 port,
+						   bool wildcard);
 int kcmping_siw_guard_status(void);
+void kcmping_siw_guard_open(struct kcmping_siw_guard *guard);
 void kcmping_siw_guard_delivered(struct kcmping_siw_guard *guard);
 void kcmping_siw_guard_close(struct kcmping_siw_guard *guard);
 void kcmping_siw_guard_destroy(struct kcmping_siw_guard *guard);

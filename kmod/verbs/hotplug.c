@@ -27,7 +27,7 @@ void kcmping_hotplug_unregister(struct notifier_block *notifier)
 	blocking_notifier_chain_unregister(&notifiers, notifier);
 }
 
-/* False from before a device's LEAVING until rdma_cm has let it go. */
+/* False from before a device's LEAVING until all its clients have let it go. */
 bool kcmping_hotplug_is_settled(void)
 {
 	return xa_empty(&leaving);
@@ -66,6 +66,7 @@ KCMPING_DEFINE_CLASS_INTERFACE(interface, class_add, class_remove);
 static int client_add(struct ib_device *ibdev)
 {
 	xa_erase(&leaving, ibdev->index);
+	blocking_notifier_call_chain(&notifiers, KCMPING_HOTPLUG_READY, ibdev);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 /* A notifier gets one of these with the struct ib_device, and may sleep. */
 enum kcmping_hotplug_event {
 	KCMPING_HOTPLUG_COMING,		/* rdma_cm has yet to hear of it */
+	KCMPING_HOTPLUG_READY,		/* rdma_cm has put its wildcard listeners on it */
 	KCMPING_HOTPLUG_LEAVING,	/* every hold is released, and rdma_cm is next */
 	KCMPING_HOTPLUG_GONE,
 };
