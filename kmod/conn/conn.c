@@ -10,7 +10,6 @@
 /* What every device is likely to take, if it refuses more. */
 #define MODEST_INLINE 64
 
-static atomic64_t lingering_bytes;
 static atomic_t abandoned_dials;
 
 /* Takes over a passive @id on success; creates an active one if @id is NULL. */
@@ -253,7 +252,6 @@ static void release_leftover(struct kcmping_leftover *leftover)
 
 	release(conn);
 	atomic_sub(was_dialling, &abandoned_dials);
-	atomic64_sub(conn->lingering_bytes, &lingering_bytes);
 }
 
 static void free_leftover(struct kcmping_leftover *leftover)
@@ -271,9 +269,6 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 		return;
 	}
 
-	if (kcmping_conn_is_server(conn))
-		conn->lingering_bytes = kcmping_plan_bytes(&conn->plan);
-	atomic64_add(conn->lingering_bytes, &lingering_bytes);
 	atomic_add(kcmping_cm_is_iwarp(conn->id), &abandoned_dials);
 
 	leftover->kind = "connection";
@@ -282,12 +277,6 @@ void kcmping_conn_free(struct kcmping_conn *conn)
 	leftover->await = release_leftover;
 	leftover->free = free_leftover;
 	kcmping_reaper_take(leftover);
-}
-
-/* The memory that clients have left with the reapers, through any server. */
-u64 kcmping_conns_lingering_bytes(void)
-{
-	return atomic64_read(&lingering_bytes);
 }
 
 /* The iWARP connects that any client has given up on, and the kernel has not. */

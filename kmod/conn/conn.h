@@ -83,7 +83,6 @@ struct kcmping_conn {
 	const char *warning;
 
 	struct kcmping_leftover leftover;	/* if closing it has kept its id */
-	u64 lingering_bytes;
 };
 
 static inline bool kcmping_conn_is_server(const struct kcmping_conn *conn)
@@ -99,7 +98,6 @@ int kcmping_conn_create_qp(struct kcmping_conn *conn);
 struct kcmping_cm_offer kcmping_conn_offer(struct kcmping_conn *conn, const void *data, u8 len);
 void kcmping_conn_close(struct kcmping_conn *conn);
 void kcmping_conn_free(struct kcmping_conn *conn);
-u64 kcmping_conns_lingering_bytes(void);
 unsigned int kcmping_conns_abandoned(void);
 
 /* info.c */

@@ -20,24 +20,28 @@ bool matches(const std::string& job, const std::string& name)
     return job == name || job == name + '-' + rdma_cm || job == name + '-' + ib_cm;
 }
 
-void cancel(Job& job)
+void cancel_if(Job& job, const char* role)
 {
     try {
-        job.write("run", "0");
+        if (job.read("role") == role)
+            job.write("run", "0");
     } catch (const JobGone&) {
         // Its owner saw another of its jobs stop, and has removed them all.
     }
 }
 
-/// Side by side, as each that the kernel holds up takes some seconds.
+/// Side by side, as each that the kernel holds up takes some seconds. Clients go first, so that
+/// none fails for the loss of its server.
 void cancel_all(std::list<Job>& jobs)
 {
-    std::list<std::future<void>> stops;
-    for (Job& job : jobs)
-        stops.push_back(
-            std::async(std::launch::async | std::launch::deferred, cancel, std::ref(job)));
-    for (auto& stop : stops)
-        stop.get();
+    constexpr auto if_possible = std::launch::async | std::launch::deferred;
+    for (const char* role : {"client", "server"}) {
+        std::list<std::future<void>> stops;
+        for (Job& job : jobs)
+            stops.push_back(std::async(if_possible, cancel_if, std::ref(job), role));
+        for (auto& stop : stops)
+            stop.get();
+    }
 }
 
 /// A foreground command gets a moment to read its partial result and remove the job itself.
