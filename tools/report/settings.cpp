@@ -28,8 +28,9 @@ bool left_unset(const Run& run, std::string_view key)
 Record conditions_of(const Run& run)
 {
     Record conditions = run.settings;
-    // By default this follows the host's free memory. Any effect that it has shows in the depth.
+    // By default the limit follows the host's free memory. Any effect of it shows in the depth.
     conditions.erase("max_memory");
+    conditions.erase("budget");
     for (const auto& [key, value] : run.path)
         conditions.set(key, value);
     const Record& facts = run.snapshot;

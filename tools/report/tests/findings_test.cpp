@@ -207,7 +207,7 @@ TEST(ReportDifferences, ARepeatThatFailedEarlyOrHadLessMemoryIsStillARepeat)
 {
     EXPECT_THAT(tests_in(Result{.reason = "timeout", .settings = R"("qps":1)"}.json() +
                          run_with(R"("qps":1,"depth":4,"max_memory":1000)") +
-                         run_with(R"("qps":1,"depth":4,"max_memory":2000)")),
+                         run_with(R"("qps":1,"depth":4,"max_memory":2000,"budget":"b")")),
                 ElementsAre("lat 64 B"));
 }
 
