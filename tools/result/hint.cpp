@@ -59,7 +59,8 @@ constexpr auto hints = std::to_array<Hint>({
     {"busy", "",
      "wait for other tests to finish, or raise --max-clients or --max-memory on {finder}; a "
      "server with --once takes only one client"},
-    {"limit", "", "{lower}raise --max-memory on {finder}, as far as its free memory allows"},
+    {"limit", "",
+     "{other_limit}{lower}raise --max-memory on {finder}, as far as its free memory allows"},
     {"denied", "", "add \"--allow {local}\" to the server's command"},
     {"version", "", "install the same release of kcmping on both hosts (\"kcmping --version\")"},
     {"mtu_mismatch", "",
@@ -169,6 +170,14 @@ std::string serve_command_for(const Run& run)
     return fmt::format("kcmping serve -p {}", port - (run.snapshot.text("cm") == ib_cm ? 1 : 0));
 }
 
+/// On iWARP, memory is not the only limit that this end can meet.
+const char* other_limit(const Run& run)
+{
+    return is_over_iwarp(run) && run.failure->detail.text("side") != "peer"
+               ? "for connects that have yet to end, wait a few minutes; for memory, "
+               : "";
+}
+
 /// As "ip route get" takes it, which knows no scopes.
 std::string route_query(const std::string& address, const Circumstances& known)
 {
@@ -199,6 +208,7 @@ std::string fill_in(std::string_view text, const Run& run, const Circumstances& 
         fmt::arg("serve", serve_command_for(run)), fmt::arg("traffic", traffic_of(run)),
         fmt::arg("mtu_test", mtu_test(run)),
         fmt::arg("lower", known.smaller.empty() ? "" : "lower " + known.smaller + ", or "),
+        fmt::arg("other_limit", other_limit(run)),
         fmt::arg("finder", by_peer ? "the peer" : "this host"));
 }
 
