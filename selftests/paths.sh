@@ -191,10 +191,10 @@ rdma_cm_cannot_be_given_the_second_device_of_an_interface()
 the_ports_default_tos_is_used()
 {
 	vlans
-	mkdir $DEFAULTS/rxe0
-	at_exit rmdir $DEFAULTS/rxe0
-	at_exit set_file $DEFAULTS/rxe0/ports/1/default_roce_tos 0
-	set_file $DEFAULTS/rxe0/ports/1/default_roce_tos 104
+	mkdir "$DEFAULTS/rxe0"
+	at_exit rmdir "$DEFAULTS/rxe0"
+	at_exit set_file "$DEFAULTS/rxe0/ports/1/default_roce_tos" 0
+	set_file "$DEFAULTS/rxe0/ports/1/default_roce_tos" 104
 	serve_both
 	both_end "address=$CLIENT" state=passed path.traffic_class=104
 	both_end "address=${ON_VLAN[1]} device=rxe0" state=passed path.traffic_class=104 path.sl=5
