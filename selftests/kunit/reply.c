@@ -7,13 +7,10 @@
 #define kcmping_rdma_cm_ops unit_cma_ops
 
 #include "cm/origin.h"
-#include "cm/rdma_listen.h"
+#include "cm/rdma_cm.h"
 #include "unit.h"
 
 /* Only the events are under test. */
-#define kcmping_cma_listen			NULL
-#define kcmping_cma_refresh			NULL
-#define kcmping_cma_unlisten			NULL
 #define kcmping_cma_start_connector(cma, param)	((void)(cma), (void)(param), 0)
 #define kcmping_cma_stop_connector(cma)		((void)(cma))
 #define kcmping_origin_check(id, ifindex, gid)	((void)(id), (void)(ifindex), (void)(gid), 0)
