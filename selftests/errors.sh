@@ -98,8 +98,8 @@ no_source_port_left()
 	local range=/proc/sys/net/ipv4/ip_local_port_range source
 
 	serve rdma_cm
-	at_exit set_file $range "$(<$range)"
-	set_file $range "${PORT[rdma_cm]} ${PORT[rdma_cm]}"
+	at_exit set_file "$range" "$(<"$range")"
+	set_file "$range" "${PORT[rdma_cm]} ${PORT[rdma_cm]}"
 	for source in "$CLIENT" ''; do
 		fails address_in_use count=1 "source=$source"
 		has 'error.message=rdma_cm has no source port left *'

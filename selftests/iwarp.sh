@@ -63,18 +63,18 @@ a_source_port_that_tcp_has_is_passed_over()
 	local range=/proc/sys/net/ipv4/ip_local_port_range port socket
 
 	serve rdma_cm
-	at_exit set_file $range "$(<$range)"
+	at_exit set_file "$range" "$(<"$range")"
 	for port in {20000..20061}; do
-		set_file $range "$port $port"
+		set_file "$range" "$port $port"
 		# shellcheck disable=SC2034 # it stays open until the case ends
 		exec {socket}<>"/dev/tcp/$IWARP/$port"
 	done
 
-	set_file $range '20000 20061'
+	set_file "$range" '20000 20061'
 	fails address_in_use "${TO_IWARP[@]}" count=1
 	has 'error.message=TCP has no source port free *'
 
-	set_file $range '20000 20063'
+	set_file "$range" '20000 20063'
 	passes "${TO_IWARP[@]}" workload=connect count=2 hold=1
 	has ops=2 'local.port=2006[23]'
 }
