@@ -158,10 +158,10 @@ a_run_waits_for_the_last_to_be_freed()
 	local cm deadline=$((SECONDS + PATIENCE))
 
 	price_a_connection
-	serve_both "max_memory=$((8 * EACH))K" budget=one
+	serve_both "max_memory=$((10 * EACH))K" budget=one
 	for cm in "${CMS[@]}"; do
 		job "to_$cm" "source=$CLIENT" "address=$SERVER" "cm=$cm" workload=connect hold=1 \
-			count=8 parallel=8 duration=0.01
+			count=10 parallel=10 duration=0.01
 	done
 	for cm in "${CMS[@]}" "${CMS[@]}" "${CMS[@]}"; do
 		put "to_$cm" run=1
@@ -265,7 +265,7 @@ a_charge_outlives_its_job_as_the_memory_does()
 	rule unheard "ip daddr $IWARP tcp dport ${PORT[rdma_cm]} @ih,0,32 0x4d504120" drop
 	filter
 	serve rdma_cm "address=$IWARP"
-	fails timeout source= "address=$IWARP" size=300K count=1 timeout=0.5 max_memory=2M budget=one
+	fails timeout source= "address=$IWARP" count=1 timeout=0.5
 	remove cli
 	! has_live 0 memory_kib || fail "the charge went with the job"
 	lift_filter
