@@ -12,12 +12,6 @@ apply_fixes()
 	sed -i 's/\(read_\(un\)\?lock\)(&sk->sk_callback_lock)/\1_bh(\&sk->sk_callback_lock)/' \
 		drivers/infiniband/sw/siw/siw_{cm,qp}.c
 
-	# iw_cm leaks the private data of an event that it drops and, if that is a request, the
-	# driver's endpoint. A request's own handler rejects it if the listener is closing.
-	sed -i -e 's/pr_debug("dropping event .*/kfree(levent.private_data_len ? levent.private_data : NULL);/' \
-		-e 's/if (\(!test_bit(IWCM_F_DROP_EVENTS\)/if (levent.event == IW_CM_EVENT_CONNECT_REQUEST || \1/' \
-		drivers/infiniband/core/iwcm.c
-
 	# ib_cm lets go of an id before it reports a timeout, and rdma_cm's handler trusts it.
 	sed -i '/^static void cm_process_send_error(/,/^}/ {
 		s/^\tcm_free_priv_msg(msg);/refcount_inc(\&cm_id_priv->refcount); &/
