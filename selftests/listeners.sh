@@ -35,8 +35,8 @@ on_one_cpu()
 {
 	local mask=/sys/devices/virtual/workqueue/cpumask
 
-	at_exit set_file $mask "$(<$mask)"
-	set_file $mask 1
+	at_exit set_file "$mask" "$(<"$mask")"
+	set_file "$mask" 1
 }
 
 tcp_listens()
@@ -58,8 +58,8 @@ is_in_removal()
 health_checks_do_no_harm()
 {
 	on_one_cpu
-	ip address add $IWARP6/64 dev iw0 nodad
-	at_exit ip address delete $IWARP6/64 dev iw0
+	ip address add "$IWARP6/64" dev iw0 nodad
+	at_exit ip address delete "$IWARP6/64" dev iw0
 	serve rdma_cm "${@:2}"
 	(checks "$1" 60)
 	passes source= "address=$1" count=1
@@ -70,8 +70,8 @@ health_checks_with_syn_cookies()
 {
 	local cookies=/proc/sys/net/ipv4/tcp_syncookies
 
-	at_exit set_file $cookies "$(<$cookies)"
-	set_file $cookies 2
+	at_exit set_file "$cookies" "$(<"$cookies")"
+	set_file "$cookies" 2
 	health_checks_do_no_harm "$IWARP"
 }
 
@@ -130,6 +130,7 @@ siw_from_another_namespace_is_not_listened_on()
 {
 	serve rdma_cm
 	at_exit await has_no_device siw1
+	# shellcheck disable=SC2016 # for the other shell
 	unshare --net sh -ec 'ip link add far type dummy; rdma link add siw1 type siw netdev far
 		[ -z "$(ss -Htln)" ]' || fail "there is a listener in that namespace"
 	finish rdma_cm
@@ -187,8 +188,8 @@ any6_follows_bindv6only()
 	passes source= "address=$SERVER6"
 	[[ $1 == ib_cm ]] || passes "${TO_IWARP[@]}"
 
-	at_exit set_file $only 0
-	set_file $only 1
+	at_exit set_file "$only" 0
+	set_file "$only" 1
 	put "$1" run=0 run=1
 	fails wrong_address
 	passes source= "address=$SERVER6"

@@ -83,7 +83,7 @@ ids_are_freed_after_mads_failed_together()
 
 	owns_network
 	at_exit delete_link rxe0
-	ip address add $spare/32 dev veth0
+	ip address add "$spare/32" dev veth0
 	serve "$1"
 	start held "cm=$1" workload=connect count=4 hold=1 duration=3600
 	await has_live 8 connections
@@ -96,7 +96,7 @@ ids_are_freed_after_mads_failed_together()
 	at_exit nft delete table ip kcmping
 	start many "cm=$1" "source=$spare" workload=connect count=32 parallel=32
 	await has_sent_requests
-	ip address delete $spare/32 dev veth0
+	ip address delete "$spare/32" dev veth0
 
 	timeout 30 rmdir "$JOBS"/{held,many,"$1"} || fail "rmdir hangs"
 	await nothing_is_live

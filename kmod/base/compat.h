@@ -43,9 +43,9 @@ typedef int kcmping_signed_query_fn(struct ib_sa_client *client, struct ib_devic
 				     0, 0U))
 
 /* A class interface's callbacks once also got the interface. */
-#define kcmping_class_callback(member, fn) \
-	__builtin_choose_expr(__same_type(((struct class_interface *)NULL)->member, &fn), \
-			      fn, fn##_of_old)
+#define kcmping_class_callback(new, old) \
+	__builtin_choose_expr(__same_type(((struct class_interface *)NULL)->add_dev, \
+					  (int (*)(struct device *))NULL), new, old)
 
 #define KCMPING_DEFINE_CLASS_INTERFACE(name, add, remove)				\
 static int add##_of_old(struct device *dev, struct class_interface *unused)		\
@@ -57,8 +57,8 @@ static void remove##_of_old(struct device *dev, struct class_interface *unused)	
 	remove(dev);									\
 }											\
 static struct class_interface name = {							\
-	.add_dev	= kcmping_class_callback(add_dev, add),				\
-	.remove_dev	= kcmping_class_callback(remove_dev, remove),			\
+	.add_dev	= kcmping_class_callback(add, add##_of_old),			\
+	.remove_dev	= kcmping_class_callback(remove, remove##_of_old),		\
 }
 
 #if IS_ENABLED(CONFIG_IPV6)
