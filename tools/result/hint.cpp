@@ -21,7 +21,9 @@ constexpr std::string_view inactive_port =
     "port; if it stays in init, the subnet manager has not brought it up";
 
 constexpr auto hints = std::to_array<Hint>({
-    {"no_route", "", "check \"ip route get {route}\", and that the interface is up"},
+    {"no_route", "",
+     "check \"ip route get {route}\", that the interface is up, "
+     "and that any -I or --device is on that route"},
     {"no_scope", "", "name the interface, as in {address}%{interface}"},
     {"bad_address", "listen", "give --bind an address that \"kcmping doctor\" shows on this host"},
     {"bad_address", "resolve_addr",
@@ -30,7 +32,7 @@ constexpr auto hints = std::to_array<Hint>({
     {"bad_address", "", "see in \"ip address\" whether the local address is still there"},
     {"bad_gid", "",
      "look at the port's gids and gid_attrs in /sys/class/infiniband, or leave out --gid-index; "
-     "both ends need a GID of the same RoCE version"},
+     "both ends need a GID of the same RoCE version, and a route to each other"},
     {"no_sm", "",
      "start a subnet manager on one host (\"systemctl start opensm\") or switch of this fabric; "
      "\"sminfo\" shows the one in charge"},
