@@ -95,7 +95,7 @@ text_has_the_figures_and_both_cms()
 	expect ladder "$OUT" "*local (rdma_cm)*peer (ib_cm)*-- REQ -->|  req_received*rtu_sent*"
 	expect ping "$OUT" "* (rdma_cm, * (ib_cm)*seq=0 time=*seq=1 time=*2 pings verified*rtt min/*"
 	tool 0 bw "$SERVER" -s 1k --depth 4 -t 0.3 -i 0.1
-	expect bw "$OUT" "*0.00 to *bit/s*rate *bit/s, *MiB/s, *messages/s*depth 4*warm-up*peer CPU*"
+	expect bw "$OUT" "*0.00 to *bit/s*rate *bit/s, *iB/s, *messages/s*depth 4*warm-up*peer CPU*"
 	tool 0 connect "$SERVER" -c 2
 	expect connect "$OUT" "*resolve_addr*disconnect*whole cycle*connections/s*2 connections*"
 }

@@ -7,6 +7,7 @@
 #include "host/devices.h"
 #include "host/owned_job.h"
 #include "host/waiter.h"
+#include "output/conditions.h"
 #include "output/explanation.h"
 #include "output/json.h"
 #include "output/progress.h"
@@ -43,10 +44,13 @@ std::string client_line(const Run& run)
     const std::string line = fmt::format("{} ({}) -> {}: {}: ", facts.text("peer.address"),
                                          peer_cm(facts), facts.text("cm"), test_name(facts));
     const std::string total = format_count(facts.number("ops").value_or(0), operation_noun(facts));
+    const std::string rises = join(risen_counters(run, "local"), ", ");
+    const std::string end = rises.empty() ? "\n" : "; counters: " + rises + '\n';
     if (run.failure)
-        return line + fmt::format("{} after {}: {} ({})\n", facts.text("state"), total,
-                                  run.failure->message, run.failure->reason);
-    std::vector<std::string> items{"passed"};
+        return line + fmt::format("{} after {}: {} ({}){}", facts.text("state"), total,
+                                  run.failure->message, run.failure->reason, end);
+    // A run with no set end is cancelled by its client, and that is no failure.
+    std::vector<std::string> items{facts.text("state") == "passed" ? "passed" : "stopped"};
     // A server sees nothing of a client's registrations.
     if (facts.real("ops") > 0)
         items.push_back(total + " in " + format_time(facts.real("elapsed_ns")));
@@ -56,7 +60,7 @@ std::string client_line(const Run& run)
         items.push_back(fmt::format("established by {} with no RTU", how));
     if (facts.has("warning"))
         items.push_back("warning: " + facts.text("warning"));
-    return line + join(items, ", ") + '\n';
+    return line + join(items, ", ") + end;
 }
 
 class Server {

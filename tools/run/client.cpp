@@ -103,7 +103,7 @@ void Client::attempt(Errand& errand)
     Job& job = *jobs_.at(errand.cm);
     if (routes_.size() > 1)
         aim(job, routes_.at(errand.route));
-    errand.trial.emplace(job, outline_of(job, options_), errand.wishes, devices_[errand.cm]);
+    errand.trial.emplace(job, outline_of(job, options_), errand.wishes);
     launch(job, options_);
 }
 

@@ -80,7 +80,13 @@ void Sweep::finish()
     if (!text_ || runs.empty())
         return;
 
-    console::out((rows_.empty() ? "" : sweep_footer(rows_)) + ladder(runs.back()));
+    if (!rows_.empty())
+        console::out(sweep_footer(rows_));
+    // A size that failed at once has no row, and so its counters are not in the footer.
+    if (const Run& last = runs.back(); last.snapshot.real("ops") == 0 && !summary(last).empty())
+        console::out(fmt::format("  At {}, which failed:\n{}", format_size(message_bytes(last)),
+                                 summary(last)));
+    console::out(ladder(runs.back()));
     for (const Run& run : runs)
         if (run.failure && (!missed_gate(run) || &run == &*first_miss))
             console::err(explain(run));

@@ -13,7 +13,7 @@ namespace kcmping {
 
 using namespace std::chrono_literals;
 
-Trial::Trial(Job& job, Record outline, Wishes wishes, const std::string& /*unused*/)
+Trial::Trial(Job& job, Record outline, Wishes wishes)
     : job_(job), outline_(std::move(outline)), wishes_(wishes)
 {
 }

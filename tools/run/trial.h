@@ -22,7 +22,7 @@ struct Wishes {
 class Trial {
 public:
     /// The outline holds the facts known beforehand.
-    Trial(Job& job, Record outline, Wishes wishes, const std::string& /*unused*/ = {});
+    Trial(Job& job, Record outline, Wishes wishes);
 
     /// Prints what is new. Returns the result once the run has ended, which a signal brings about.
     std::optional<Run> advance();
