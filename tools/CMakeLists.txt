@@ -27,11 +27,27 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 # A folder includes only itself and those above it in this list.
-foreach(folder base result output host cli run commands)
-    file(GLOB in_folder CONFIGURE_DEPENDS "${folder}/*.cpp")
-    list(APPEND core_sources ${in_folder})
-endforeach()
-add_library(kcmping-core STATIC ${core_sources})
+add_library(kcmping-core STATIC
+    base/console.cpp base/exhaustion.cpp base/file.cpp base/signals.cpp base/spelling.cpp
+    base/text.cpp base/units.cpp
+
+    result/checkup.cpp result/comparison.cpp result/failure.cpp result/gates.cpp result/hint.cpp
+    result/histogram.cpp result/loading.cpp result/merge.cpp result/record.cpp result/report.cpp
+    result/run.cpp result/statistics.cpp
+
+    output/checkup_text.cpp output/comparison_table.cpp output/conditions.cpp output/explanation.cpp
+    output/json.cpp output/ladder.cpp output/layout.cpp output/progress.cpp output/summary.cpp
+
+    host/address.cpp host/devices.cpp host/job.cpp host/kernel_state.cpp host/module.cpp
+    host/module_file.cpp host/owned_job.cpp host/ports.cpp host/program.cpp host/waiter.cpp
+
+    cli/krping.cpp cli/options.cpp cli/parser.cpp cli/place.cpp cli/suggestion.cpp cli/values.cpp
+
+    run/advice.cpp run/client.cpp run/rota.cpp run/routes.cpp run/setup.cpp run/sweep.cpp
+    run/trial.cpp
+
+    commands/compare.cpp commands/doctor.cpp commands/krping.cpp commands/list.cpp
+    commands/serve.cpp commands/stop.cpp commands/version.cpp commands/workload.cpp)
 target_include_directories(kcmping-core PUBLIC "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(kcmping-core PUBLIC ${version_lines})
 target_link_libraries(kcmping-core PUBLIC
@@ -42,8 +58,10 @@ target_link_libraries(kcmping PRIVATE kcmping-core)
 
 if(KCMPING_TESTS)
     find_package(GTest REQUIRED)
-    file(GLOB test_sources CONFIGURE_DEPENDS tests/*.cpp)
-    add_executable(kcmping-tests ${test_sources})
+    add_executable(kcmping-tests
+        tests/base_test.cpp tests/cli_test.cpp tests/comparison_test.cpp tests/doctor_test.cpp
+        tests/host_test.cpp tests/json_test.cpp tests/krping_test.cpp tests/output_test.cpp
+        tests/result_test.cpp tests/statistics_test.cpp)
     target_compile_options(kcmping-tests PRIVATE -O0)
     target_link_libraries(kcmping-tests PRIVATE kcmping-core GTest::gmock GTest::gtest_main)
 endif()
