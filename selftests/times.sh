@@ -75,6 +75,14 @@ message_in_segments_is_completed()
 	holds "${R[segment]} < ${R[size]}"
 }
 
+# The last of them waits for more than four seconds.
+server_that_waits_its_turn_is_not_silent()
+{
+	link rxe rate $((8 * SLOW))
+	bw reverse=1 qps=22 size=128k depth=1 warmup=0 duration=0.1 timeout=3
+	holds "${R[ops]} >= 22"
+}
+
 depth_that_was_reached_is_shown()
 {
 	link rxe rate $((8 * SLOW))
@@ -118,6 +126,7 @@ run_cases \
 	'slow_link_carries_no_more_than_fits rxe verify=1,reg=per-io qps=8,size=8k qps=12' \
 	'slow_link_carries_no_more_than_fits siw op=write op=read op=send,reverse=1 qps=8,size=8k' \
 	message_in_segments_is_completed \
+	server_that_waits_its_turn_is_not_silent \
 	depth_that_was_reached_is_shown \
 	only_the_warm_up_of_a_count_is_paced \
 	'long_link_is_filled '{'rxe 4','siw 1'} \

@@ -16,6 +16,9 @@
 /* What rxe sends without an acknowledgment, at its usual MTU. */
 #define MAX_TURN_SIZE SZ_128K
 
+/* How long a server that waits for its turn stays silent. */
+#define WAITING_MARK_NS NSEC_PER_SEC
+
 /* The quickest counts, since a thread may be held up in any one. */
 #define DELAY_PROBES 2
 
@@ -125,19 +128,40 @@ static int use_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, u32 
 	return ret;
 }
 
-/* Nothing is sent if the turn has not come by @until, or if turns have ceased. */
-static int take_turn(struct kcmping_bw *bw, ktime_t until)
+/* A server probes a silent client, but a client gives up, so it gets a MARK now and then. */
+static int wait_in_line(struct kcmping_bw *bw, const struct kcmping_turn *turn, ktime_t until)
 {
 	struct kcmping_stream *stream = bw->stream;
-	struct kcmping_turn turn = { .waiter = stream->worker->waiter };
-	u32 seats = 0;
+	ktime_t now = ktime_get(), mark_at = KCMPING_FOREVER;
 	int ret = 0;
 
-	kcmping_turn_ask(bw->pace.link, &turn);
-	while (!ret && !kcmping_turn_has_come(&turn) && ktime_get() < until) {
-		ret = kcmping_conn_doze(stream->conn, until) ?: kcmping_stream_pump(stream);
-		kcmping_bw_count(bw, ktime_get());
+	if (kcmping_conn_is_server(stream->conn))
+		mark_at = now + WAITING_MARK_NS;
+
+	while (!ret && !kcmping_turn_has_come(turn) && now < until) {
+		ret = kcmping_conn_doze(stream->conn, min(until, mark_at)) ?:
+		      kcmping_stream_pump(stream);
+		now = ktime_get();
+		kcmping_bw_count(bw, now);
+		if (ret || now < mark_at)
+			continue;
+
+		mark_at = now + WAITING_MARK_NS;
+		if (!stream->out.unacked_marks)
+			ret = kcmping_stream_mark(stream, stream->out.marked);
 	}
+	return ret;
+}
+
+/* No message is sent if the turn has not come by @until, or if turns have ceased. */
+static int take_turn(struct kcmping_bw *bw, ktime_t until)
+{
+	struct kcmping_turn turn = { .waiter = bw->stream->worker->waiter };
+	u32 seats = 0;
+	int ret;
+
+	kcmping_turn_ask(bw->pace.link, &turn);
+	ret = wait_in_line(bw, &turn, until);
 	if (!ret && kcmping_turn_has_come(&turn) && kcmping_pace_takes_turns(&bw->pace))
 		ret = use_turn(bw, &turn, &seats);
 	kcmping_turn_end(bw->pace.link, &turn, seats);
