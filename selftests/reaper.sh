@@ -69,6 +69,25 @@ a_slow_rmdir_holds_up_no_other_job()
 	has_live 1 leftovers
 }
 
+# The server's own QP is the one that is stuck, and with it the only seat.
+a_stuck_client_does_not_silence_its_server()
+{
+	serve rdma_cm max_clients=1 "address=$CLIENT"
+	start stuck "source=$SERVER" "address=$CLIENT" interval=0.05 timeout=1
+	await progressed stuck
+	at_exit release_packets
+	tc qdisc add dev veth0 root tbf rate 8bit burst 1600 limit 1m
+	finish stuck
+
+	await is_hanging_up
+	fails busy source= "address=$CLIENT" count=1 timeout=20
+}
+
+is_hanging_up()
+{
+	grep -qs rxe_cleanup "/proc/$(pgrep -x kcmping/s0)/wchan"
+}
+
 # Each has its QP by then, and nothing else to do.
 has_sent_requests()
 {
@@ -105,4 +124,5 @@ ids_are_freed_after_mads_failed_together()
 run_cases \
 	a_stop_does_not_wait_for_the_kernel \
 	a_slow_rmdir_holds_up_no_other_job \
+	a_stuck_client_does_not_silence_its_server \
 	'ids_are_freed_after_mads_failed_together '{rdma_cm,ib_cm}

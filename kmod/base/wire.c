@@ -159,6 +159,8 @@ static const char *field_out_of_range(const struct kcmping_test *test)
 		return "offset";
 	if (test->index >= KCMPING_MAX_THREADS)
 		return "number of QPs";
+	if (test->held && test->connections > KCMPING_MAX_HELD)
+		return "number of held connections";
 	if (test->sets_rnr && test->rnr_retry > KCMPING_MAX_RNR_RETRY)
 		return "rnr_retry";
 	if (test->sets_rnr && test->rnr_timer > KCMPING_MAX_RNR_TIMER)

@@ -5,9 +5,12 @@
 
 #include "job/server.h"
 
-/* How long a request may wait for memory that is being freed, and how often it looks. */
-#define MEMORY_WAIT_NS	(2ULL * NSEC_PER_SEC)
-#define MEMORY_POLL_NS	NSEC_PER_MSEC
+/* How long a request may wait for what is being freed, and how often it looks. */
+#define ROOM_WAIT_NS	(2ULL * NSEC_PER_SEC)
+#define ROOM_POLL_NS	NSEC_PER_MSEC
+
+/* The listener does nothing else meanwhile, so after a wait in vain it rests from them. */
+#define REST_NS		(10 * ROOM_WAIT_NS)
 
 /* By where the answers will go. The address in rdma_cm's header plays no part in that. */
 static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_request *request)
@@ -94,10 +97,30 @@ static bool has_seat(const struct kcmping_session *session)
 	       (server->nr_seated < max_clients(&server->run->settings) && !server->done);
 }
 
+/* Returns whether to try again. */
+static bool pause_until(struct kcmping_server *server, ktime_t deadline)
+{
+	struct kcmping_waiter *waiter = server->run->thread.waiter;
+	ktime_t now = ktime_get();
+
+	if (ktime_before(now, server->rests_until))
+		return false;
+	if (ktime_after(now, deadline)) {
+		server->rests_until = now + REST_NS;
+		return false;
+	}
+
+	return kcmping_wait(waiter, now + ROOM_POLL_NS) != -ECANCELED;
+}
+
+/* A client can be back before the thread that served it has finished. */
 static int find_seat(struct kcmping_session *session, struct kcmping_error *err)
 {
-	if (!has_seat(session))
-		kcmping_sessions_make_room(session->server, session);
+	ktime_t deadline = kcmping_deadline(ROOM_WAIT_NS);
+
+	while (!has_seat(session) && kcmping_sessions_make_room(session->server, session) &&
+	       !has_seat(session) && pause_until(session->server, deadline))
+		;
 	if (has_seat(session))
 		return 0;
 	return kcmping_fail(err, KCMPING_BUSY, "it is busy: its max_clients is %u",
@@ -114,14 +137,6 @@ static u32 open_at_once(const struct kcmping_test *test)
 	return 1;
 }
 
-/* Returns whether to try again. */
-static bool pause_until(struct kcmping_waiter *waiter, ktime_t deadline)
-{
-	int ret = kcmping_wait(waiter, kcmping_deadline(MEMORY_POLL_NS));
-
-	return ret != -ECANCELED && ktime_before(ktime_get(), deadline);
-}
-
 /*
  * A client's next run can arrive while its last is being freed, also by another
  * job with the same budget. That is worth a short wait.
@@ -129,8 +144,7 @@ static bool pause_until(struct kcmping_waiter *waiter, ktime_t deadline)
 static int await_memory(struct kcmping_session *session, struct kcmping_request *request,
 			struct kcmping_need *need)
 {
-	struct kcmping_waiter *waiter = session->server->run->thread.waiter;
-	ktime_t deadline = kcmping_deadline(MEMORY_WAIT_NS);
+	ktime_t deadline = kcmping_deadline(ROOM_WAIT_NS);
 	u32 connections = need->connections;
 	u64 leaving;
 	int ret;
@@ -145,10 +159,7 @@ static int await_memory(struct kcmping_session *session, struct kcmping_request 
 		request->err = (struct kcmping_error) { .phase = KCMPING_PHASE_ACCEPT };
 		ret = kcmping_claim_conn(&session->claim, need, &request->charge, &request->err);
 	} while (request->err.reason == KCMPING_BUSY && need->shortfall <= leaving &&
-		 pause_until(waiter, deadline));
-
-	/* A pause may have taken a wake-up that was for the listener's own loop. */
-	kcmping_waiter_wake(waiter);
+		 pause_until(session->server, deadline));
 	return ret;
 }
 

@@ -15,11 +15,14 @@ static void take_requests(struct kcmping_server *server)
 	for (i = 0; i < REQUESTS_PER_TURN && !kcmping_waiter_stopped(run->thread.waiter); i++) {
 		id = kcmping_cm_next_request(run->listener);
 		if (!id)
-			return;
+			break;
 		kcmping_server_admit(server, id);
 		cond_resched();
 	}
-	kcmping_waiter_wake(run->thread.waiter);
+
+	/* More may be queued, and a request that waited for room may have taken a wake-up. */
+	if (i)
+		kcmping_waiter_wake(run->thread.waiter);
 }
 
 static void serve(struct kcmping_server *server, struct kcmping_error *err)

@@ -15,6 +15,7 @@ struct kcmping_server {
 	u32 nr_seated;
 	u32 next_place;			/* threads take the CPUs in turn */
 	struct kcmping_budget *budget;
+	ktime_t rests_until;		/* no request waits for room before then */
 	bool done;			/* once: its client has been served */
 	struct list_head spares;	/* guests between two connections */
 	u32 nr_spares;
@@ -83,7 +84,7 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request);
 void kcmping_session_refused(struct kcmping_session *session, const struct kcmping_error *err);
 ktime_t kcmping_sessions_reap(struct kcmping_server *server);
-void kcmping_sessions_make_room(struct kcmping_server *server,
+bool kcmping_sessions_make_room(struct kcmping_server *server,
 				const struct kcmping_session *keep);
 void kcmping_sessions_stop(struct kcmping_server *server);
 void kcmping_sessions_end(struct kcmping_server *server);

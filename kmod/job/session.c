@@ -221,24 +221,22 @@ static bool can_make_way(struct kcmping_session *session)
 	return session->expected || session->more || !session->server->run->settings.once;
 }
 
-/*
- * A client can be back before the thread that served it has finished, and is
- * not to find its own ghost in the way. That thread waits for nothing remote.
- */
-void kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmping_session *keep)
+/* Tidy up for a client that needs room. Return whether a thread is about to make more. */
+bool kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmping_session *keep)
 {
 	struct kcmping_session *session, *next;
 	struct kcmping_guest *guest;
 
-	list_for_each_entry(session, &server->sessions, node)
-		list_for_each_entry(guest, &session->guests, node)
-			if (READ_ONCE(guest->leaving))
-				kcmping_thread_await(&guest->thread);
 	reap_guests(server);
-
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node)
 		if (session != keep && can_make_way(session))
 			close_session(session);
+
+	list_for_each_entry(session, &server->sessions, node)
+		list_for_each_entry(guest, &session->guests, node)
+			if (READ_ONCE(guest->leaving))
+				return true;
+	return false;
 }
 
 /* All the threads are stopped before any is waited for, so that they tear down side by side. */
@@ -247,17 +245,19 @@ void kcmping_sessions_stop(struct kcmping_server *server)
 	struct kcmping_session *session;
 	struct kcmping_guest *guest;
 
-	list_for_each_entry(session, &server->sessions, node) {
-		list_for_each_entry(guest, &session->guests, node) {
-			WRITE_ONCE(guest->leaving, true);
+	list_for_each_entry(session, &server->sessions, node)
+		list_for_each_entry(guest, &session->guests, node)
 			kcmping_thread_stop(&guest->thread);
-		}
-	}
 }
 
 /* After kcmping_sessions_stop(). */
 void kcmping_sessions_end(struct kcmping_server *server)
 {
-	kcmping_sessions_make_room(server, NULL);
+	struct kcmping_session *session;
+	struct kcmping_guest *guest;
+
+	list_for_each_entry(session, &server->sessions, node)
+		list_for_each_entry(guest, &session->guests, node)
+			kcmping_thread_await(&guest->thread);
 	close_sessions(server, KCMPING_FOREVER);
 }

@@ -4,6 +4,7 @@
  * belong to the port, so they also count what others do during a run.
  */
 
+#include <linux/cleanup.h>
 #include <linux/ctype.h>
 #include <linux/file.h>
 #include <linux/fs.h>
@@ -51,7 +52,17 @@ static void add_counter(struct kcmping_reading *reading, enum kcmping_counted so
 static int read_driver(struct kcmping_reading *reading, const struct kcmping_hold *hold,
 		       struct rdma_hw_stats *stats)
 {
-	int i, count = stats ? hold->ibdev->ops.get_hw_stats(hold->ibdev, stats, hold->port, 0) : 0;
+	/* Drivers count on the core to make one such call at a time. */
+	static DEFINE_MUTEX(stats_lock);
+	u32 port = hold->ibdev->ops.alloc_hw_port_stats ? hold->port : 0;
+	int i, count;
+
+	if (!stats)
+		return 0;
+
+	mutex_lock(&stats_lock);
+	count = hold->ibdev->ops.get_hw_stats(hold->ibdev, stats, port, 0);
+	mutex_unlock(&stats_lock);
 
 	for (i = 0; i < count && i < stats->num_counters; i++)
 		if (!(stats->descs[i].flags & IB_STAT_FLAG_OPTIONAL) &&
@@ -176,8 +187,11 @@ static struct kcmping_reading *read_port(const struct kcmping_hold *hold)
 	struct rdma_hw_stats *stats = NULL;
 	struct kcmping_reading *reading;
 
-	if (ops->alloc_hw_port_stats && ops->get_hw_stats) {
-		stats = ops->alloc_hw_port_stats(hold->ibdev, hold->port);
+	/* cxgb4 counts for the device as a whole. */
+	if (ops->get_hw_stats && (ops->alloc_hw_port_stats || ops->alloc_hw_device_stats)) {
+		stats = ops->alloc_hw_port_stats ?
+			ops->alloc_hw_port_stats(hold->ibdev, hold->port) :
+			ops->alloc_hw_device_stats(hold->ibdev);
 		if (!stats)
 			return NULL;
 		room += stats->num_counters;
@@ -223,6 +237,7 @@ void kcmping_baseline_init(struct kcmping_baseline *baseline)
 void kcmping_baseline_destroy(struct kcmping_baseline *baseline)
 {
 	cancel_work_sync(&baseline->work);
+	kfree(baseline->latest);
 	kfree(baseline->reading);
 	mutex_destroy(&baseline->lock);
 }
@@ -248,6 +263,24 @@ void kcmping_baseline_await(struct kcmping_baseline *baseline)
 	flush_work(&baseline->work);
 }
 
+/* The threads of a run that fails all ask at once. Any reading begun since they did will do. */
+static struct kcmping_reading *read_now(struct kcmping_baseline *baseline)
+{
+	struct kcmping_reading *latest;
+	ktime_t asked_at = ktime_get();
+
+	guard(mutex)(&baseline->lock);
+
+	if (!baseline->latest || !ktime_after(baseline->latest_at, asked_at)) {
+		kfree(baseline->latest);
+		baseline->latest_at = ktime_get();
+		baseline->latest = read_if_there(baseline);
+	}
+	latest = baseline->latest;
+	return latest ? kmemdup(latest, struct_size(latest, counters, latest->count), GFP_KERNEL) :
+	       NULL;
+}
+
 /* By how much each counter has risen since, or NULL if that cannot be known. */
 struct kcmping_reading *kcmping_baseline_rises(struct kcmping_baseline *baseline)
 {
@@ -256,7 +289,7 @@ struct kcmping_reading *kcmping_baseline_rises(struct kcmping_baseline *baseline
 
 	kcmping_baseline_await(baseline);
 	before = baseline->reading;
-	now = before ? read_if_there(baseline) : NULL;
+	now = before ? read_now(baseline) : NULL;
 	if (!now || now->count != before->count) {
 		kfree(now);
 		return NULL;

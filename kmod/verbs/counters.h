@@ -23,7 +23,9 @@ struct kcmping_baseline {
 	struct ib_device *ibdev;	/* set once, by the first thread to get there */
 	u32 index;			/* the device's, which a successor does not share */
 	u32 port;
-	struct mutex lock;		/* covers setting those three */
+	struct mutex lock;		/* covers setting those three, and the next two */
+	struct kcmping_reading *latest;
+	ktime_t latest_at;
 	struct work_struct work;
 	struct kcmping_reading *reading;
 };
