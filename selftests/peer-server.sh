@@ -296,7 +296,8 @@ silence_before_and_after_accepting()
 exit_in_mid_transfer()
 {
 	face "$1"
-	opened count=0
+	# A count is not paced, so it goes on although no MARK is answered.
+	opened count=1000000000
 	acknowledge 1
 	await progressed cli
 	reap "$PEER_PROCESS"
