@@ -244,11 +244,14 @@ void run_endlessly(const Options& options, Report& report)
 /// Without the repeats of a sweep that missed a gate at many sizes.
 std::vector<Run> distinct_verdicts(std::vector<Run> runs)
 {
-    const auto repeats = std::ranges::unique(runs, {}, [](const Run& run) {
+    const auto verdict = [](const Run& run) {
         return std::tuple(run.snapshot.text("peer.name"), run.snapshot.text("cm"),
                           run.failure ? run.failure->reason : "");
-    });
-    runs.erase(repeats.begin(), repeats.end());
+    };
+    const auto same = [&](const Run& one, const Run& next) {
+        return verdict(one) == verdict(next);
+    };
+    runs.erase(std::unique(runs.begin(), runs.end(), same), runs.end());
     return runs;
 }
 

@@ -169,7 +169,7 @@ std::string comparison_table(const Comparison& comparison, const std::vector<Run
             headings += heading(ends);
         }
     }
-    const std::string counters = counters_of(runs);
+    std::string counters = counters_of(runs);
     if (headings.empty())
         return counters;
     return headings + metrics_table(comparison) + sizes_line(runs) + attributes_table(comparison) +

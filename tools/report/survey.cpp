@@ -287,7 +287,7 @@ std::string name_of(const Test& test)
 
 std::string name_of(const Link& link)
 {
-    const std::string hosts = link.source.name + " -> " + link.destination.name;
+    std::string hosts = link.source.name + " -> " + link.destination.name;
     if (link.from.empty() && link.to.empty())
         return hosts;
     return fmt::format("{} ({}{}to {})", hosts, link.from, link.from.empty() ? "" : " ",

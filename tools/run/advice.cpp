@@ -108,7 +108,7 @@ std::string no_device_hint(const Options& options)
                    ? fmt::format("{0} is an interface, so give -I {0} in place of --device", device)
                    : "give --device one of this host's: " + join(devices, ", ");
     }
-    const std::string hint = device_hint(describe_rdma_addresses(), ethernet_interface());
+    std::string hint = device_hint(describe_rdma_addresses(), ethernet_interface());
     if (options.has("device") || options.has("device_port") || options.has("gid_index"))
         return "leave the choice of device and port to the address, or " + hint;
     return hint;
@@ -148,7 +148,7 @@ void advise(Run& run, const Options& options)
 {
     if (!run.failure || !run.failure->hint.empty())
         return;
-    if (const std::string hint = hint_here(run, options); !hint.empty())
+    if (std::string hint = hint_here(run, options); !hint.empty())
         run.failure->hint = bracket_hint(run, options) + hint;
 }
 

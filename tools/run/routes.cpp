@@ -21,11 +21,13 @@ std::vector<std::string> resolve_own_name(const std::string& name, int family)
     if (addresses.size() < 2)
         return addresses;
     const auto interfaces = rdma_interfaces();
-    std::ranges::stable_partition(addresses, [&interfaces](const std::string& address) {
-        return std::ranges::any_of(interfaces, [&address](const Netdev& netdev) {
-            return std::ranges::count(netdev.addresses, address.substr(0, address.find('%'))) > 0;
+    std::stable_partition(
+        addresses.begin(), addresses.end(), [&interfaces](const std::string& address) {
+            return std::ranges::any_of(interfaces, [&address](const Netdev& netdev) {
+                return std::ranges::count(netdev.addresses, address.substr(0, address.find('%'))) >
+                       0;
+            });
         });
-    });
     return addresses;
 }
 
