@@ -80,12 +80,13 @@ lookups_go_unanswered()
 }
 
 # With no source address, a client has no device until its lookup ends. This one has
-# hours of those ahead.
+# minutes of those ahead.
 a_device_goes_under_held_connections_during_a_lookup()
 {
 	owns_network
 	serve "$1"
-	start cli "cm=$1" source= workload=connect count=16384 hold=1 duration=1000 timeout=1
+	start cli "cm=$1" source= workload=connect count=600 hold=1 duration=1000 timeout=1 \
+		fault=delay_accept fault_delay=0.1
 	await reads cli state running
 	ip_returns "address delete $SERVER/24 dev veth1" "neighbour delete $SERVER dev veth0"
 	await lookups_go_unanswered
