@@ -248,7 +248,7 @@ prodding_does_not_put_off_the_timeout()
 {
 	silence DATA
 	fails timeout "${TO_IWARP[@]}" workload=connect count=1 timeout=3
-	has error.phase=finish
+	has error.phase=start
 	lift_filter
 }
 

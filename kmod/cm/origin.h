@@ -19,7 +19,6 @@ int kcmping_origin_check(const struct kcmping_cm_id *id, int ifindex,
 			 const struct ib_gid_attr *gid);
 
 /* rdma_defaults.c */
-int kcmping_cm_learn_defaults(struct kcmping_cm_params *params, struct kcmping_waiter *waiter,
-			      u64 timeout);
+int kcmping_cm_learn_defaults(struct kcmping_cm_params *params, struct kcmping_waiter *waiter);
 
 #endif

@@ -8,6 +8,9 @@
 #include "cm/origin.h"
 #include "cm/rdma_cm.h"
 
+/* No peer is waited for, so the user's timeout does not apply. This only bounds a lost event. */
+#define PROBE_NS (30ULL * NSEC_PER_SEC)
+
 struct probe {
 	struct rdma_cm_id *cm;
 	struct kcmping_waiter *waiter;
@@ -78,15 +81,13 @@ static int ask(struct probe *probe, struct kcmping_cm_params *params,
  * kcmping_cm_learn_defaults() - fill in the defaults of the port that a client will use
  * @params: of a run that has made no connection yet
  * @waiter: the calling thread's
- * @timeout: in nanoseconds
  *
  * Return: 0 or an errno. A stop, or a port that cannot be used, is no failure here:
  * the first connection meets it too, and can explain it.
  */
-int kcmping_cm_learn_defaults(struct kcmping_cm_params *params, struct kcmping_waiter *waiter,
-			      u64 timeout)
+int kcmping_cm_learn_defaults(struct kcmping_cm_params *params, struct kcmping_waiter *waiter)
 {
-	struct probe probe = { .waiter = waiter, .deadline = kcmping_deadline(timeout) };
+	struct probe probe = { .waiter = waiter, .deadline = kcmping_deadline(PROBE_NS) };
 	struct kcmping_error ignored = {};
 	struct kcmping_origin origin;
 	int ret;
@@ -97,5 +98,7 @@ int kcmping_cm_learn_defaults(struct kcmping_cm_params *params, struct kcmping_w
 
 	init_completion(&probe.step);
 	ret = ask(&probe, params, &origin);
-	return ret == -ECANCELED || ret == -ENODEV || ret == -EINVAL ? 0 : ret;
+	if (ret == -ECANCELED || ret == -ENODEV || ret == -EADDRNOTAVAIL || ret == -EINVAL)
+		return 0;
+	return ret;
 }

@@ -124,8 +124,7 @@ static void run_within(struct kcmping_run *run, struct kcmping_budget *budget)
 
 static int learn_defaults(struct kcmping_run *run)
 {
-	struct kcmping_settings *settings = &run->settings;
-	int ret = kcmping_cm_learn_defaults(&settings->cm, run->thread.waiter, settings->timeout);
+	int ret = kcmping_cm_learn_defaults(&run->settings.cm, run->thread.waiter);
 
 	if (ret)
 		kcmping_result_fail_call(&run->result, ret, "ask rdma_cm for the port's defaults");

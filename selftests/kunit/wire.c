@@ -29,7 +29,7 @@ static const struct kcmping_test largest = {
 	.fault_at	= KCMPING_MAX_FAULT_DELAY / NSEC_PER_USEC,
 	.fault_delay	= KCMPING_MAX_FAULT_DELAY,
 	.client_id	= 0x0123456789abcdef,
-	.connections	= U32_MAX,
+	.connections	= KCMPING_MAX_HELD,
 	.index		= KCMPING_MAX_THREADS - 1,
 	.endless	= true,
 	.held		= true,
@@ -139,7 +139,7 @@ static void one_step_past_any_limit_is_refused(struct kunit *test)
 	struct kcmping_test asked = largest;
 	u32 *const limited[] = {
 		&asked.size, &asked.window, &asked.chain, &asked.signal, &asked.max_inline,
-		&asked.offset, &asked.index,
+		&asked.offset, &asked.index, &asked.connections,
 	};
 	u32 *const choices[] = { &asked.wait, &asked.invalidate, &asked.fault };
 	int i;
