@@ -70,8 +70,9 @@ report_draws_the_matrix()
 	is "$status $err" "0 "
 	# Whether a link is also marked as slow is up to the host's load.
 	has "$out" "4 runs over 4 links. Every run passed"
-	grep -qE '^ +node2 198.18.0.2 +(SLOW )?[0-9.]+ Gbit/s' <<<"$out"
-	grep -qE '^ +node1 2001:db8:1::1 +- +(SLOW )?[0-9.]+ Gbit/s' <<<"$out"
+	# Each host has two addresses, and one row.
+	is "$(grep -cE '^ +node[12]( +(SLOW )?[0-9.]+ [kMG]bit/s){2}$' <<<"$out")" 2 ||
+		{ echo "$out" && false; }
 	has "$(<fabric.html)" node2
 }
 
