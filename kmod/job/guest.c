@@ -10,7 +10,7 @@
 
 static atomic64_t leaving_bytes;
 
-/* The memory of the guests, of any server, whose tests are over. It is about to be free. */
+/* The memory, of any server, that is about to be free: guests whose tests are over, and spares. */
 u64 kcmping_guests_leaving_bytes(void)
 {
 	return atomic64_read(&leaving_bytes);
@@ -50,8 +50,10 @@ struct kcmping_guest *kcmping_guest_get(struct kcmping_server *server,
 	struct kcmping_guest *guest;
 	int ret;
 
-	if (cycle && server->nr_spares)
+	if (cycle && server->nr_spares) {
+		atomic64_sub(KCMPING_THREAD_BYTES, &leaving_bytes);
 		return take_spare(server);
+	}
 
 	guest = kzalloc(sizeof(*guest), GFP_KERNEL);
 	if (!guest)
@@ -83,6 +85,7 @@ void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *gues
 	if (guest->thread.reusable && server->nr_spares < MAX_SPARES) {
 		list_add(&guest->node, &server->spares);
 		server->nr_spares++;
+		memory -= KCMPING_THREAD_BYTES;
 	} else {
 		kcmping_guest_discard(guest);
 	}
@@ -91,6 +94,8 @@ void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *gues
 
 void kcmping_guests_discard_spares(struct kcmping_server *server)
 {
-	while (server->nr_spares)
+	while (server->nr_spares) {
 		kcmping_guest_discard(take_spare(server));
+		atomic64_sub(KCMPING_THREAD_BYTES, &leaving_bytes);
+	}
 }
