@@ -13,6 +13,18 @@ has_queued()
 	[[ $(tc -s qdisc show dev veth0) != *"backlog 0b"* ]]
 }
 
+# A new qdisc drops packets while it is put in, so it comes before there are any.
+prepare_to_hold_packets()
+{
+	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
+}
+
+hold_packets()
+{
+	at_exit release_packets
+	tc qdisc change dev veth0 root tbf rate 8bit burst 1600 limit 1m
+}
+
 release_packets()
 {
 	tc qdisc delete dev veth0 root 2>/dev/null || true
@@ -22,10 +34,10 @@ release_packets()
 start_stuck_client()
 {
 	serve rdma_cm
+	prepare_to_hold_packets
 	start stuck interval=0.05
 	await progressed stuck
-	at_exit release_packets
-	tc qdisc add dev veth0 root tbf rate 8bit burst 1600 limit 1m
+	hold_packets
 	await has_queued
 }
 
@@ -73,10 +85,10 @@ a_slow_rmdir_holds_up_no_other_job()
 a_stuck_client_does_not_silence_its_server()
 {
 	serve rdma_cm max_clients=1 "address=$CLIENT"
+	prepare_to_hold_packets
 	start stuck "source=$SERVER" "address=$CLIENT" interval=0.05 timeout=1
 	await progressed stuck
-	at_exit release_packets
-	tc qdisc add dev veth0 root tbf rate 8bit burst 1600 limit 1m
+	hold_packets
 	finish stuck
 
 	await is_hanging_up
@@ -88,10 +100,11 @@ is_hanging_up()
 	grep -qs rxe_cleanup "/proc/$(pgrep -x kcmping/s0)/wchan"
 }
 
-# Each has its QP by then, and nothing else to do.
+# Each has its QP by then, and nothing else to do. On 6.12 the first MAD to fail ends QP1.
 has_sent_requests()
 {
-	(($(rdma resource show qp link rxe0/1 | grep -c 'RC state INIT') == 32))
+	rdma resource show qp link rxe0/1 |
+		awk '/RC state INIT/ { n++ } /GSI state ERR/ { dead = 1 } END { exit !(dead || n == 32) }'
 }
 
 # On 6.1 a MAD that cannot be output blocks those behind it. They all fail together once
@@ -102,7 +115,7 @@ ids_are_freed_after_mads_failed_together()
 
 	owns_network
 	at_exit delete_link rxe0
-	ip address add "$spare/32" dev veth0
+	ip address replace "$spare/32" dev veth0
 	serve "$1"
 	start held "cm=$1" workload=connect count=4 hold=1 duration=3600
 	await has_live 8 connections
