@@ -115,7 +115,7 @@ creating()
 listening()
 {
 	try_to srv run=1 || return 0
-	reads srv state listening
+	reads srv state listening || fail "the server is $(<"$JOBS/srv/state"): $(<"$JOBS/srv/result/message")"
 	OUTCOME=passed
 }
 

@@ -106,13 +106,13 @@ static int run_threads(struct kcmping_run *run, struct kcmping_claim *claim)
 	return ret;
 }
 
-static void run_within(struct kcmping_run *run, struct kcmping_budget *budget)
+static void run_within_budget(struct kcmping_run *run)
 {
 	struct kcmping_error err = {};
 	struct kcmping_claim claim;
 	int ret = 0;
 
-	kcmping_claim_init(&claim, &run->settings, budget);
+	kcmping_claim_init(&claim, &run->settings, run->budget);
 	if (kcmping_claim_threads(&claim, kcmping_settings_threads(&run->settings), &err))
 		kcmping_result_fail(&run->result, &err);
 	else
@@ -134,12 +134,8 @@ static int learn_defaults(struct kcmping_run *run)
 void kcmping_client_main(struct kcmping_thread *thread)
 {
 	struct kcmping_run *run = kcmping_run_of(thread);
-	struct kcmping_budget *budget = kcmping_budget_get(run->settings.budget);
 
-	if (!budget)
-		kcmping_result_fail_call(&run->result, -ENOMEM, "allocate a budget");
-	else if (!learn_defaults(run))
-		run_within(run, budget);
-	kcmping_budget_put(budget);
+	if (!learn_defaults(run))
+		run_within_budget(run);
 	kcmping_result_conclude(&run->result);
 }

@@ -93,6 +93,7 @@ static void release_run(struct kref *ref)
 {
 	struct counted_run *counted = container_of(ref, struct counted_run, ref);
 
+	kcmping_budget_put(counted->run.budget);
 	kcmping_result_destroy(&counted->run.result);
 	kvfree(counted);
 }
@@ -234,7 +235,9 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_b
 	bool server = run->settings.role == KCMPING_SERVER;
 	int ret;
 
+	run->budget = kcmping_budget_get(run->settings.budget);
 	ret = kcmping_result_init(&run->result, &run->settings, NULL) ?:
+	      (run->budget ? 0 : -ENOMEM) ?:
 	      kcmping_thread_create(&run->thread,
 				    server ? kcmping_server_main : kcmping_client_main,
 				    "%s", job->name);

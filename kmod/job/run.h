@@ -10,6 +10,7 @@ struct kcmping_run {
 	struct kcmping_settings settings;
 	struct kcmping_result result;
 	struct kcmping_thread thread;
+	struct kcmping_budget *budget;
 	struct kcmping_cm_listener *listener;
 };
 

@@ -51,17 +51,12 @@ void kcmping_server_main(struct kcmping_thread *thread)
 	INIT_LIST_HEAD(&server.sessions);
 	INIT_LIST_HEAD(&server.spares);
 	init_llist_head(&server.ended);
-	server.budget = kcmping_budget_get(run->settings.budget);
-	if (server.budget)
-		serve(&server, &err);
-	else
-		kcmping_fail_call(&err, -ENOMEM, "allocate a budget");
+	serve(&server, &err);
 	kcmping_result_fail(&run->result, &err);
 
 	/* Busy guests would hold up the rejects that unlistening waits for. */
 	kcmping_sessions_stop(&server);
 	kcmping_cm_unlisten(run->listener);
 	kcmping_sessions_end(&server);
-	kcmping_budget_put(server.budget);
 	kcmping_result_conclude(&run->result);
 }

@@ -14,7 +14,6 @@ struct kcmping_server {
 	u32 nr_sessions;
 	u32 nr_seated;
 	u32 next_place;			/* threads take the CPUs in turn */
-	struct kcmping_budget *budget;
 	ktime_t rests_until;		/* no request waits for room before then */
 	bool done;			/* once: its client has been served */
 	struct list_head spares;	/* guests between two connections */

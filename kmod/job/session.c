@@ -41,7 +41,7 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 	session->more = request->test.more;
 	session->expected = request->test.connections;
 	INIT_LIST_HEAD(&session->guests);
-	kcmping_claim_init(&session->claim, &server->run->settings, server->budget);
+	kcmping_claim_init(&session->claim, &server->run->settings, server->run->budget);
 	kcmping_result_init(&session->result, &server->run->settings, &server->run->result);
 	kcmping_result_describe(&session->result, &request->info, &request->test);
 	kcmping_result_open_client(&session->result);
