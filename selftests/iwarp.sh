@@ -215,6 +215,27 @@ a_quiet_client_is_heard()
 	has state=passed
 }
 
+schedule_workers()
+{
+	local pid
+
+	for pid in $(pgrep '^(kworker|siw_tx)'); do
+		chrt "$@" "$pid" 2>/dev/null || true
+	done
+}
+
+# The same for a client that never prods, and cannot ask for a late accept.
+rping_is_heard()
+{
+	preempt_on_one_cpu
+	serve rdma_cm
+	at_exit schedule_workers --other --pid 0
+	schedule_workers --fifo --pid 60
+	for _ in {1..4}; do
+		timeout 25 chrt --fifo 55 rping -c -C 1 -a "$IWARP" -p "${PORT[rdma_cm]}"
+	done
+}
+
 # silence SYN|MPA|DATA: what the server never hears
 silence()
 {
@@ -328,6 +349,7 @@ run_cases \
 	listener_is_destroyed_with_requests_pending \
 	'a_quiet_client_is_heard workload=connect count=1 hold=1' \
 	'a_quiet_client_is_heard workload=reg' \
+	rping_is_heard \
 	'silent_peer_obeys_the_timeout '{SYN,MPA} \
 	prodding_does_not_put_off_the_timeout \
 	'silent_peer_obeys_a_cancel '{SYN,MPA} \

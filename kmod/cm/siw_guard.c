@@ -10,6 +10,9 @@
  * So a netfilter hook lets only a whole MPA request complete a handshake, holds back a
  * close until siw has accepted, and admits nobody while the listener is going. A health
  * check or a port scan finds the port open, and siw never hears of it.
+ *
+ * siw also sends its MPA reply before it gives the socket to the QP, and overlooks a
+ * message that arrives in between. The hook holds that back too.
  */
 
 #include <linux/delay.h>
@@ -28,7 +31,7 @@
 
 /* RFC 5044 */
 #define MPA_KEY			"MPA ID Req Frame"
-#define MPA_MAX_PRIVATE		512
+#define MPA_MAX_REQUEST		(sizeof(struct mpa_request) + 512)
 
 struct mpa_request {
 	char key[sizeof(MPA_KEY) - 1];
@@ -215,8 +218,7 @@ static unsigned int screen_handshake(struct kcmping_siw_guard *guard, const stru
 
 	if (!position && is_mpa_request(seg))
 		return admit(guard, inet_reqsk(request)->rsk_listener);
-	if (position <= sizeof(struct mpa_request) + MPA_MAX_PRIVATE + 1 &&
-	    (closes(seg) || payload_len(seg) > 0))
+	if (position <= MPA_MAX_REQUEST + 1 && (closes(seg) || payload_len(seg) > 0))
 		tcp_abort(request, ECONNRESET);
 	return NF_DROP;
 }
@@ -230,13 +232,30 @@ static bool takes_cookies(const struct sock *listener)
 #endif
 }
 
+static bool may_be_first_message(const struct segment *seg, const struct sock *sk)
+{
+	return sk->sk_state == TCP_ESTABLISHED && payload_len(seg) > 0 &&
+	       READ_ONCE(tcp_sk(sk)->bytes_received) <= MPA_MAX_REQUEST && !is_mpa_request(seg);
+}
+
+/* A socket has its listener's pointer until siw accepts it, and its callback until a QP has it. */
+static bool comes_too_soon(const struct segment *seg, const struct sock *sk,
+			   const struct sock *listener)
+{
+	if (closes(seg))
+		return READ_ONCE(sk->sk_user_data) == READ_ONCE(listener->sk_user_data);
+	return READ_ONCE(sk->sk_data_ready) == READ_ONCE(listener->sk_data_ready);
+}
+
 /* @sk is the segment's own socket, if TCP has one. */
 static unsigned int screen(const struct segment *seg, struct sock *sk)
 {
 	struct kcmping_siw_guard *guard;
 	struct sock *listener;
 
-	if (sk && (sk->sk_state == TCP_TIME_WAIT || (sk_fullsock(sk) && !closes(seg))))
+	if (sk && sk->sk_state == TCP_TIME_WAIT)
+		return NF_ACCEPT;
+	if (sk && sk_fullsock(sk) && !closes(seg) && !may_be_first_message(seg, sk))
 		return NF_ACCEPT;
 
 	listener = find_listener(seg);
@@ -245,8 +264,7 @@ static unsigned int screen(const struct segment *seg, struct sock *sk)
 		return NF_ACCEPT;
 
 	if (sk && sk_fullsock(sk))
-		return READ_ONCE(sk->sk_user_data) == READ_ONCE(listener->sk_user_data) ?
-		       NF_DROP : NF_ACCEPT;
+		return comes_too_soon(seg, sk, listener) ? NF_DROP : NF_ACCEPT;
 	if (sk)
 		return screen_handshake(guard, seg, sk);
 
