@@ -13,6 +13,7 @@
 
 #define JOBS "/sys/kernel/config/kcmping"
 #define LIVE "/sys/kernel/kcmping/live"
+#define REAPER "/sys/kernel/kcmping/reaper"
 
 /* A CM retries for over a minute, so a stop that waits for its peer takes longer than this. */
 #define STOP_PATIENCE 45
@@ -87,7 +88,20 @@ bool job_start(struct job *job)
 	return store(job, "run", "1", EIO);
 }
 
-/* Return how long it took. */
+static bool is_left_over(const struct job *job)
+{
+	char *rest, *line, name[sizeof(job->name)];
+	struct page page;
+
+	if (!read_file(REAPER, page.text, sizeof(page.text)))
+		die_errno("cannot read " REAPER);
+	for (rest = page.text; (line = strsep(&rest, "\n"));)
+		if (sscanf(line, "job %*u %31s", name) == 1 && !strcmp(name, job->name))
+			return true;
+	return false;
+}
+
+/* Return how long it took, with any time that the reaper needed for the job's threads. */
 double job_end(struct job *job, enum how how)
 {
 	watch(STOP_PATIENCE, "the %s of %s with%s", how_names[how], job->name, job->settings);
@@ -95,6 +109,8 @@ double job_end(struct job *job, enum how how)
 		store(job, "run", "0", 0);
 	else if (rmdir(path_of(job, "").text))
 		die_errno("cannot remove %s", job->name);
+	while (is_left_over(job))
+		usleep(10000);
 	job->exists = how == STOP;
 	return unwatch();
 }
