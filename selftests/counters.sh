@@ -79,11 +79,6 @@ nothing_is_claimed_of_siw()
 	expect summary "$OUT" "*siw0: the device has none*server's siw0: the device has none*"
 }
 
-rping_listens()
-{
-	[[ $(rdma resource show cm_id) == *LISTEN*rping* ]]
-}
-
 nothing_is_claimed_of_rping()
 {
 	background rping -s -a "$SERVER" -p 7200

@@ -157,6 +157,11 @@ reads()
 	[[ $value == $3 ]]
 }
 
+rping_listens()
+{
+	[[ $(rdma resource show cm_id) == *LISTEN*rping* ]]
+}
+
 is_listening()
 {
 	[[ -d $JOBS/$1 ]] && reads "$1" state listening

@@ -96,11 +96,6 @@ rping_client_passes()
 	has state=passed ops=20 bytes=40000 peer_cm=
 }
 
-rping_listens()
-{
-	[[ $(rdma resource show cm_id) == *LISTEN*rping* ]]
-}
-
 rping_server_passes()
 {
 	background rping -s -a "$2" -p 7200

@@ -78,6 +78,12 @@ void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex)
 		addr->v6.sin6_scope_id = ifindex;
 }
 
+/* The index of a link-local address's interface, or 0. */
+int kcmping_addr_scope(const union kcmping_addr *addr)
+{
+	return kcmping_addr_is_link_local(addr) ? addr->v6.sin6_scope_id : 0;
+}
+
 static bool walk_v4(struct net_device *ndev, kcmping_addr_fn *fn, void *data)
 {
 	const struct in_device *in = __in_dev_get_rcu(ndev);
@@ -146,7 +152,7 @@ bool kcmping_addr_is_on(const union kcmping_addr *addr, int ifindex)
 int kcmping_addr_ifindex(const union kcmping_addr *addr)
 {
 	struct rdma_dev_addr found = { .net = &init_net };
-	int scope = kcmping_addr_is_link_local(addr) ? addr->v6.sin6_scope_id : 0;
+	int scope = kcmping_addr_scope(addr);
 
 	if (scope)
 		return kcmping_addr_is_on(addr, scope) ? scope : 0;

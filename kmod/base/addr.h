@@ -34,6 +34,7 @@ void kcmping_addr_from_ip6(union kcmping_addr *addr, const struct in6_addr *ip);
 bool kcmping_addr_same_ip(const union kcmping_addr *a, const union kcmping_addr *b);
 bool kcmping_addr_is_any(const union kcmping_addr *addr);
 bool kcmping_addr_is_link_local(const union kcmping_addr *addr);
+int kcmping_addr_scope(const union kcmping_addr *addr);
 void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex);
 
 typedef bool kcmping_addr_fn(struct net_device *ndev, const union kcmping_addr *addr, void *data);

@@ -236,8 +236,7 @@ int kcmping_gid_fail(const struct kcmping_cm_params *params,
 int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_addr *dev_addr)
 {
 	*dev_addr = (struct rdma_dev_addr) { .net = &init_net };
-	if (kcmping_addr_is_link_local(addr))
-		dev_addr->bound_dev_if = addr->v6.sin6_scope_id;
+	dev_addr->bound_dev_if = kcmping_addr_scope(addr);
 	return kcmping_addr_is_any(addr) ? 0 : rdma_translate_ip(&addr->sa, dev_addr);
 }
 

@@ -13,6 +13,7 @@
 #include "base/hop.h"
 #include "cm/gid.h"
 #include "cm/origin.h"
+#include "cm/siw_guard.h"
 
 /* How near a candidate came, the nearest last. */
 enum fit {
@@ -41,11 +42,6 @@ struct search {
 	bool ambiguous;			/* more than one interface fits */
 };
 
-static int scope_of(const union kcmping_addr *addr)
-{
-	return kcmping_addr_is_link_local(addr) ? addr->v6.sin6_scope_id : 0;
-}
-
 static bool names_a_port(const struct kcmping_cm_params *params)
 {
 	return params->device[0] || params->device_port != KCMPING_AUTO ||
@@ -55,7 +51,7 @@ static bool names_a_port(const struct kcmping_cm_params *params)
 static bool has_hints(const struct kcmping_cm_params *params)
 {
 	return !kcmping_addr_is_any(&params->source) || params->interface[0] ||
-	       scope_of(&params->address) || names_a_port(params);
+	       kcmping_addr_scope(&params->address) || names_a_port(params);
 }
 
 static bool is_within(struct net_device *ndev, const struct net_device *within)
@@ -66,12 +62,13 @@ static bool is_within(struct net_device *ndev, const struct net_device *within)
 static int narrow_to_scope(struct search *search, const union kcmping_addr *addr,
 			   struct kcmping_error *err)
 {
+	const union kcmping_addr *source = &search->params->source;
 	struct net_device *ndev;
 
-	if (!scope_of(addr))
+	if (!kcmping_addr_scope(addr))
 		return 0;
 
-	ndev = dev_get_by_index_rcu(&init_net, scope_of(addr));
+	ndev = dev_get_by_index_rcu(&init_net, kcmping_addr_scope(addr));
 	if (!ndev)
 		return kcmping_fail(err, KCMPING_NO_DEVICE, "the interface of %pISc has gone",
 				    addr);
@@ -79,7 +76,7 @@ static int narrow_to_scope(struct search *search, const union kcmping_addr *addr
 		return kcmping_fail(err, KCMPING_BAD_ADDRESS,
 				    "the scope of %pISc%%%s conflicts with %s, %s", addr,
 				    ndev->name, search->within->name,
-				    scope_of(&search->params->source) == search->within->ifindex ?
+				    kcmping_addr_scope(source) == search->within->ifindex ?
 				    "the scope of the source" : "the interface asked for");
 	search->within = ndev;
 	return 0;
@@ -129,7 +126,7 @@ static enum fit judge(const struct search *search, struct candidate *new)
 		return NO_GID;
 
 	new->roce = rdma_protocol_roce(gid->device, gid->port_num);
-	if (gid->device->ops.driver_id == RDMA_DRIVER_SIW)
+	if (kcmping_is_siw(gid->device))
 		follow_tcp(search, new);
 	kcmping_ib_put_gid(gid);
 	kcmping_hold_release(&hold);
@@ -230,7 +227,7 @@ static int fail_source(const struct search *search, struct kcmping_error *err)
 	union kcmping_addr anywhere = *source;
 	struct net_device *owner;
 
-	if (scope_of(source))
+	if (kcmping_addr_scope(source))
 		anywhere.v6.sin6_scope_id = 0;
 	owner = dev_get_by_index_rcu(&init_net, kcmping_addr_ifindex(&anywhere));
 	if (owner && search->within)

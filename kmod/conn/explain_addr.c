@@ -7,7 +7,7 @@
 /* The route that the address lookup has taken, unless it has changed since. */
 static int find_hop(const struct kcmping_cm_id *id, struct kcmping_hop *hop)
 {
-	int scope = kcmping_addr_is_link_local(&id->peer) ? id->peer.v6.sin6_scope_id : 0;
+	int scope = kcmping_addr_scope(&id->peer);
 
 	return kcmping_hop_find(hop, &id->local, &id->peer, id->ifindex ?: scope);
 }
