@@ -36,7 +36,7 @@ TEST_PROGS += hardware.sh
 DEBUG_PROGS := kunit.sh
 DEBUG_PROGS += nomem.sh
 
-TEST_FILES := lib.sh net-setup.sh system.sh packets.sh peer-lib.sh ib-lib.sh ib-setup.sh
+TEST_FILES := lib net-setup.sh ib-setup.sh
 
 OUTPUT ?= $(CURDIR)
 CFLAGS += -O2 -g -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE=

@@ -3,8 +3,8 @@
 #
 # The configfs interface, misused: bad values, races and the wrong user.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 PROGRAM=${KCMPING_TEST_BIN:-$HERE}/test-attrs
 

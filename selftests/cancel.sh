@@ -4,10 +4,10 @@
 # A job can be stopped in every state without waiting for its peer, and a server
 # tells a client that has vanished from one that is only quiet.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
-# shellcheck source=selftests/system.sh
-source "$HERE/system.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/system.sh
+source "$HERE/lib/system.sh"
 
 # The CM would retry for over a minute, so the deadline has to be short of that.
 removes_promptly()
@@ -15,7 +15,7 @@ removes_promptly()
 	timeout 30 rmdir "$JOBS/$1" || fail "rmdir $1 is waiting for something"
 }
 
-# The states are listed in soak/scene.c.
+# The states are listed in cancel-states/scene.c.
 in_every_state()
 {
 	"${KCMPING_TEST_BIN:-$HERE}/cancel-states" "$1"

@@ -3,8 +3,8 @@
 #
 # kcmping compare on real rounds. Its statistics are tested in tools/tests.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 # On RoCE, rdma_cm hands its route to a workqueue, and ib_cm only fills in a record.
 the_cheaper_route_is_found()

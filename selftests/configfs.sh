@@ -3,8 +3,8 @@
 #
 # The configfs interface, with no tool: values, refusals and a job's life.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 # takes FILE TEXT SHOWN
 takes()

@@ -3,8 +3,8 @@
 #
 # Whole connections: the connect workload, the timeline and its tracepoint.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 DIALLING='resolve_addr addr_resolved resolve_route route_resolved qp_init req_sent'
 
@@ -208,11 +208,6 @@ finish_sent report_received dreq_sent drep_received"
 	done
 }
 
-rping_listens()
-{
-	[[ $(rdma resource show cm_id) == *LISTEN*rping* ]]
-}
-
 timeline_of_a_foreign_peer_is_local()
 {
 	background rping -s -a "$SERVER" -p 7200
@@ -247,7 +242,7 @@ ladder_shows_both_ends()
 	expect ladder "$OUT" '*<-- REP --*rep_sent*rep_received*dreq_sent*drep_received*'
 }
 
-# rdma_cm would free the other under a REQ: see soak/kernel-faults/closing-listener.c.
+# rdma_cm would free the other under a REQ: see kernel-faults/closing-listener.c.
 one_id_of_a_wildcard_takes_every_req()
 {
 	trace rdma_cma/cm_req_handler

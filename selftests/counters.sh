@@ -4,8 +4,8 @@
 # A result has the retries and errors of both ends' devices and CMs, and the RNR
 # settings that were in effect.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 # ib_cm can be told to repeat its messages, and the server's, within a second.
 HASTY=(cm=ib_cm cm_timeout=16)

@@ -4,8 +4,8 @@
 # lat, bw and reg: every operation, size, direction, wait mode and way of
 # registering. All but a few cases alternate between the two CMs.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 MiB=$((1 << 20))
 declare -A OPS=([rxe]="send write read atomic" [siw]="send write read")

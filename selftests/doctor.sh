@@ -4,8 +4,8 @@
 # kcmping doctor and --version, and what the tool says of a module that the
 # kernel refuses. tools/tests/doctor_test.cpp has the cases that need no kernel.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 SIG_ENFORCE=/sys/module/module/parameters/sig_enforce
 

@@ -3,8 +3,8 @@
 #
 # Failures in plain words: each has its own reason, phase, message and advice.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 # both_fail REASON PHASE MESSAGE KEY=VALUE...
 both_fail()

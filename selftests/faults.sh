@@ -3,8 +3,8 @@
 #
 # Faults on request, and what a client can choose by hand.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 # in_every_pairing KEY=VALUE...: start them all
 in_every_pairing()

@@ -4,8 +4,8 @@
 # What people type into the kcmping command has the effect that they mean, and
 # its advice works when it is followed.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 # name_hosts LINE...: they are /etc/hosts to the tool
 name_hosts()

@@ -12,8 +12,8 @@
 #
 # With no peer it is its own, on the network of net-setup.sh.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 JOB=selftest-$$
 # shellcheck disable=SC2034 # for run_cases

@@ -3,10 +3,10 @@
 #
 # Devices, ports and addresses that go away under jobs, and modules that were never there.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
-# shellcheck source=selftests/system.sh
-source "$HERE/system.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
+# shellcheck source=selftests/lib/system.sh
+source "$HERE/lib/system.sh"
 
 ends_with_device_removed()
 {
@@ -18,7 +18,7 @@ ends_with_device_removed()
 	done
 }
 
-# The states are listed in soak/scene.c.
+# The states are listed in cancel-states/scene.c.
 devices_go_under_jobs_in_every_state()
 {
 	owns_network

@@ -4,8 +4,8 @@
 # Path queries that fail, recover or are cut short. KCMPING_SA_ROUNDS is how many
 # cancels, and how many unplugs.
 
-# shellcheck source=selftests/ib-lib.sh
-source "${0%/*}/ib-lib.sh"
+# shellcheck source=selftests/lib/ib.sh
+source "${0%/*}/lib/ib.sh"
 
 ROUNDS=${KCMPING_SA_ROUNDS:-3}
 

@@ -3,8 +3,8 @@
 #
 # Native InfiniBand under OpenSM: paths, workloads, COMM_EST and faults on the link.
 
-# shellcheck source=selftests/ib-lib.sh
-source "${0%/*}/ib-lib.sh"
+# shellcheck source=selftests/lib/ib.sh
+source "${0%/*}/lib/ib.sh"
 
 both_ports_are_active()
 {

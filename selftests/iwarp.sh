@@ -3,8 +3,8 @@
 #
 # iWARP: refusals, listeners under strain, and TCP peers that stay silent.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 TO_IWARP=(source= "address=$IWARP")
 TO_SERVER="ip daddr $IWARP tcp dport ${PORT[rdma_cm]}"

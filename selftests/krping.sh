@@ -4,8 +4,8 @@
 # kcmping krping, at both ends. tools/tests/krping_test.cpp checks what each
 # option is translated to; these check that the result runs.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 # server OPTIONS: in the background; sets JOB
 server()

@@ -4,8 +4,8 @@
 # What a crowd, a greedy client or another user can make the module do. The words
 # of each refusal are tested in errors.sh.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 has_an_answer()
 {

@@ -3,10 +3,10 @@
 #
 # What a listener takes, what it refuses, and what it survives.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
-# shellcheck source=selftests/system.sh
-source "$HERE/system.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/system.sh
+source "$HERE/lib/system.sh"
 
 IWARP6=2001:db8:1::1
 TO_IWARP=(source= "address=$IWARP" count=1)

@@ -4,8 +4,8 @@
 # A bad network: CM messages that are lost, repeated or overtaken. Retries take
 # seconds, so each case runs all its pairings of CMs at once.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 lanes_for_each_message()
 {

@@ -4,8 +4,8 @@
 # Memory limits: what is charged covers what the kernel really spends, and no
 # charge passes a limit.
 
-# shellcheck source=selftests/ib-lib.sh
-source "${0%/*}/ib-lib.sh"
+# shellcheck source=selftests/lib/ib.sh
+source "${0%/*}/lib/ib.sh"
 
 LIMIT_KIB=$((24 * 1024))
 

@@ -9,8 +9,8 @@
 # that would use up the rest. What it let through is therefore the space at which
 # the allocation before that one fails, and so a sweep goes from last to first.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 MODE=${KCMPING_NOMEM:-1}
 FAULTS=/sys/kernel/debug

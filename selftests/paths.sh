@@ -3,8 +3,8 @@
 #
 # Both CMs take the path that was asked for, and the same one, or say why they cannot.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 ON_VLAN=(198.19.0.1 198.19.0.2)
 LINK_LOCAL=(fe80::a:1 fe80::a:2)

@@ -3,8 +3,8 @@
 #
 # A server that misbehaves. The client says what it did, and can run again.
 
-# shellcheck source=selftests/peer-lib.sh
-source "${0%/*}/peer-lib.sh"
+# shellcheck source=selftests/lib/peer.sh
+source "${0%/*}/lib/peer.sh"
 
 PEER_PORT=7180
 NO_PING='00*16'

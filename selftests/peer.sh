@@ -3,8 +3,8 @@
 #
 # A client that misbehaves. The server says what it did, and serves the next.
 
-# shellcheck source=selftests/peer-lib.sh
-source "${0%/*}/peer-lib.sh"
+# shellcheck source=selftests/lib/peer.sh
+source "${0%/*}/lib/peer.sh"
 
 # face TRANSPORT [KEY=VALUE]...: a server, and a peer to be its client
 face()

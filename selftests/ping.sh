@@ -3,8 +3,8 @@
 #
 # Ping: every pairing of CMs, rping on either end, and damaged data.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 thousand_pings_pass()
 {

@@ -3,10 +3,10 @@
 #
 # A stop returns even if the kernel will not let go, and holds up nothing else.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
-# shellcheck source=selftests/system.sh
-source "$HERE/system.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/system.sh
+source "$HERE/lib/system.sh"
 
 has_queued()
 {

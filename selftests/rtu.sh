@@ -4,8 +4,8 @@
 # Data before "established": the client is connected and sending while every
 # RTU is lost.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 drop_every_rtu()
 {

@@ -4,10 +4,10 @@
 # A few seconds of the soak, with an upset every few cancellations. KCMPING_SEED
 # picks other choices; scripts/soak runs it at length.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
-# shellcheck source=selftests/system.sh
-source "$HERE/system.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
+# shellcheck source=selftests/lib/system.sh
+source "$HERE/lib/system.sh"
 
 random_jobs_end_cleanly()
 {

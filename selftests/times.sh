@@ -4,8 +4,8 @@
 # Runs keep their time. A busy host can make any run late, so these look at what
 # was posted: a link of a known rate needs a known time to carry it.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 SECOND=1000000000
 

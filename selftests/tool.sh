@@ -4,8 +4,8 @@
 # The kcmping command: its exit statuses and output, and that it never leaves a
 # job behind. What needs no kernel is tested in tools/tests.
 
-# shellcheck source=selftests/lib.sh
-source "${0%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${0%/*}/lib/common.sh"
 
 # spawn NAME ARG...: kcmping in the background, where it starts with SIGINT ignored
 spawn()

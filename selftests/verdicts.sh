@@ -3,8 +3,8 @@
 #
 # Both ends of a run that is cut short give verdicts that agree.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 declare -A RUN=(
 	[ping]='workload=ping interval=60'

@@ -15,8 +15,13 @@ lint_checkpatch()
 	checkpatch=("$kernel/checkpatch/checkpatch.pl" --no-tree --strict --quiet --terse
 		    --no-summary --show-types --ignore MACRO_ARG_REUSE --file)
 
+	# checkpatch leaves a cache of CamelCase names in the directory that it runs in.
+	mkdir -p "$BUILD/lint/checkpatch"
+	cd "$BUILD/lint/checkpatch" || return
+	ln -sf "$ROOT/kmod" "$ROOT/selftests" .
+
 	for dir in kmod $(test_modules); do
-		sources "$dir" -name '*.[ch]' ! -name '*trace.h' ! -path kmod/conn/wait.c
+		sources "$dir/" -name '*.[ch]' ! -name '*trace.h' ! -path kmod/conn/wait.c
 	done | in_parallel -n 4 "${checkpatch[@]}" || status=1
 	# The one place that polls; it says why nothing but yield() will do.
 	"${checkpatch[@]}" --ignore YIELD kmod/conn/wait.c || status=1
@@ -24,7 +29,7 @@ lint_checkpatch()
 	while read -r file; do
 		"${checkpatch[@]}" --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT,COMPLEX_MACRO \
 			--ignore SPACING,TRAILING_SEMICOLON "$file" || status=1
-	done < <(find kmod -name '*trace.h')
+	done < <(find kmod/ -name '*trace.h')
 	return $status
 }
 

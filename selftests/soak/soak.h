@@ -4,8 +4,8 @@
 
 /* Shared by the files of random-jobs. */
 
-#include "dice.h"
-#include "net.h"
+#include "../lib/dice.h"
+#include "../lib/net.h"
 
 #define MAX_CLIENTS 3
 
@@ -20,7 +20,7 @@ enum cause {
 	NO_CLIENT	= 1 << 6,
 	PACKETS_LOST	= 1 << 7,
 	DEVICE_REMOVED	= 1 << 8,
-	PER_IO_ON_RXE	= 1 << 9,	/* see kernel-faults/rxe-replay.c */
+	PER_IO_ON_RXE	= 1 << 9,	/* see ../kernel-faults/rxe-replay.c */
 };
 
 struct actor {

@@ -37,7 +37,7 @@ static bool is_excused(const struct actor *actor, const char *reason, const char
 {
 	if (!strcmp(reason, "protocol") && strcmp(phase, "connect"))
 		return false;
-	/* See kernel-faults/siw-lost-reply.sh. */
+	/* See ../kernel-faults/siw-lost-reply.sh. */
 	if (actor->transport == IWARP && causes & HASTY && causes & PACKETS_LOST &&
 	    !strcmp(reason, "rejected"))
 		return true;

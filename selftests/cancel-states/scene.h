@@ -2,7 +2,7 @@
 #ifndef SOAK_SCENE_H
 #define SOAK_SCENE_H
 
-#include "net.h"
+#include "../lib/net.h"
 
 /* A state that a client and its server reach and then stay in. */
 struct scene {

@@ -5,7 +5,7 @@
  * and cma_ib_handler() locks an id that has been freed. For KASAN to report it, take
  * ib_cm's fix out of scripts/kernel.d/debug-fixes.sh first. It takes two minutes.
  *
- *	cc -o build/cm-timeout selftests/soak/kernel-faults/cm-timeout.c -lrdmacm
+ *	cc -o build/cm-timeout selftests/kernel-faults/cm-timeout.c -lrdmacm
  *	scripts/vm --kernel debug -- taskset 1 chrt 1 build/cm-timeout
  */
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dice.h"
+#include "../lib/dice.h"
 #include "scene.h"
 
 #define FIRST_PORT	7500

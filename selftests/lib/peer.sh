@@ -1,14 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Driving the test peer (see peer/main.c), and what it may say. The
+# Driving the test peer (see ../peer/main.c), and what it may say. The
 # layouts here are not taken from the module's headers, so they also notice an
 # accidental change to the wire format.
 
 # shellcheck disable=SC2034 # for the tests that source this
 
-# shellcheck source=selftests/lib.sh
-source "${BASH_SOURCE[0]%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${BASH_SOURCE[0]%/*}/common.sh"
 
 MAGIC=6b636d70
 HEADER=${MAGIC}0100

@@ -3,8 +3,8 @@
 #
 # What the tests on the software InfiniBand subnet share.
 
-# shellcheck source=selftests/packets.sh
-source "${0%/*}/packets.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${BASH_SOURCE[0]%/*}/packets.sh"
 # shellcheck source=selftests/ib-setup.sh
 source "$HERE/ib-setup.sh"
 

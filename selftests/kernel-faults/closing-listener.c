@@ -10,7 +10,7 @@
  * freeing it, so its client times out. And a socket that is still in its handshake
  * keeps a pointer to the freed listener, which siw_cm_llp_error_report() follows.
  *
- *	cc -o build/closing-listener selftests/soak/kernel-faults/closing-listener.c -lrdmacm
+ *	cc -o build/closing-listener selftests/kernel-faults/closing-listener.c -lrdmacm
  *	scripts/vm --kernel debug -- build/closing-listener ADDRESS
  */
 

@@ -4,7 +4,7 @@
  * the local operations behind the lost packet, and the second time they fail.
  * REG_MR and LOCAL_INV are not open to user space, so this binds a memory window.
  *
- *	cc -o build/rxe-replay selftests/soak/kernel-faults/rxe-replay.c -libverbs
+ *	cc -o build/rxe-replay selftests/kernel-faults/rxe-replay.c -libverbs
  *	scripts/vm -- build/rxe-replay
  */
 

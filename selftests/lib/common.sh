@@ -17,7 +17,7 @@ IWARP=198.51.100.1
 JOBS=/sys/kernel/config/kcmping
 STATUS=/sys/kernel/kcmping
 TRACING=/sys/kernel/tracing
-HERE=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
+HERE=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 CMS=(rdma_cm ib_cm)
 declare -A PORT=([rdma_cm]=7174 [ib_cm]=7175)
 

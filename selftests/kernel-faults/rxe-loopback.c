@@ -6,7 +6,7 @@
  * item delivers, and can be preempted for as long as a destroy takes. For KASAN to
  * report them, take rxe's fixes out of scripts/kernel.d/debug-fixes.sh first.
  *
- *	cc -o build/rxe-loopback selftests/soak/kernel-faults/rxe-loopback.c -libverbs
+ *	cc -o build/rxe-loopback selftests/kernel-faults/rxe-loopback.c -libverbs
  *	scripts/vm --kernel debug -- taskset 1 chrt 1 build/rxe-loopback
  */
 

@@ -6,8 +6,8 @@
 
 # shellcheck disable=SC2034 # for the tests that source this
 
-# shellcheck source=selftests/lib.sh
-source "${BASH_SOURCE[0]%/*}/lib.sh"
+# shellcheck source=selftests/lib/common.sh
+source "${BASH_SOURCE[0]%/*}/common.sh"
 
 # CLIENT-SERVER
 PAIRINGS=({rdma_cm,ib_cm}-{rdma_cm,ib_cm})

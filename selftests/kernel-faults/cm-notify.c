@@ -4,7 +4,7 @@
  * REP. If a DREQ is handled before that runs, nothing does, and destroying the id
  * waits until the REP's retries are used up. It needs two CPUs.
  *
- *	cc -o build/cm-notify selftests/soak/kernel-faults/cm-notify.c -lrdmacm -libverbs
+ *	cc -o build/cm-notify selftests/kernel-faults/cm-notify.c -lrdmacm -libverbs
  *	scripts/vm -- build/cm-notify
  */
 

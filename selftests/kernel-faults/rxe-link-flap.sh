@@ -19,6 +19,6 @@ rmmod kcmping
 ping_once 7001 before
 ip link set veth0 down
 # This brings the link up again, and waits for its GIDs.
-"${0%/*}/../../net-setup.sh"
+"${0%/*}/../net-setup.sh"
 ping_once 7002 after
 rdma resource show qp

@@ -5,7 +5,7 @@
  * then moves that index by one and is itself left unsent, so ib_destroy_cm_id() waits
  * for a DREQ that never completes. Enough further MADs let the index catch up.
  *
- *	cc -o build/rxe-link-down selftests/soak/kernel-faults/rxe-link-down.c -lrdmacm
+ *	cc -o build/rxe-link-down selftests/kernel-faults/rxe-link-down.c -lrdmacm
  *	scripts/vm --kernel 6.1 -- build/rxe-link-down
  */
 
