@@ -24,7 +24,7 @@ install-module: module
 	@scripts/install module build/host/kcmping.ko
 
 install-tool: tool
-	@scripts/install tool build/bin/kcmping
+	@scripts/install tool build/bin
 
 install-selftests:
 	@scripts/build selftests
@@ -66,7 +66,7 @@ help:
 	@echo 'For this machine:'
 	@echo '  make          the module and the tool'
 	@echo '  make module   build/host/kcmping.ko, for the kernel in KDIR (the running one)'
-	@echo '  make tool     build/bin/kcmping'
+	@echo '  make tool     build/bin/kcmping and kcmping-report'
 	@echo '  make install  both of them [DESTDIR=] [PREFIX=/usr/local] [SIGN_KEY= SIGN_CERT=]'
 	@echo '                also install-module, install-tool, install-selftests and uninstall'
 	@echo '  make deb      kcmping-dkms and kcmping-tools, in build/deb'

@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Library headers take most of the compiler's time, so files share them. Names must be unique.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files as one")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+# kcmping looks for kcmping-report in its own directory.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 set(version_header "${PROJECT_SOURCE_DIR}/../kmod/base/version.h")
@@ -25,45 +27,36 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_library(KMOD_LIBRARY kmod REQUIRED)
 
-# A folder includes only itself and those above it in this list.
-add_library(kcmping-core STATIC
-    base/console.cpp base/exhaustion.cpp base/file.cpp base/signals.cpp base/spelling.cpp
-    base/text.cpp base/units.cpp
+# Sets the variable to the source files in these folders.
+function(sources_in variable)
+    list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+    file(GLOB files CONFIGURE_DEPENDS ${patterns})
+    set(${variable} ${files} PARENT_SCOPE)
+endfunction()
 
-    result/checkup.cpp result/comparison.cpp result/failure.cpp result/gates.cpp result/hint.cpp
-    result/histogram.cpp result/loading.cpp result/merge.cpp result/record.cpp result/report.cpp
-    result/run.cpp result/statistics.cpp
+# What both programs use. Here and below, a folder includes only itself and those before it.
+sources_in(common base result output)
+add_library(kcmping-common STATIC ${common})
+target_include_directories(kcmping-common PUBLIC "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(kcmping-common PUBLIC ${version_lines})
+target_link_libraries(kcmping-common PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 
-    output/checkup_text.cpp output/comparison_table.cpp output/conditions.cpp output/explanation.cpp
-    output/json.cpp output/ladder.cpp output/layout.cpp output/progress.cpp output/summary.cpp
-
-    host/address.cpp host/devices.cpp host/job.cpp host/kernel_state.cpp host/module.cpp
-    host/module_file.cpp host/owned_job.cpp host/ports.cpp host/program.cpp host/waiter.cpp
-
-    cli/krping.cpp cli/options.cpp cli/parser.cpp cli/place.cpp cli/suggestion.cpp cli/values.cpp
-
-    run/advice.cpp run/client.cpp run/rota.cpp run/routes.cpp run/setup.cpp run/sweep.cpp
-    run/trial.cpp
-
-    commands/compare.cpp commands/doctor.cpp commands/krping.cpp commands/list.cpp
-    commands/serve.cpp commands/stop.cpp commands/version.cpp commands/workload.cpp)
-target_include_directories(kcmping-core PUBLIC "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(kcmping-core PUBLIC ${version_lines})
-target_link_libraries(kcmping-core PUBLIC
-    CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+sources_in(control host cli run commands)
+add_library(kcmping-control STATIC ${control})
+target_link_libraries(kcmping-control PUBLIC
+    kcmping-common CLI11::CLI11 Threads::Threads "${KMOD_LIBRARY}")
 
 add_executable(kcmping main.cpp)
-target_link_libraries(kcmping PRIVATE kcmping-core)
+target_link_libraries(kcmping PRIVATE kcmping-control)
 
 if(KCMPING_TESTS)
     find_package(GTest REQUIRED)
-    add_executable(kcmping-tests
-        tests/base_test.cpp tests/cli_test.cpp tests/comparison_test.cpp tests/doctor_test.cpp
-        tests/host_test.cpp tests/json_test.cpp tests/krping_test.cpp tests/output_test.cpp
-        tests/result_test.cpp tests/statistics_test.cpp)
+    sources_in(tests tests)
+    add_executable(kcmping-tests ${tests})
     target_compile_options(kcmping-tests PRIVATE -O0)
-    target_link_libraries(kcmping-tests PRIVATE kcmping-core GTest::gmock GTest::gtest_main)
+    target_link_libraries(kcmping-tests PRIVATE kcmping-control GTest::gmock GTest::gtest_main)
 endif()
 
 add_subdirectory(report)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/child.h"
 #include "base/console.h"
 #include "base/exhaustion.h"
 #include "base/signals.h"
@@ -7,14 +8,28 @@
 #include "commands/commands.h"
 #include "output/explanation.h"
 #include "output/json.h"
-#include "report/report.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace kcmping {
 namespace {
+
+/// Becomes kcmping-report. It is looked for beside this program and not on PATH, so the two are of
+/// one release wherever they were built, installed or copied.
+[[noreturn]] void exec_report(std::vector<std::string> arguments)
+{
+    const std::string program =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("kcmping-report");
+    arguments.front() = program;
+    execv(program.c_str(), argument_vector(arguments).data());
+    throw Fatal("unsupported", fmt::format("cannot run {}: {}", program, std::strerror(errno)),
+                "install kcmping-report in the same directory as kcmping");
+}
 
 void dispatch(const Options& options, Report& report)
 {
@@ -30,9 +45,6 @@ void dispatch(const Options& options, Report& report)
         return run_stop(options, report);
     case doctor_command:
         return run_doctor(options, report);
-    case report_command:
-        return console::out(
-            kcmping::report::make(options.operands, options.get("output", "report.html")));
     case krping_command:
         return run_krping(options, report);
     default:
@@ -49,6 +61,12 @@ ExitStatus run(const std::vector<std::string>& arguments)
         report.command = arguments.front();
 
     try {
+        if (report.command == "report")
+            exec_report(arguments);
+        if (arguments.size() > 1 && arguments[0] == "help" && arguments[1] == "report")
+            exec_report({"report", "--help"});
+        // Not sooner, since blocked signals stay blocked across an exec.
+        hold_signals();
         const CommandLine line = parse_command_line(arguments);
         json = line.options.has("json") && line.help.empty();
         if (line.version)
@@ -84,6 +102,5 @@ ExitStatus run(const std::vector<std::string>& arguments)
 int main(int argc, char** argv)
 {
     kcmping::exit_plainly_without_memory();
-    kcmping::hold_signals();
     return static_cast<int>(kcmping::run({argv + std::min(argc, 1), argv + argc}));
 }

@@ -9,8 +9,14 @@ lint_clang_format()
 		in_parallel clang-format --dry-run --Werror
 }
 
-# Nearly all the time goes on the libraries' headers, so each core gets its share of
-# the sources as one translation unit. Their file-local names must not clash.
+# One translation unit of all the files named on standard input.
+as_one_unit()
+{
+	sed "s|.*|#include \"$ROOT/&\" // NOLINT(bugprone-suspicious-include)|"
+}
+
+# Nearly all the time goes on the libraries' headers, so each program is checked as
+# one translation unit. File-local names must not clash within a program.
 lint_clang_tidy()
 {
 	local units=$BUILD/lint/tidy
@@ -19,9 +25,9 @@ lint_clang_tidy()
 	"$SCRIPTS/build" tool-config
 	rm -rf "$units"
 	mkdir -p "$units"
-	sources tools -name '*.cpp' ! -path '*/tests/*' |
-		sed "s|.*|#include \"$ROOT/&\" // NOLINT(bugprone-suspicious-include)|" >"$units/all"
-	split -n "l/$(nproc)" --additional-suffix .cpp "$units/all" "$units/unit-"
+	sources tools -name '*.cpp' ! -path '*/tests/*' >"$units/all"
+	grep -v '^tools/report/' "$units/all" | as_one_unit >"$units/control.cpp"
+	grep '^tools/report/' "$units/all" | as_one_unit >"$units/report.cpp"
 
 	sources "$units" -name '*.cpp' | in_parallel -n 1 clang-tidy --quiet \
 		--warnings-as-errors='*' --config-file tools/.clang-tidy -p "$BUILD/tools" 2>&1 |

@@ -1,16 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "kcmping report". It uses base/, result/ and output/, and the rest of the tool uses only
-# report.h. Each line here includes only itself and those above it.
-target_sources(kcmping-core PRIVATE
-    files.cpp framing.cpp document.cpp
+# kcmping-report, which "kcmping report" runs. Each line includes only itself and those above it.
+add_library(kcmping-reporting STATIC
+    options.cpp files.cpp framing.cpp document.cpp
     settings.cpp survey.cpp figure.cpp differences.cpp matrix.cpp findings.cpp
     html.cpp gnuplot.cpp axis.cpp chart.cpp plots.cpp matrix_html.cpp
     page.cpp terminal.cpp report.cpp)
+target_link_libraries(kcmping-reporting PUBLIC kcmping-common)
+
+add_executable(kcmping-report main.cpp)
+target_link_libraries(kcmping-report PRIVATE kcmping-reporting)
 
 if(KCMPING_TESTS)
-    target_sources(kcmping-tests PRIVATE
-        tests/findings_test.cpp tests/page_test.cpp tests/reading_test.cpp)
+    sources_in(report_tests tests)
+    target_sources(kcmping-tests PRIVATE ${report_tests})
+    target_link_libraries(kcmping-tests PRIVATE kcmping-reporting)
     target_compile_definitions(kcmping-tests PRIVATE
-        KCMPING_SAVED_RESULTS="${CMAKE_CURRENT_SOURCE_DIR}/tests/saved")
+        KCMPING_SAVED_RESULTS="${CMAKE_CURRENT_SOURCE_DIR}/tests/saved"
+        KCMPING_PROGRAM="$<TARGET_FILE:kcmping>")
+    add_dependencies(kcmping-tests kcmping kcmping-report)
 endif()

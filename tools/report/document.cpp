@@ -385,7 +385,6 @@ Input parse_input(const std::string& name, std::string_view text)
 {
     Input input{name};
     input.strays = find_frames(name, text, [&](const Frame& frame) {
-        stop_if_interrupted();
         const Json json = parse_json(frame);
         const Node root(frame, &json, "");
         // "jq -s" gathers documents in an array.

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/files.h"
 
-#include "base/signals.h"
 #include "base/text.h"
 #include "result/failure.h"
 
@@ -9,11 +8,11 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <cstring>
 #include <fmt/core.h>
 #include <iconv.h>
 #include <memory>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,14 +28,20 @@ Fatal file_failure(std::string_view action, std::string_view name, int error = e
             fmt::format("cannot {} {}: {}", action, printable(name), std::strerror(error))};
 }
 
-/// Signals are blocked, so nothing may sleep in read() or write().
-void await(const Descriptor& file, short event)
+/// Unlike read_all(), this gives up on a file that has no end.
+std::string read_to_end(const Descriptor& file, const std::string& name)
 {
-    constexpr int patience_ms = 100;
-    pollfd waited{file.get(), event, 0};
-    do {
-        stop_if_interrupted();
-    } while (poll(&waited, 1, patience_ms) == 0);
+    std::string text;
+    std::array<char, 65536> buffer{};
+    while (text.size() <= largest_input_mib << 20) {
+        const ssize_t length = read(file.get(), buffer.data(), buffer.size());
+        if (length < 0)
+            throw file_failure("read", name);
+        if (length == 0)
+            return text;
+        text.append(buffer.data(), length);
+    }
+    throw Fatal("bad_input", fmt::format("{} is larger than {} MiB", name, largest_input_mib));
 }
 
 /// PowerShell's ">" writes UTF-16.
@@ -65,12 +70,9 @@ bool write_all(const Descriptor& file, std::string_view text)
 {
     while (!text.empty()) {
         const ssize_t length = write(file.get(), text.data(), text.size());
-        if (length >= 0)
-            text.remove_prefix(length);
-        else if (errno == EAGAIN)
-            await(file, POLLOUT);
-        else
+        if (length < 0)
             return false;
+        text.remove_prefix(length);
     }
     return true;
 }
@@ -89,6 +91,23 @@ mode_t new_file_mode()
     return DEFFILEMODE & ~mask;
 }
 
+/// Returns 0 or an errno.
+int write_and_rename(const std::string& target, std::string_view text, mode_t mode)
+{
+    std::string draft = target.substr(0, target.rfind('/') + 1) + ".kcmping-XXXXXX";
+    const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+    if (!file.valid())
+        return errno;
+    // Some file systems have no modes.
+    fchmod(file.get(), mode);
+    if (write_all(file, text) && fsync(file.get()) == 0 &&
+        rename(draft.c_str(), target.c_str()) == 0)
+        return 0;
+    const int error = errno;
+    unlink(draft.c_str());
+    return error;
+}
+
 } // namespace
 
 std::string input_name(const std::string& path)
@@ -96,35 +115,11 @@ std::string input_name(const std::string& path)
     return path == standard_stream ? "standard input" : printable(path);
 }
 
-void stop_if_interrupted()
-{
-    if (interrupted())
-        throw Fatal("cancelled", "interrupted");
-}
-
-std::string read_to_end(const Descriptor& file, const std::string& name)
-{
-    std::string text;
-    std::array<char, 65536> buffer{};
-    while (text.size() <= largest_input_mib << 20) {
-        await(file, POLLIN);
-        const ssize_t length = read(file.get(), buffer.data(), buffer.size());
-        if (length == 0)
-            return text;
-        if (length > 0)
-            text.append(buffer.data(), length);
-        else if (errno != EAGAIN)
-            throw file_failure("read", name);
-    }
-    throw Fatal("bad_input", fmt::format("{} is larger than {} MiB", name, largest_input_mib));
-}
-
 std::string read_input(const std::string& path)
 {
     const std::string name = input_name(path);
-    const Descriptor file(path == standard_stream
-                              ? dup(STDIN_FILENO)
-                              : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    const Descriptor file(path == standard_stream ? dup(STDIN_FILENO)
+                                                  : open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.valid())
         throw file_failure("read", name);
     std::string text = read_to_end(file, name);
@@ -159,25 +154,23 @@ void replace_file(const std::string& path, std::string_view text)
     struct stat old {};
     const bool existed = stat(path.c_str(), &old) == 0;
     if (existed && !S_ISREG(old.st_mode)) {
-        const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+        const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
         if (!file.valid() || !write_all(file, text))
             throw file_failure("write", path);
         return;
     }
 
     const std::string target = target_of(path);
-    std::string draft = target.substr(0, target.rfind('/') + 1) + ".kcmping-XXXXXX";
-    const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-    if (!file.valid())
-        throw file_failure("write", path);
-    // Some file systems have no modes.
-    fchmod(file.get(), existed ? old.st_mode & ACCESSPERMS : new_file_mode());
-    if (!write_all(file, text) || fsync(file.get()) != 0 ||
-        rename(draft.c_str(), target.c_str()) != 0) {
-        const int error = errno;
-        unlink(draft.c_str());
+    // A signal has to wait, or it would leave the draft behind.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const int error =
+        write_and_rename(target, text, existed ? old.st_mode & ACCESSPERMS : new_file_mode());
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    if (error != 0)
         throw file_failure("write", path, error);
-    }
 }
 
 } // namespace kcmping::report

@@ -14,13 +14,6 @@ constexpr std::string_view standard_stream = "-";
 /// What to call an input in messages and in the page.
 std::string input_name(const std::string& path);
 
-/// Throws if a signal has asked the tool to end.
-void stop_if_interrupted();
-
-/// Everything up to the end of the file. Unlike read_all(), it gives way to Ctrl-C, and gives up
-/// on a file that has no end.
-std::string read_to_end(const Descriptor& file, const std::string& name);
-
 /// An input's text, in UTF-8.
 std::string read_input(const std::string& path);
 

@@ -14,8 +14,6 @@ namespace kcmping::report {
 
 std::string make(const std::vector<std::string>& files, const std::string& output)
 {
-    if (files.empty())
-        throw usage_error("name a file of saved --json results, or - for standard input");
     if (std::ranges::count(files, standard_stream) > 1)
         throw usage_error("standard input can be read only once");
     check_output(output, files);
