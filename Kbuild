@@ -5,14 +5,14 @@ ccflags-y += -I$(src)/kmod
 
 kcmping-y := kmod/main.o
 kcmping-y += $(addprefix kmod/control/, \
-	control.o granted.o job_attrs.o lists.o parse.o print.o records.o \
+	control.o in_effect.o job_attrs.o lists.o parse.o print.o records.o \
 	result_attrs.o setting.o settings_attrs.o)
 kcmping-y += $(addprefix kmod/job/, \
 	admit.o client.o guest.o job.o server.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
 	bw.o bw_flow.o claim.o connect.o cost.o dial.o ending.o initiator.o \
-	lat.o meter.o pace.o payload.o ping.o plan.o reg.o result.o stream.o \
-	stream_plan.o stream_setup.o target.o turns.o workload.o)
+	lat.o meter.o pace.o payload.o ping.o plan.o reg.o resolve.o result.o \
+	stream.o stream_plan.o stream_setup.o target.o turns.o workload.o)
 kcmping-y += $(addprefix kmod/conn/, \
 	answer.o conn.o dial.o explain.o explain_addr.o info.o memory.o \
 	message.o parting.o route.o wait.o)
@@ -24,8 +24,9 @@ kcmping-y += $(addprefix kmod/verbs/, \
 	buf.o cells.o counters.o cq.o device.o hotplug.o queue.o rq.o rxe_qp1.o \
 	sq.o)
 kcmping-y += $(addprefix kmod/base/, \
-	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o settings.o status.o \
-	test.o thread.o timeline.o wait.o wire.o)
+	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o record.o refusal.o \
+	request.o setting_table.o settings.o status.o thread.o \
+	timeline.o wait.o wire.o words.o)
 
 # For guests only: scripts/build names the folders of selftests/ that hold a module.
 obj-m += $(KCMPING_TEST_MODULES:%=%/)

@@ -73,7 +73,7 @@ every_attribute_refuses_rubbish()
 	job j
 	for path in "$JOBS"/j/*; do
 		file=${path##*/}
-		[[ $file != @(result|state|phase|last_error) ]] || continue
+		[[ $file != @(result|state|phase|last_error|refusal) ]] || continue
 		for text in "$long" '1\0001' '\xff\xfe'; do
 			refuses "$file" "$text"
 		done

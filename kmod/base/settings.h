@@ -5,10 +5,9 @@
 #include <linux/cpumask.h>
 
 #include "base/addr.h"
+#include "base/refusal.h"
 #include "base/test.h"
 
-#define KCMPING_AUTO		U32_MAX
-#define KCMPING_AUTO64		U64_MAX
 #define KCMPING_MAX_ALLOW	16
 #define KCMPING_DEVICE_NAME_LEN	64
 
@@ -57,8 +56,9 @@ struct kcmping_allow_list {
 	u32 count;
 };
 
-/* Everything that a user chooses for a job. Times are in nanoseconds. */
+/* Everything that a user chooses for a job; see base/setting_list.h. Times are in nanoseconds. */
 struct kcmping_settings {
+	struct kcmping_test test;	/* first, so that its fields have one offset in both */
 	u32 role;
 	struct kcmping_cm_params cm;
 	u64 timeout;
@@ -68,12 +68,10 @@ struct kcmping_settings {
 	char budget[KCMPING_DEVICE_NAME_LEN];
 
 	/* Client */
-	struct kcmping_test test;
 	u64 interval;
 	u32 depth;
 	u32 qps;
 	u32 parallel;
-	u32 hold;
 
 	/* Server */
 	u32 max_clients;
@@ -86,8 +84,13 @@ struct kcmping_settings {
 extern const char *const kcmping_role_names[KCMPING_NR_ROLES];
 
 void kcmping_settings_init(struct kcmping_settings *settings);
-const char *kcmping_settings_resolve(struct kcmping_settings *settings);
+int kcmping_settings_resolve(struct kcmping_settings *settings, struct kcmping_refusal *why);
 u32 kcmping_settings_port(const struct kcmping_settings *settings);
-u32 kcmping_settings_threads(const struct kcmping_settings *settings);
+
+/* Once they are resolved. No workload takes both, so one of the two is 1. */
+static inline u32 kcmping_settings_threads(const struct kcmping_settings *settings)
+{
+	return settings->qps * settings->parallel;
+}
 
 #endif

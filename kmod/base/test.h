@@ -14,12 +14,10 @@ enum kcmping_cm_kind {
 	KCMPING_NR_CMS
 };
 
-enum kcmping_workload_kind {
-	KCMPING_PING,
-	KCMPING_LAT,
-	KCMPING_BW,
-	KCMPING_CONNECT,
-	KCMPING_REG,
+enum kcmping_workload_id {
+#define WORKLOAD(name) KCMPING_WORKLOAD_##name,
+#include "base/workload_list.h"
+#undef WORKLOAD
 	KCMPING_NR_WORKLOADS
 };
 
@@ -81,8 +79,23 @@ enum kcmping_established_by {
 	KCMPING_NR_ESTABLISHERS
 };
 
+/* The jobs that a setting applies to. A workload says which of the last six it takes. */
+enum kcmping_setting_group {
+	KCMPING_FOR_ALL		= 1 << 0,
+	KCMPING_FOR_SERVER	= 1 << 1,
+	KCMPING_FOR_CLIENT	= 1 << 2,
+	KCMPING_FOR_BUFFERS	= 1 << 3,	/* size and offset */
+	KCMPING_FOR_DATA	= 1 << 4,	/* verifying it, and registering for it */
+	KCMPING_FOR_WINDOW	= 1 << 5,	/* batches of work requests */
+	KCMPING_FOR_STREAM	= 1 << 6,	/* a choice of operation, on several QPs */
+	KCMPING_FOR_DIRECTION	= 1 << 7,
+	KCMPING_FOR_CONNECTIONS	= 1 << 8,
+};
+
+#define KCMPING_AUTO		U32_MAX
+#define KCMPING_AUTO64		U64_MAX
+
 #define KCMPING_MAX_SIZE	SZ_8M
-#define KCMPING_MAX_PING_SIZE	SZ_1M
 #define KCMPING_MAX_SEGMENTS	32
 #define KCMPING_MAX_DEPTH	4096
 #define KCMPING_MAX_CHAIN	64
@@ -100,8 +113,8 @@ enum kcmping_established_by {
 
 /*
  * What a client asks for. A message is cut into segments of one work request
- * each, and window, chain and signal count those. The booleans are u32 so
- * that every setting is parsed in the same way.
+ * each, and window, chain and signal count those. Every field is a u32 or a u64,
+ * so that one table can describe them all.
  */
 struct kcmping_test {
 	u32 workload;
@@ -129,14 +142,14 @@ struct kcmping_test {
 	u64 client_id;		/* random; the same on all connections of a run */
 	u32 connections;	/* that the run will make, or 0 if not known */
 	u32 index;		/* of the client's thread */
-	bool endless;
-	bool held;		/* all its connections are open at once */
+	u32 endless;
+	u32 held;		/* all its connections are open at once */
 
 	/* A server may know nothing of these two, and its reply then clears them. */
-	bool parts;		/* the ends exchange GOODBYE and COUNTERS */
-	bool sets_rnr;		/* the server applies the next two to the client's sends */
-	u8 rnr_retry;
-	u8 rnr_timer;
+	u32 says_goodbye;	/* the ends exchange GOODBYE and COUNTERS */
+	u32 sets_rnr;		/* the server applies the next two to the client's sends */
+	u32 rnr_retry;
+	u32 rnr_timer;
 };
 
 extern const char *const kcmping_cm_names[KCMPING_NR_CMS];
@@ -149,27 +162,10 @@ extern const char *const kcmping_fault_names[KCMPING_NR_FAULTS];
 extern const char *const kcmping_notify_names[KCMPING_NR_NOTIFIES];
 extern const char *const kcmping_established_by_names[KCMPING_NR_ESTABLISHERS];
 
-static inline bool kcmping_test_is_stream(const struct kcmping_test *test)
-{
-	return test->workload == KCMPING_LAT || test->workload == KCMPING_BW;
-}
-
 /* Does the data travel from the side that posts the operation? */
 static inline bool kcmping_test_pushes(const struct kcmping_test *test)
 {
 	return test->op == KCMPING_SEND || test->op == KCMPING_WRITE;
-}
-
-static inline bool kcmping_test_is_ping_pong(const struct kcmping_test *test)
-{
-	return test->workload == KCMPING_LAT && kcmping_test_pushes(test);
-}
-
-/* A WRITE raises no completion at its target, so a thread that polls watches memory. */
-static inline bool kcmping_test_polls_memory(const struct kcmping_test *test)
-{
-	return test->workload == KCMPING_LAT && test->op == KCMPING_WRITE &&
-	       test->wait <= KCMPING_WAIT_POLL && !test->verify && !test->per_io;
 }
 
 static inline bool kcmping_test_damages_data(const struct kcmping_test *test)
@@ -182,7 +178,10 @@ static inline u32 kcmping_test_segments(const struct kcmping_test *test)
 	return (test->size + test->segment - 1) / test->segment;
 }
 
-const char *kcmping_test_reg_conflict(const struct kcmping_test *test);
-const char *kcmping_test_conflict(const struct kcmping_test *test);
+/* Has it met a device, and been fitted to that? */
+static inline bool kcmping_test_is_planned(const struct kcmping_test *test)
+{
+	return test->segment && test->chain != KCMPING_AUTO && test->signal != KCMPING_AUTO;
+}
 
 #endif

@@ -3,12 +3,10 @@
 
 #include <linux/build_bug.h>
 #include <linux/kernel.h>
-#include <linux/math64.h>
 #include <linux/string.h>
 
 #include "base/wire.h"
 
-static_assert(sizeof(struct kcmping_wire_request) == KCMPING_WIRE_REQUEST_MAX);
 static_assert(sizeof(struct kcmping_wire_reply) == 24);
 static_assert(sizeof(struct kcmping_wire_reject) == KCMPING_WIRE_REJECT_MAX);
 static_assert(sizeof(struct kcmping_wire_ping) == 16);
@@ -19,10 +17,7 @@ static_assert(sizeof(struct kcmping_wire_report) == 472);
 static_assert(sizeof(struct kcmping_wire_goodbye) == 208);
 static_assert(sizeof(struct kcmping_wire_counters) == 504);
 
-/* krping's largest message, which is more than rping's. */
-#define FOREIGN_PING_SIZE SZ_128K
-
-static struct kcmping_wire_header header_for(enum kcmping_cm_kind cm)
+struct kcmping_wire_header kcmping_wire_header(enum kcmping_cm_kind cm)
 {
 	return (struct kcmping_wire_header) {
 		.magic = cpu_to_be32(KCMPING_WIRE_MAGIC),
@@ -31,7 +26,7 @@ static struct kcmping_wire_header header_for(enum kcmping_cm_kind cm)
 	};
 }
 
-static void decode_peer(const void *data, size_t len, struct kcmping_peer *peer)
+void kcmping_wire_decode_peer(const void *data, size_t len, struct kcmping_peer *peer)
 {
 	const struct kcmping_wire_header *header = data;
 
@@ -46,7 +41,7 @@ static bool within(u32 value, u32 low, u32 high)
 }
 
 /* A message is only ever cut into pieces that are longer than any control message. */
-static bool segment_fits(u32 segment, u32 size)
+bool kcmping_wire_segment_fits(u32 segment, u32 size)
 {
 	if (segment < size && segment <= KCMPING_WIRE_CELL)
 		return false;
@@ -57,173 +52,14 @@ static u8 hints_of(const struct kcmping_test *test)
 {
 	return (test->held ? KCMPING_WIRE_HELD : 0) |
 	       (test->sets_rnr ? KCMPING_WIRE_SETS_RNR : 0) |
-	       (test->parts ? KCMPING_WIRE_PARTS : 0);
-}
-
-void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping_cm_kind cm,
-				 const struct kcmping_test *test)
-{
-	u32 fault_arg = kcmping_test_damages_data(test) ? test->fault_at :
-			div_u64(test->fault_delay, NSEC_PER_USEC);
-	u16 flags = (test->per_io ? KCMPING_WIRE_PER_IO : 0) |
-		    (test->verify ? KCMPING_WIRE_VERIFY : 0) |
-		    (test->bidir ? KCMPING_WIRE_BIDIR : 0) |
-		    (test->reverse ? KCMPING_WIRE_REVERSE : 0) |
-		    (test->more ? KCMPING_WIRE_MORE : 0) |
-		    (test->endless ? KCMPING_WIRE_ENDLESS : 0);
-
-	*wire = (struct kcmping_wire_request) {
-		.header		= header_for(cm),
-		.workload	= test->workload,
-		.op		= test->op,
-		.wait		= test->wait,
-		.invalidate	= test->invalidate,
-		.fault		= test->fault,
-		.chain		= test->chain,
-		.flags		= cpu_to_be16(flags),
-		.offset		= cpu_to_be16(test->offset),
-		.client_id	= cpu_to_be64(test->client_id),
-		.size		= cpu_to_be32(test->size),
-		.segment	= cpu_to_be32(test->segment),
-		.window		= cpu_to_be16(test->window),
-		.signal		= cpu_to_be16(test->signal),
-		.max_inline	= cpu_to_be16(test->max_inline),
-		.index		= cpu_to_be16(test->index),
-		.connections	= cpu_to_be32(test->connections),
-		.fault_arg	= cpu_to_be32(fault_arg),
-		.hints		= hints_of(test),
-		.rnr_retry	= test->rnr_retry,
-		.rnr_timer	= test->rnr_timer,
-	};
-}
-
-static void unpack_request(const struct kcmping_wire_request *wire, struct kcmping_test *test)
-{
-	u32 fault_arg = be32_to_cpu(wire->fault_arg);
-	u16 flags = be16_to_cpu(wire->flags);
-
-	*test = (struct kcmping_test) {
-		.workload	= wire->workload,
-		.op		= wire->op,
-		.wait		= wire->wait,
-		.invalidate	= wire->invalidate,
-		.fault		= wire->fault,
-		.chain		= wire->chain,
-		.per_io		= !!(flags & KCMPING_WIRE_PER_IO),
-		.verify		= !!(flags & KCMPING_WIRE_VERIFY),
-		.bidir		= !!(flags & KCMPING_WIRE_BIDIR),
-		.reverse	= !!(flags & KCMPING_WIRE_REVERSE),
-		.more		= !!(flags & KCMPING_WIRE_MORE),
-		.endless	= flags & KCMPING_WIRE_ENDLESS,
-		.held		= wire->hints & KCMPING_WIRE_HELD,
-		.parts		= wire->hints & KCMPING_WIRE_PARTS,
-		.sets_rnr	= wire->hints & KCMPING_WIRE_SETS_RNR,
-		.rnr_retry	= wire->rnr_retry,
-		.rnr_timer	= wire->rnr_timer,
-		.offset		= be16_to_cpu(wire->offset),
-		.client_id	= be64_to_cpu(wire->client_id),
-		.size		= be32_to_cpu(wire->size),
-		.segment	= be32_to_cpu(wire->segment),
-		.window		= be16_to_cpu(wire->window),
-		.signal		= be16_to_cpu(wire->signal),
-		.max_inline	= be16_to_cpu(wire->max_inline),
-		.index		= be16_to_cpu(wire->index),
-		.connections	= be32_to_cpu(wire->connections),
-		.fault_at	= fault_arg,
-		.fault_delay	= min((u64)fault_arg * NSEC_PER_USEC, KCMPING_MAX_FAULT_DELAY),
-	};
-}
-
-static bool is_known(const struct kcmping_test *test)
-{
-	return test->workload < KCMPING_NR_WORKLOADS && test->op < KCMPING_NR_OPS &&
-	       test->wait < KCMPING_NR_WAIT_MODES && test->invalidate < KCMPING_NR_INVALIDATES &&
-	       test->fault < KCMPING_NR_FAULTS;
-}
-
-static const char *field_out_of_range(const struct kcmping_test *test)
-{
-	if (!within(test->size, test->workload != KCMPING_CONNECT, KCMPING_MAX_SIZE))
-		return "size";
-	if (!segment_fits(test->segment, test->size))
-		return "segment";
-	if (!within(test->window, 1, KCMPING_MAX_DEPTH))
-		return "depth";
-	if (!within(test->chain, 1, KCMPING_MAX_CHAIN))
-		return "chain";
-	if (!within(test->signal, 1, KCMPING_MAX_DEPTH))
-		return "signal";
-	if (test->max_inline > KCMPING_MAX_INLINE)
-		return "inline";
-	if (test->offset > KCMPING_MAX_OFFSET)
-		return "offset";
-	if (test->index >= KCMPING_MAX_THREADS)
-		return "number of QPs";
-	if (test->held && test->connections > KCMPING_MAX_HELD)
-		return "number of held connections";
-	if (test->sets_rnr && test->rnr_retry > KCMPING_MAX_RNR_RETRY)
-		return "rnr_retry";
-	if (test->sets_rnr && test->rnr_timer > KCMPING_MAX_RNR_TIMER)
-		return "rnr_timer";
-	return NULL;
-}
-
-static int check_request(const struct kcmping_test *test, u16 flags, struct kcmping_error *err)
-{
-	const char *what;
-
-	if (!is_known(test) || flags & ~KCMPING_WIRE_FLAGS)
-		return kcmping_fail(err, KCMPING_UNSUPPORTED,
-				    "the request asks for a test that this server does not have");
-	what = field_out_of_range(test);
-	if (what)
-		return kcmping_fail(err, KCMPING_LIMIT, "the requested %s is out of range", what);
-	what = kcmping_test_conflict(test);
-	if (what)
-		return kcmping_fail(err, KCMPING_PROTOCOL, "bad request: %s", what);
-	return 0;
-}
-
-/* On failure @test is left as rping's, so that it is always safe to show. */
-int kcmping_wire_decode_request(const void *data, size_t len, struct kcmping_peer *peer,
-				struct kcmping_test *test, struct kcmping_error *err)
-{
-	const struct kcmping_wire_request *wire = data;
-	struct kcmping_test asked;
-	int ret;
-
-	*test = (struct kcmping_test) {
-		.workload = KCMPING_PING, .size = FOREIGN_PING_SIZE, .segment = FOREIGN_PING_SIZE,
-		.window = 1, .chain = 1, .signal = 1, .connections = 1,
-	};
-
-	/* rping and krping send no private data, which IB pads with zeroes. */
-	decode_peer(data, len, peer);
-	if (peer->foreign && memchr_inv(data, 0, len))
-		return kcmping_fail(err, KCMPING_PROTOCOL,
-				    "the request is from neither kcmping nor rping");
-	if (peer->foreign)
-		return 0;
-
-	if (wire->header.version != KCMPING_WIRE_VERSION)
-		return kcmping_fail(err, KCMPING_BAD_VERSION,
-				    "the client speaks protocol version %u and the server %u",
-				    wire->header.version, KCMPING_WIRE_VERSION);
-	if (len < sizeof(*wire))
-		return kcmping_fail(err, KCMPING_PROTOCOL, "the request is cut short");
-
-	unpack_request(wire, &asked);
-	ret = check_request(&asked, be16_to_cpu(wire->flags), err);
-	if (!ret)
-		*test = asked;
-	return ret;
+	       (test->says_goodbye ? KCMPING_WIRE_SAYS_GOODBYE : 0);
 }
 
 void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_kind cm,
 			       enum kcmping_notify notify, const struct kcmping_test *test)
 {
 	*wire = (struct kcmping_wire_reply) {
-		.header		= header_for(cm),
+		.header		= kcmping_wire_header(cm),
 		.notify		= notify,
 		.hints		= hints_of(test),
 		.segment	= cpu_to_be32(test->segment),
@@ -239,10 +75,10 @@ int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer 
 	u32 segment, window;
 	u8 hints = 0;
 
-	decode_peer(data, len, peer);
+	kcmping_wire_decode_peer(data, len, peer);
 	if (!peer->foreign && len >= sizeof(*wire) && wire->header.version == KCMPING_WIRE_VERSION)
 		hints = wire->hints;
-	test->parts = test->parts && hints & KCMPING_WIRE_PARTS;
+	test->says_goodbye = test->says_goodbye && hints & KCMPING_WIRE_SAYS_GOODBYE;
 	test->sets_rnr = test->sets_rnr && hints & KCMPING_WIRE_SETS_RNR;
 	if (peer->foreign)
 		return 0;
@@ -256,7 +92,7 @@ int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer 
 
 	segment = be32_to_cpu(wire->segment);
 	window = be16_to_cpu(wire->window);
-	if (segment > test->segment || !segment_fits(segment, test->size) ||
+	if (segment > test->segment || !kcmping_wire_segment_fits(segment, test->size) ||
 	    !within(window, 1, test->window))
 		return kcmping_fail(err, KCMPING_PROTOCOL,
 				    "the server granted what was not asked for");
@@ -270,7 +106,10 @@ int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer 
 void kcmping_wire_encode_reject(struct kcmping_wire_reject *wire, enum kcmping_cm_kind cm,
 				enum kcmping_reason reason, const char *message)
 {
-	*wire = (struct kcmping_wire_reject) { .header = header_for(cm), .reason = reason };
+	*wire = (struct kcmping_wire_reject) {
+		.header = kcmping_wire_header(cm),
+		.reason = reason,
+	};
 	strscpy_pad(wire->message, message, sizeof(wire->message));
 }
 
@@ -295,7 +134,7 @@ int kcmping_wire_decode_reject(const void *data, size_t len, struct kcmping_peer
 	const struct kcmping_wire_reject *wire = data;
 	char message[sizeof(wire->message) + 1];
 
-	decode_peer(data, len, peer);
+	kcmping_wire_decode_peer(data, len, peer);
 	if (peer->foreign || len < sizeof(*wire))
 		return 0;
 

@@ -35,47 +35,25 @@ struct kcmping_wire_header {
 	u8 cm;
 } __packed;
 
-enum kcmping_wire_flag {
-	KCMPING_WIRE_PER_IO	= 1 << 0,
-	KCMPING_WIRE_VERIFY	= 1 << 1,
-	KCMPING_WIRE_BIDIR	= 1 << 2,
-	KCMPING_WIRE_REVERSE	= 1 << 3,
-	KCMPING_WIRE_MORE	= 1 << 4,
-	KCMPING_WIRE_ENDLESS	= 1 << 5,
-	KCMPING_WIRE_FLAGS	= (1 << 6) - 1
-};
+/* A server refuses a request with a flag that it does not know, but ignores such a hint. */
+#define KCMPING_WIRE_FLAGS_AT	12
+#define KCMPING_WIRE_HINTS_AT	48
 
-/* A server refuses a flag that it does not know, but ignores such a hint. */
 enum kcmping_wire_hint {
-	KCMPING_WIRE_HELD	= 1 << 0,
-	KCMPING_WIRE_SETS_RNR	= 1 << 1,
-	KCMPING_WIRE_PARTS	= 1 << 2,
+	KCMPING_WIRE_HELD		= 1 << 0,
+	KCMPING_WIRE_SETS_RNR		= 1 << 1,
+	KCMPING_WIRE_SAYS_GOODBYE	= 1 << 2,
 };
 
-/* In the REQ. The fields are those of struct kcmping_test. */
+/* The struct kcmping_wire_place of one of the 16 flags, or of a hint. */
+#define KCMPING_WIRE_FLAG(number) \
+	{ .at = KCMPING_WIRE_FLAGS_AT + 1 - (number) / 8, .len = 1, .bit = 1 << (number) % 8 }
+#define KCMPING_WIRE_HINT(hint) { .at = KCMPING_WIRE_HINTS_AT, .len = 1, .bit = (hint) }
+
+/* In the REQ. base/setting_list.h and base/request.c place struct kcmping_test in it. */
 struct kcmping_wire_request {
 	struct kcmping_wire_header header;
-	u8 workload;
-	u8 op;
-	u8 wait;
-	u8 invalidate;
-	u8 fault;
-	u8 chain;
-	__be16 flags;
-	__be16 offset;
-	__be64 client_id;
-	__be32 size;
-	__be32 segment;
-	__be16 window;
-	__be16 signal;
-	__be16 max_inline;
-	__be16 index;
-	__be32 connections;
-	__be32 fault_arg;	/* fault_at, or fault_delay in microseconds */
-	u8 hints;		/* enum kcmping_wire_hint */
-	u8 rnr_retry;
-	u8 rnr_timer;
-	u8 reserved[5];
+	u8 fields[50];
 } __packed;
 
 /**
@@ -274,6 +252,10 @@ struct kcmping_peer {
 	enum kcmping_cm_kind cm;
 	enum kcmping_notify notify;
 };
+
+struct kcmping_wire_header kcmping_wire_header(enum kcmping_cm_kind cm);
+void kcmping_wire_decode_peer(const void *data, size_t len, struct kcmping_peer *peer);
+bool kcmping_wire_segment_fits(u32 segment, u32 size);
 
 void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping_cm_kind cm,
 				 const struct kcmping_test *test);

@@ -85,7 +85,7 @@ static int check_foreign(struct kcmping_conn *conn)
 	const struct kcmping_test *test = &conn->test;
 	const char *what = NULL;
 
-	if (kcmping_test_is_stream(test))
+	if (conn->plan.streams)
 		what = kcmping_workload_names[test->workload];
 	else if (test->invalidate)
 		what = "remote invalidation";

@@ -98,9 +98,9 @@ int kcmping_conn_take_word(struct kcmping_conn *conn, const struct kcmping_arriv
 
 	if (server && type == KCMPING_MSG_DAMAGE)
 		return kcmping_wire_decode_damage(arrival->head, arrival->len, word);
-	if (server && type == KCMPING_MSG_GOODBYE && conn->test.parts)
+	if (server && type == KCMPING_MSG_GOODBYE && conn->test.says_goodbye)
 		return kcmping_wire_decode_goodbye(arrival->head, arrival->len, &conn->test, word);
-	if (!server && type == KCMPING_MSG_COUNTERS && conn->test.parts)
+	if (!server && type == KCMPING_MSG_COUNTERS && conn->test.says_goodbye)
 		return kcmping_wire_decode_counters(arrival->head, arrival->len,
 						    &conn->report.rises, word);
 	return !server && type == KCMPING_MSG_REPORT ? take_report(conn, arrival, word) : 0;

@@ -25,14 +25,13 @@ struct parting {
 /* A last word queues behind this end's data, whose completions may be far apart. */
 static u64 usual_silence(const struct kcmping_conn *conn)
 {
-	u64 through = kcmping_test_is_ping_pong(&conn->test) ? conn->queue.rq.total :
-		      conn->queue.sq.done[KCMPING_TALLY_DATA];
+	u64 sent = conn->queue.sq.done[KCMPING_TALLY_DATA];
+	u64 completions = sent ? DIV_ROUND_UP_ULL(sent, conn->test.signal) : conn->queue.rq.total;
 	u64 handshake = conn->phase_ns[KCMPING_PHASE_CONNECT];
 
-	if (!kcmping_test_is_stream(&conn->test) || !through)
+	if (!conn->plan.streams || !completions)
 		return handshake;
-	return max(handshake,
-		   div64_u64(ktime_get() - conn->phase_start, through) * conn->test.signal);
+	return max(handshake, div64_u64(ktime_get() - conn->phase_start, completions));
 }
 
 static struct parting begin_parting(struct kcmping_conn *conn, struct kcmping_error *word)
@@ -142,7 +141,7 @@ static bool make_room(struct parting *parting)
 	struct kcmping_conn *conn = parting->conn;
 	struct kcmping_rq *rq = &conn->queue.rq;
 
-	while (kcmping_test_is_stream(&conn->test) && conn->queue.sq.next_cell && !rq->total)
+	while (conn->plan.streams && conn->queue.sq.next_cell && !rq->total)
 		if (!linger(parting))
 			return false;
 
@@ -163,7 +162,7 @@ void kcmping_conn_say_goodbye(struct kcmping_conn *conn, const struct kcmping_er
 	struct parting parting = begin_parting(conn, answer);
 	struct kcmping_wire_goodbye wire;
 
-	if (!conn->test.parts || !can_send(conn) || kcmping_conn_is_cut_off(conn))
+	if (!conn->test.says_goodbye || !can_send(conn) || kcmping_conn_is_cut_off(conn))
 		return;
 
 	sift(conn, answer);
@@ -213,7 +212,7 @@ static noinline_for_stack bool tell_counters(struct parting *parting)
 	struct kcmping_conn *conn = parting->conn;
 	struct kcmping_wire_counters wire;
 
-	if (!conn->test.parts || !conn->report.rises.known)
+	if (!conn->test.says_goodbye || !conn->report.rises.known)
 		return true;
 	kcmping_wire_encode_counters(&wire, &conn->report.rises);
 	return tell(parting, &wire, sizeof(wire));

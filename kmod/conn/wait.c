@@ -6,12 +6,7 @@
 
 #include "conn/conn.h"
 
-/*
- * "auto" polls for a while before it sleeps, unless so many waits in a row were
- * longer. A wake-up adds to a round trip, but is hidden behind a full queue.
- */
-#define TIMED_SPIN_NS	NSEC_PER_MSEC
-#define QUEUED_SPIN_NS	(200 * NSEC_PER_USEC)
+/* wait=auto polls for a while before it sleeps, unless so many waits in a row were longer. */
 #define MAX_MISSES	8
 
 /* A thread that watches memory cannot be woken, so after a while it takes naps. */
@@ -223,13 +218,6 @@ static int prod(struct kcmping_conn *conn, struct silence *silence, ktime_t now)
 	return kcmping_conn_post(conn);
 }
 
-static s64 auto_spin(const struct kcmping_conn *conn)
-{
-	enum kcmping_workload_kind workload = conn->test.workload;
-
-	return workload == KCMPING_PING || workload == KCMPING_LAT ? TIMED_SPIN_NS : QUEUED_SPIN_NS;
-}
-
 /* A client that asks for polling and falls silent does not get to keep a server's CPU. */
 static s64 spin_limit(const struct kcmping_conn *conn, bool watches_memory)
 {
@@ -239,7 +227,7 @@ static s64 spin_limit(const struct kcmping_conn *conn, bool watches_memory)
 		return S64_MAX;
 	if (mode == KCMPING_WAIT_POLL || watches_memory)
 		return WATCH_NS;
-	return mode == KCMPING_WAIT_AUTO && conn->misses < MAX_MISSES ? auto_spin(conn) : 0;
+	return mode == KCMPING_WAIT_AUTO && conn->misses < MAX_MISSES ? conn->plan.spin_ns : 0;
 }
 
 static void pause_for(struct kcmping_conn *conn, bool watches_memory, ktime_t start, ktime_t now,
@@ -294,7 +282,7 @@ int kcmping_conn_wait_for(struct kcmping_conn *conn, kcmping_ready_fn *in_memory
 			return -EIO;
 	}
 
-	if (silence.start && ktime_get() - silence.start > auto_spin(conn))
+	if (silence.start && ktime_get() - silence.start > conn->plan.spin_ns)
 		conn->misses += conn->misses < MAX_MISSES;
 	else if (silence.start)
 		conn->misses = 0;

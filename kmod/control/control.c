@@ -7,32 +7,21 @@
 
 #include "control/control.h"
 
-static int check_and_store(struct kcmping_dir *dir, const char *name, const char *page,
-			   size_t count, kcmping_store_fn *store, const void *arg,
-			   struct seq_buf *why)
-{
-	if (memchr(page, '\0', count)) {
-		seq_buf_printf(why, "%s: must be text", name);
-		return -EINVAL;
-	}
-
-	/* The page is this write's own, and ends in a NUL. A stop must not need a copy. */
-	return store(dir, strim((char *)page), arg, why);
-}
-
 /* Every write comes through here, so that last_error is always the latest one's. */
 ssize_t kcmping_dir_store(struct kcmping_dir *dir, const char *name, const char *page, size_t count,
 			  kcmping_store_fn *store, const void *arg)
 {
-	char text[KCMPING_WHY_LEN] = "";
-	struct seq_buf why;
+	struct kcmping_refusal why = {};
 	int ret;
 
-	seq_buf_init(&why, text, sizeof(text) - 1);
-	ret = check_and_store(dir, name, page, count, store, arg, &why);
+	/* The page is this write's own, and ends in a NUL. A stop must not need a copy. */
+	if (memchr(page, '\0', count))
+		ret = kcmping_refuse(&why, KCMPING_REFUSED_INVALID, name, "must be text");
+	else
+		ret = store(dir, strim((char *)page), arg, &why);
 
 	mutex_lock(&dir->job.lock);
-	memcpy(dir->last_error, text, sizeof(text));
+	dir->refusal = why;
 	mutex_unlock(&dir->job.lock);
 	return ret ?: count;
 }

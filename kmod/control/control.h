@@ -17,8 +17,6 @@ enum kcmping_list {
 	KCMPING_NR_LISTS
 };
 
-#define KCMPING_WHY_LEN (KCMPING_MESSAGE_LEN + 32)
-
 /* A job's directory. */
 struct kcmping_dir {
 	struct config_group group;
@@ -26,7 +24,7 @@ struct kcmping_dir {
 	struct kcmping_job job;
 
 	/* Under job.lock. */
-	char last_error[KCMPING_WHY_LEN];
+	struct kcmping_refusal refusal;	/* of the latest write */
 	u64 cursors[KCMPING_NR_LISTS];
 };
 
@@ -35,9 +33,9 @@ static inline struct kcmping_dir *kcmping_dir_of(struct config_item *item)
 	return container_of(to_config_group(item), struct kcmping_dir, group);
 }
 
-/* Acts on the text of a write. If it refuses, @why says why, and starts with the file's name. */
+/* Acts on the text of a write. If it refuses, it fills in @why. */
 typedef int kcmping_store_fn(struct kcmping_dir *dir, char *text, const void *arg,
-			     struct seq_buf *why);
+			     struct kcmping_refusal *why);
 
 /* control.c */
 ssize_t kcmping_dir_store(struct kcmping_dir *dir, const char *name, const char *page, size_t count,
@@ -51,7 +49,7 @@ extern struct configfs_attribute *const kcmping_job_attrs[];
 extern struct configfs_attribute *const kcmping_settings_attrs[];
 extern const struct config_item_type kcmping_result_type;
 
-/* records.c, granted.c: all with the result locked */
+/* records.c, in_effect.c: all with the result locked */
 void kcmping_print_snapshot(struct seq_buf *out, const struct kcmping_result *result);
 void kcmping_print_summary(struct seq_buf *out, const struct kcmping_summary *summary,
 			   enum kcmping_cm_kind cm);

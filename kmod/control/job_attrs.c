@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files that start, stop and watch a job. */
 
+#include <linux/cleanup.h>
 #include <linux/module.h>
 
 #include "control/control.h"
@@ -29,15 +30,14 @@ static ssize_t job_run_show(struct config_item *item, char *page)
 	return sprintf(page, "%d\n", kcmping_state_is_active(state_of(item)));
 }
 
-static int store_run(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+static int store_run(struct kcmping_dir *dir, char *text, const void *arg,
+		     struct kcmping_refusal *why)
 {
 	u64 run;
 	int ret;
 
-	if (!kcmping_parse_number(text, &run) || run > 1) {
-		seq_buf_printf(why, "run: must be 0 or 1");
-		return -EINVAL;
-	}
+	if (!kcmping_parse_number(text, &run) || run > 1)
+		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "run", "must be 0 or 1");
 	if (!run) {
 		kcmping_dir_stop(dir);
 		return 0;
@@ -71,12 +71,32 @@ static ssize_t job_phase_show(struct config_item *item, char *page)
 static ssize_t job_last_error_show(struct config_item *item, char *page)
 {
 	struct kcmping_dir *dir = kcmping_dir_of(item);
-	ssize_t len;
+	const struct kcmping_refusal *why = &dir->refusal;
 
-	mutex_lock(&dir->job.lock);
-	len = sprintf(page, "%s\n", dir->last_error);
-	mutex_unlock(&dir->job.lock);
-	return len;
+	guard(mutex)(&dir->job.lock);
+
+	return why->code ? sprintf(page, "%s: %s\n", why->setting, why->message) :
+	       sprintf(page, "\n");
+}
+
+static ssize_t job_refusal_show(struct config_item *item, char *page)
+{
+	struct kcmping_dir *dir = kcmping_dir_of(item);
+	const struct kcmping_refusal *why = &dir->refusal;
+	struct seq_buf out = kcmping_page(page);
+
+	guard(mutex)(&dir->job.lock);
+
+	kcmping_put_text(&out, "", "setting", why->setting);
+	kcmping_put_text(&out, "", "code", kcmping_refusal_names[why->code]);
+	kcmping_put_text(&out, "", "message", why->message);
+	kcmping_put_text(&out, "", "other", why->other);
+	kcmping_put_text(&out, "", "other_value", why->other_value);
+	if (why->max) {
+		kcmping_put_number(&out, "", "min", why->min);
+		kcmping_put_number(&out, "", "max", why->max);
+	}
+	return kcmping_page_len(&out);
 }
 
 static ssize_t job_lease_show(struct config_item *item, char *page)
@@ -91,14 +111,14 @@ static ssize_t job_lease_show(struct config_item *item, char *page)
 	return kcmping_page_len(&out);
 }
 
-static int store_lease(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+static int store_lease(struct kcmping_dir *dir, char *text, const void *arg,
+		       struct kcmping_refusal *why)
 {
 	u64 lease;
 
-	if (!kcmping_parse_seconds(text, &lease) || lease > MAX_LEASE) {
-		seq_buf_printf(why, "lease: must be 0 to 86400 seconds");
-		return -EINVAL;
-	}
+	if (!kcmping_parse_seconds(text, &lease) || lease > MAX_LEASE)
+		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "lease",
+				      "must be 0 to 86400 seconds");
 	kcmping_job_set_lease(&dir->job, lease);
 	return 0;
 }
@@ -112,6 +132,7 @@ CONFIGFS_ATTR(job_, run);
 CONFIGFS_ATTR_RO(job_, state);
 CONFIGFS_ATTR_RO(job_, phase);
 CONFIGFS_ATTR_RO(job_, last_error);
+CONFIGFS_ATTR_RO(job_, refusal);
 CONFIGFS_ATTR(job_, lease);
 
 struct configfs_attribute *const kcmping_job_attrs[] = {
@@ -119,6 +140,7 @@ struct configfs_attribute *const kcmping_job_attrs[] = {
 	&job_attr_state,
 	&job_attr_phase,
 	&job_attr_last_error,
+	&job_attr_refusal,
 	&job_attr_lease,
 	NULL
 };

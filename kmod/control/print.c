@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Printing what control/parse.c reads, and the lines of records. */
+/* Printing what control/parse.c reads. */
 
 #include <linux/math64.h>
 #include <linux/netdevice.h>
 #include <net/ipv6.h>
 
-#include "base/error.h"
+#include "base/units.h"
 #include "control/print.h"
 
 void kcmping_print_size(struct seq_buf *out, u64 bytes)
 {
-	static const char *const units[] = { "", "K", "M", "G" };
-	int unit = 0;
+	const char *unit;
+	u64 count = kcmping_size_in_unit(bytes, &unit);
 
-	for (; bytes && !(bytes & 1023) && unit < ARRAY_SIZE(units) - 1; unit++)
-		bytes >>= 10;
-	seq_buf_printf(out, "%llu%s", bytes, units[unit]);
+	seq_buf_printf(out, "%llu%s", count, unit);
 }
 
 void kcmping_print_seconds(struct seq_buf *out, u64 ns)
@@ -65,25 +63,4 @@ void kcmping_print_allow(struct seq_buf *out, const struct kcmping_allow_list *a
 		else
 			seq_buf_printf(out, "%s%pI6c/%u", comma, &prefix->ip, prefix->len);
 	}
-}
-
-void kcmping_put_number(struct seq_buf *out, const char *prefix, const char *key, u64 value)
-{
-	seq_buf_printf(out, "%s%s %llu\n", prefix, key, value);
-}
-
-void kcmping_put_bool(struct seq_buf *out, const char *key, bool value)
-{
-	seq_buf_printf(out, "%s %s\n", key, value ? "true" : "false");
-}
-
-/* Empty text was not measured, and is left out. */
-void kcmping_put_text(struct seq_buf *out, const char *prefix, const char *key, const char *text)
-{
-	char safe[KCMPING_MESSAGE_LEN];
-
-	if (!text || !*text)
-		return;
-	kcmping_printable(safe, sizeof(safe), text, sizeof(safe));
-	seq_buf_printf(out, "%s%s \"%s\"\n", prefix, key, safe);
 }

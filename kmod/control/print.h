@@ -4,8 +4,7 @@
 
 /* Values to text. */
 
-#include <linux/seq_buf.h>
-
+#include "base/record.h"
 #include "base/settings.h"
 
 /* What configfs lets a read return. */
@@ -28,10 +27,5 @@ void kcmping_print_size(struct seq_buf *out, u64 bytes);
 void kcmping_print_seconds(struct seq_buf *out, u64 ns);
 void kcmping_print_addr(struct seq_buf *out, const union kcmping_addr *addr);
 void kcmping_print_allow(struct seq_buf *out, const struct kcmping_allow_list *allow);
-
-/* A line of a record: "<prefix><key> <JSON value>". */
-void kcmping_put_number(struct seq_buf *out, const char *prefix, const char *key, u64 value);
-void kcmping_put_bool(struct seq_buf *out, const char *key, bool value);
-void kcmping_put_text(struct seq_buf *out, const char *prefix, const char *key, const char *text);
 
 #endif

@@ -32,7 +32,7 @@ static void put_test(struct seq_buf *out, const struct kcmping_summary *summary)
 	const struct kcmping_test *test = &summary->test;
 
 	kcmping_put_text(out, "", "workload", kcmping_workload_names[test->workload]);
-	if (kcmping_test_is_stream(test)) {
+	if (kcmping_test_uses(test, KCMPING_FOR_STREAM)) {
 		kcmping_put_text(out, "", "op", kcmping_op_names[test->op]);
 		kcmping_put_number(out, "", "warmup_ops", summary->warmup_ops);
 	}

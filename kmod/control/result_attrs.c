@@ -57,15 +57,15 @@ struct cursor {
 	enum kcmping_list list;
 };
 
-static int store_cursor(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+static int store_cursor(struct kcmping_dir *dir, char *text, const void *arg,
+			struct kcmping_refusal *why)
 {
 	const struct cursor *cursor = arg;
 	u64 from;
 
-	if (!kcmping_parse_number(text, &from)) {
-		seq_buf_printf(why, "%s: must be the number of an entry", cursor->name);
-		return -EINVAL;
-	}
+	if (!kcmping_parse_number(text, &from))
+		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, cursor->name,
+				      "must be the number of an entry");
 
 	mutex_lock(&dir->job.lock);
 	dir->cursors[cursor->list] = from;

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading and writing any one setting, from its description. */
 
+#include <linux/cleanup.h>
 #include <linux/log2.h>
 
 #include "control/parse.h"
 #include "control/setting.h"
 
-static u64 auto_value(const struct kcmping_setting *setting)
-{
-	return setting->size == sizeof(u64) ? KCMPING_AUTO64 : KCMPING_AUTO;
-}
-
 static void print_scalar(struct seq_buf *out, const struct kcmping_setting *setting, u64 value)
 {
-	if (setting->has_auto && value == auto_value(setting))
+	if (setting->has_auto && value == kcmping_setting_auto(setting))
 		seq_buf_printf(out, "auto");
 	else if (setting->type == KCMPING_WORD)
 		seq_buf_printf(out, "%s", setting->words[value]);
@@ -42,23 +38,21 @@ static void print(struct seq_buf *out, const struct kcmping_setting *setting,
 	case KCMPING_CPUS:
 		seq_buf_printf(out, "%*pbl", cpumask_pr_args((const struct cpumask *)field));
 		break;
-	case KCMPING_DEVICE:
+	case KCMPING_NAME:
 		seq_buf_printf(out, "%s", (const char *)field);
 		break;
 	default:
-		print_scalar(out, setting, setting->size == sizeof(u64) ? *(const u64 *)field :
-			     *(const u32 *)field);
+		print_scalar(out, setting, kcmping_setting_get(setting, settings));
 	}
 }
 
-ssize_t kcmping_setting_show(struct config_item *item, const struct kcmping_setting *setting,
-			     char *page)
+ssize_t kcmping_setting_show(struct config_item *item, enum kcmping_setting_id id, char *page)
 {
 	struct kcmping_job *job = &kcmping_dir_of(item)->job;
 	struct seq_buf out = kcmping_page(page);
 
 	mutex_lock(&job->lock);
-	print(&out, setting, &job->settings);
+	print(&out, &kcmping_setting_table[id], &job->settings);
 	mutex_unlock(&job->lock);
 	seq_buf_printf(&out, "\n");
 	return kcmping_page_len(&out);
@@ -79,13 +73,13 @@ static bool parse_in_range(const struct kcmping_setting *setting, const char *te
 	else
 		parsed = kcmping_parse_number(text, value);
 
-	return parsed && *value >= setting->min && *value <= setting->max &&
+	return parsed && kcmping_setting_allows(setting, *value) &&
 	       (setting->type != KCMPING_POWER_OF_2 || is_power_of_2(*value));
 }
 
 static bool parse_scalar(const struct kcmping_setting *setting, const char *text, void *field)
 {
-	u64 value = auto_value(setting);
+	u64 value = kcmping_setting_auto(setting);
 
 	if (!(setting->has_auto && !strcasecmp(text, "auto")) &&
 	    !parse_in_range(setting, text, &value))
@@ -98,7 +92,7 @@ static bool parse_scalar(const struct kcmping_setting *setting, const char *text
 	return true;
 }
 
-static bool parse_device(const char *text, char *name)
+static bool parse_name(const char *text, char *name)
 {
 	kcmping_printable(name, KCMPING_DEVICE_NAME_LEN, text, strlen(text));
 	return !strcmp(name, text);
@@ -116,8 +110,8 @@ static bool parse(const struct kcmping_setting *setting, char *text, void *field
 	case KCMPING_CPUS:
 		return !strchr(text, '\n') && !cpulist_parse(text, field) &&
 		       cpumask_subset(field, cpu_online_mask);
-	case KCMPING_DEVICE:
-		return parse_device(text, field);
+	case KCMPING_NAME:
+		return parse_name(text, field);
 	default:
 		return parse_scalar(setting, text, field);
 	}
@@ -152,9 +146,8 @@ static void print_range(struct seq_buf *why, const struct kcmping_setting *setti
 }
 
 /* The user's own text is never repeated here, so last_error is always safe to print. */
-static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
+static void print_expected(struct seq_buf *why, const struct kcmping_setting *setting)
 {
-	seq_buf_printf(why, "%s: must be ", setting->name);
 	switch (setting->type) {
 	case KCMPING_ADDRESS:
 		seq_buf_printf(why, "an IPv4 or IPv6 address, with %%interface if link-local");
@@ -170,7 +163,7 @@ static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
 		seq_buf_printf(why, "a list of online CPUs, from %*pbl",
 			       cpumask_pr_args(cpu_online_mask));
 		break;
-	case KCMPING_DEVICE:
+	case KCMPING_NAME:
 		seq_buf_printf(why, "a name of up to %d printable characters",
 			       KCMPING_DEVICE_NAME_LEN - 1);
 		break;
@@ -179,43 +172,52 @@ static void explain(struct seq_buf *why, const struct kcmping_setting *setting)
 	}
 }
 
-static int commit(struct kcmping_job *job, const struct kcmping_setting *setting, const void *value,
-		  struct seq_buf *why)
+static int refuse_value(const struct kcmping_setting *setting, struct kcmping_refusal *why)
 {
-	bool active;
+	char text[KCMPING_MESSAGE_LEN / 2] = "";
+	struct seq_buf expected;
 
-	mutex_lock(&job->lock);
-	active = kcmping_state_is_active(kcmping_job_state(job));
-	if (!active)
-		memcpy((void *)&job->settings + setting->offset, value, setting->size);
-	mutex_unlock(&job->lock);
-
-	if (active)
-		seq_buf_printf(why, "%s: cannot change while the job is active", setting->name);
-	return active ? -EBUSY : 0;
+	seq_buf_init(&expected, text, sizeof(text) - 1);
+	print_expected(&expected, setting);
+	if (setting->type != KCMPING_WORD) {
+		why->min = setting->min;
+		why->max = setting->max;
+	}
+	return kcmping_refuse(why, KCMPING_REFUSED_INVALID, setting->name, "must be %s", text);
 }
 
-static int store(struct kcmping_dir *dir, char *text, const void *arg, struct seq_buf *why)
+static int commit(struct kcmping_job *job, const struct kcmping_setting *setting, const void *value,
+		  struct kcmping_refusal *why)
+{
+	guard(mutex)(&job->lock);
+
+	if (kcmping_state_is_active(kcmping_job_state(job)))
+		return kcmping_refuse(why, KCMPING_REFUSED_ACTIVE, setting->name,
+				      "cannot change while the job is active");
+	memcpy((void *)&job->settings + setting->offset, value, setting->size);
+	return 0;
+}
+
+static int store(struct kcmping_dir *dir, char *text, const void *arg, struct kcmping_refusal *why)
 {
 	const struct kcmping_setting *setting = arg;
 	void *value = kzalloc(setting->size, GFP_KERNEL);
-	int ret = -EINVAL;
+	int ret;
 
-	if (!value) {
-		seq_buf_printf(why, "%s: out of memory", setting->name);
-		return -ENOMEM;
-	}
+	if (!value)
+		return kcmping_refuse(why, KCMPING_REFUSED_NO_MEMORY, setting->name,
+				      "out of memory");
 
-	if (parse(setting, text, value))
-		ret = commit(&dir->job, setting, value, why);
-	else
-		explain(why, setting);
+	ret = parse(setting, text, value) ? commit(&dir->job, setting, value, why) :
+	      refuse_value(setting, why);
 	kfree(value);
 	return ret;
 }
 
-ssize_t kcmping_setting_store(struct config_item *item, const struct kcmping_setting *setting,
+ssize_t kcmping_setting_store(struct config_item *item, enum kcmping_setting_id id,
 			      const char *page, size_t count)
 {
+	const struct kcmping_setting *setting = &kcmping_setting_table[id];
+
 	return kcmping_dir_store(kcmping_dir_of(item), setting->name, page, count, store, setting);
 }

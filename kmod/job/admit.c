@@ -46,12 +46,6 @@ static int check_mtu(struct kcmping_request *request)
 			    ib_mtu_enum_to_int(id->port_mtu));
 }
 
-static bool server_reads(const struct kcmping_test *test)
-{
-	return test->workload == KCMPING_PING ||
-	       (!kcmping_test_pushes(test) && (test->reverse || test->bidir));
-}
-
 static int examine(const struct kcmping_settings *settings, struct kcmping_request *request)
 {
 	struct kcmping_test *test = &request->test;
@@ -61,25 +55,22 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 
 	kcmping_info_from_id(&request->info, id);
 	request->info.knows_peer = true;
-	ret = kcmping_wire_decode_request(id->offer.data, id->offer.len, &request->info.peer,
-					  test, err) ?:
+	ret = kcmping_workload_read_request(id->offer.data, id->offer.len, &request->info.peer,
+					    test, err) ?:
 	      check_allowed(&settings->allow, request) ?:
 	      check_mtu(request);
 	if (ret)
 		return ret;
 
-	/* As in krping, a ping's server has its own say in how it registers. */
-	if (test->workload == KCMPING_PING) {
-		test->per_io |= settings->test.per_io;
-		test->invalidate |= settings->test.invalidate;
-	}
+	if (kcmping_workload_of(test)->adjust)
+		kcmping_workload_of(test)->adjust(test, settings);
 	ret = kcmping_workload_plan(test, KCMPING_SERVER, &id->hold, &request->plan, err);
 	if (ret)
 		return ret;
 
 	if (test->fault == KCMPING_FAULT_REJECT)
 		return kcmping_fail(err, KCMPING_REJECTED, "the client asked to be rejected");
-	if (server_reads(test) && !id->offer.initiator_depth)
+	if (request->plan.posts_reads && !id->offer.initiator_depth)
 		return kcmping_fail(err, KCMPING_PROTOCOL, "the client has to allow a READ");
 	return 0;
 }
@@ -130,9 +121,9 @@ static int find_seat(struct kcmping_session *session, struct kcmping_error *err)
 /* A connect test does not say how many threads it has, but each says which it is. */
 static u32 open_at_once(const struct kcmping_test *test)
 {
-	if (test->workload == KCMPING_CONNECT)
+	if (kcmping_test_counts_connections(test))
 		return max(test->held ? test->connections : 0, test->index + 1);
-	if (kcmping_test_is_stream(test))
+	if (kcmping_test_uses(test, KCMPING_FOR_STREAM))
 		return clamp_t(u32, test->connections, 1, KCMPING_MAX_THREADS);
 	return 1;
 }

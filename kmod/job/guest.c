@@ -46,7 +46,7 @@ static struct kcmping_guest *take_spare(struct kcmping_server *server)
 struct kcmping_guest *kcmping_guest_get(struct kcmping_server *server,
 					const struct kcmping_test *test)
 {
-	bool cycle = test->workload == KCMPING_CONNECT;
+	bool cycle = kcmping_test_counts_connections(test);
 	struct kcmping_guest *guest;
 	int ret;
 

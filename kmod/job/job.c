@@ -179,15 +179,9 @@ void kcmping_job_destroy(struct kcmping_job *job)
 	mutex_destroy(&job->control);
 }
 
-static int refuse(struct seq_buf *why, int errno, const char *text)
+static int prepare_run(struct kcmping_job *job, struct kcmping_run *run,
+		       struct kcmping_refusal *why)
 {
-	seq_buf_printf(why, "%s", text);
-	return errno;
-}
-
-static int prepare_run(struct kcmping_job *job, struct kcmping_run *run, struct seq_buf *why)
-{
-	const char *conflict;
 	bool active;
 
 	mutex_lock(&job->lock);
@@ -196,12 +190,12 @@ static int prepare_run(struct kcmping_job *job, struct kcmping_run *run, struct 
 	mutex_unlock(&job->lock);
 
 	if (active)
-		return refuse(why, -EBUSY, "run: the job is already active");
+		return kcmping_refuse(why, KCMPING_REFUSED_ACTIVE, "run",
+				      "the job is already active");
 	if (!net_eq(current->nsproxy->net_ns, &init_net))
-		return refuse(why, -EOPNOTSUPP,
-			      "run: jobs only run in the initial network namespace");
-	conflict = kcmping_settings_resolve(&run->settings);
-	return conflict ? refuse(why, -EINVAL, conflict) : 0;
+		return kcmping_refuse(why, KCMPING_REFUSED_NAMESPACE, "run",
+				      "jobs only run in the initial network namespace");
+	return kcmping_workload_resolve(&run->settings, why);
 }
 
 /* Listening starts here and not in the thread, so that the writer learns of a failure. */
@@ -230,7 +224,7 @@ static void publish(struct kcmping_job *job, struct kcmping_run *run, enum kcmpi
 }
 
 /* Takes over @run. */
-static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_buf *why)
+static int launch(struct kcmping_job *job, struct kcmping_run *run, struct kcmping_refusal *why)
 {
 	bool server = run->settings.role == KCMPING_SERVER;
 	int ret;
@@ -243,14 +237,17 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_b
 				    "%s", job->name);
 	if (ret) {
 		put_run(run);
-		return refuse(why, ret, "run: cannot allocate the job's thread and result");
+		kcmping_refuse(why, KCMPING_REFUSED_NO_MEMORY, "run",
+			       "cannot allocate the job's thread and result");
+		return ret;
 	}
 
 	if (server && !listen(run)) {
-		seq_buf_printf(why, "run: %s", run->result.summary.err.message);
+		ret = kcmping_refuse(why, KCMPING_REFUSED_CANNOT_LISTEN, "run", "%s",
+				     run->result.summary.err.message);
 		kcmping_thread_interrupt(&run->thread);
 		publish(job, run, KCMPING_STATE_FAILED);
-		return -EIO;
+		return ret;
 	}
 
 	publish(job, run, server ? KCMPING_STATE_LISTENING : KCMPING_STATE_CONNECTING);
@@ -259,13 +256,13 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct seq_b
 }
 
 /* Never waits for a peer. On failure @why says why. */
-int kcmping_job_start(struct kcmping_job *job, struct seq_buf *why)
+int kcmping_job_start(struct kcmping_job *job, struct kcmping_refusal *why)
 {
 	struct kcmping_run *run = alloc_run();
 	int ret;
 
 	if (!run)
-		return refuse(why, -ENOMEM, "run: out of memory");
+		return kcmping_refuse(why, KCMPING_REFUSED_NO_MEMORY, "run", "out of memory");
 
 	mutex_lock(&job->control);
 	ret = prepare_run(job, run, why);

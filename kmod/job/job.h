@@ -2,8 +2,6 @@
 #ifndef KCMPING_JOB_JOB_H
 #define KCMPING_JOB_JOB_H
 
-#include <linux/seq_buf.h>
-
 #include "job/run.h"
 
 #define KCMPING_JOB_NAME_LEN 32
@@ -30,7 +28,7 @@ void kcmping_job_init(struct kcmping_job *job, const char *name);
 void kcmping_job_destroy(struct kcmping_job *job);
 
 enum kcmping_state kcmping_job_state(struct kcmping_job *job);
-int kcmping_job_start(struct kcmping_job *job, struct seq_buf *why);
+int kcmping_job_start(struct kcmping_job *job, struct kcmping_refusal *why);
 void kcmping_job_stop(struct kcmping_job *job);
 void kcmping_job_await_stop(struct kcmping_job *job);
 void kcmping_job_set_lease(struct kcmping_job *job, u64 lease);

@@ -19,6 +19,17 @@ struct kcmping_plan {
 	u32 reads;		/* READs and atomics in flight, each way */
 	bool bodies;		/* receives have to wait for buffers to be registered */
 	u64 buffer_bytes;
+
+	/* How it behaves, for waiting and for saying goodbye. */
+	u32 spin_ns;		/* how long wait=auto polls before it sleeps */
+	bool streams;		/* it opens with a SETUP each way, and keeps data in flight */
+	bool posts_reads;
+
+	/* Its data, for what a software device may have to queue. */
+	bool sends_data;
+	bool receives_data;
+	bool has_reads;		/* by either end */
+	bool unacknowledged;	/* nothing at the peer answers what is sent */
 };
 
 /* The first completion that failed. */

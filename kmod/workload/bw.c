@@ -99,7 +99,13 @@ static int bw_either_end(struct kcmping_worker *worker)
 }
 
 const struct kcmping_workload kcmping_bw_workload = {
-	.plan	= kcmping_stream_plan,
-	.client	= bw_either_end,
-	.server	= bw_either_end,
+	.settings	= KCMPING_STREAM_SETTINGS | KCMPING_FOR_DIRECTION,
+	.unit		= KCMPING_UNIT_MESSAGE,
+	.defaults	= { .op = KCMPING_WRITE, .size = SZ_64K, .duration = 5ULL * NSEC_PER_SEC },
+	.max_size	= KCMPING_MAX_SIZE,
+	.max_depth	= KCMPING_MAX_DEPTH,
+	.check		= kcmping_stream_check,
+	.plan		= kcmping_stream_plan,
+	.client		= bw_either_end,
+	.server		= bw_either_end,
 };

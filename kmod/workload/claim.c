@@ -64,7 +64,7 @@ static u32 least_window(const struct kcmping_claim *claim, const struct kcmping_
 static int shrink(struct kcmping_claim *claim, struct kcmping_need *need,
 		  struct kcmping_test *asked, u64 *bytes, struct kcmping_error *err)
 {
-	bool has_depth = asked->workload == KCMPING_BW || asked->workload == KCMPING_REG;
+	bool has_depth = kcmping_workload_of(asked)->max_depth > 1;
 	int ret;
 
 	while (has_depth && asked->window > least_window(claim, need->test)) {

@@ -92,10 +92,10 @@ static void dial(struct dialler *dialler)
 		dialler->first = conn;
 	worker->first = false;
 
-	if (!ret && conn->test.parts && !worker->index && !dialler->witness)
+	if (!ret && conn->test.says_goodbye && !worker->index && !dialler->witness)
 		dialler->witness = conn;
 
-	if (!ret && (worker->settings->hold || conn == dialler->witness) &&
+	if (!ret && (worker->settings->test.held || conn == dialler->witness) &&
 	    !kcmping_conn_announce(conn)) {
 		kcmping_cm_park(conn->id);
 		list_add_tail(&conn->node, &dialler->held);
@@ -127,28 +127,31 @@ static void hold(struct dialler *dialler, u64 duration)
 static int connect_client(struct kcmping_worker *worker)
 {
 	const struct kcmping_settings *settings = worker->settings;
-	u64 duration = settings->hold ? 0 : settings->test.duration, tries = 0;
+	u64 duration = settings->test.held ? 0 : settings->test.duration, tries = 0;
 	struct dialler dialler = { .worker = worker };
 
 	INIT_LIST_HEAD(&dialler.held);
 	kcmping_meter_start(&worker->meter, 0);
 	do {
 		dial(&dialler);
-		if (!settings->hold)
+		if (!settings->test.held)
 			sweep(&dialler, false);
 		cond_resched();
 	} while (!dialler.fatal && !kcmping_is_over(++tries, worker->count, worker->meter.begin,
 						    duration, ktime_get()));
 
 	if (!dialler.fatal)
-		hold(&dialler, settings->hold ? settings->test.duration : 0);
+		hold(&dialler, settings->test.held ? settings->test.duration : 0);
 	sweep(&dialler, true);
 	return dialler.fatal;
 }
 
 const struct kcmping_workload kcmping_connect_workload = {
-	.plan	= connect_plan,
-	.client	= connect_client,
-	.server	= kcmping_worker_await_finish,
-	.dials	= true,
+	.settings	= KCMPING_FOR_CONNECTIONS,
+	.unit		= KCMPING_UNIT_CONNECTION,
+	.defaults	= { .count = 100 },
+	.max_depth	= 1,
+	.plan		= connect_plan,
+	.client		= connect_client,
+	.server		= kcmping_worker_await_finish,
 };

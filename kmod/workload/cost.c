@@ -27,37 +27,35 @@ static u64 packet_bytes(u32 payload)
  * rxe answers a READ all at once, whatever its window says. A packet may be queued at
  * either end, and so may a second for it: its repeat, or the grant of its buffer.
  */
-static u64 rxe_bytes(const struct kcmping_test *test, const struct kcmping_cm_id *id)
+static u64 rxe_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
+		     const struct kcmping_cm_id *id)
 {
 	u32 mtu = max(ib_mtu_enum_to_int(id->path.mtu), 256);
 	u32 per_segment = DIV_ROUND_UP(test->segment, mtu);
-	bool reads = test->workload == KCMPING_PING || test->op == KCMPING_READ;
-	u32 packets = min(test->window * per_segment, RXE_WINDOW + (reads ? per_segment : 1));
+	u32 packets = min(test->window * per_segment,
+			  RXE_WINDOW + (plan->has_reads ? per_segment : 1));
 
 	return 2 * (1 + test->bidir) * packets * packet_bytes(min(test->segment, mtu));
 }
 
 /* TCP takes a WRITE off the send queue, so only a test that awaits answers has a window. */
-static u64 tcp_window(const struct kcmping_test *test)
+static u64 tcp_window(const struct kcmping_test *test, const struct kcmping_plan *plan)
 {
-	if (test->workload == KCMPING_BW && test->op == KCMPING_WRITE && !test->verify &&
-	    !test->per_io)
+	if (plan->unacknowledged)
 		return U64_MAX;
 	return test->window * (PAGE_ALIGN(test->segment) + test->segment / 2 + packet_bytes(0));
 }
 
 /* siw's sockets can grow to TCP's limits, both those for each and that for all together. */
-static u64 siw_bytes(const struct kcmping_test *test, enum kcmping_role role, u32 connections)
+static u64 siw_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
+		     u32 connections)
 {
 	u64 all = (u64)READ_ONCE(tcp_prot.sysctl_mem[2]) << PAGE_SHIFT;
-	bool client_sends = kcmping_test_pushes(test) != test->reverse;
-	bool sends = client_sends == (role == KCMPING_CLIENT);
-	bool both = test->bidir || test->workload != KCMPING_BW;
-	u64 window = tcp_window(test), bytes = 0;
+	u64 window = tcp_window(test, plan), bytes = 0;
 
-	if (sends || both)
+	if (plan->sends_data)
 		bytes += min_t(u64, window, READ_ONCE(init_net.ipv4.sysctl_tcp_wmem[2]));
-	if (!sends || both)
+	if (plan->receives_data)
 		bytes += min_t(u64, window, READ_ONCE(init_net.ipv4.sysctl_tcp_rmem[2]));
 
 	/* A socket that is under a limit may still add one whole packet. */
@@ -65,17 +63,17 @@ static u64 siw_bytes(const struct kcmping_test *test, enum kcmping_role role, u3
 }
 
 /* A card moves data straight between buffers; a software device makes packets of it. */
-static u64 bytes_in_flight(const struct kcmping_test *test, enum kcmping_role role,
+static u64 bytes_in_flight(const struct kcmping_test *test, const struct kcmping_plan *plan,
 			   const struct kcmping_cm_id *id, u32 connections)
 {
-	if (test->workload == KCMPING_CONNECT || test->workload == KCMPING_REG)
+	if (!plan->sends_data && !plan->receives_data)
 		return 0;
 
 	switch (id->hold.ibdev->ops.driver_id) {
 	case RDMA_DRIVER_RXE:
-		return rxe_bytes(test, id);
+		return rxe_bytes(test, plan, id);
 	case RDMA_DRIVER_SIW:
-		return siw_bytes(test, role, connections);
+		return siw_bytes(test, plan, connections);
 	default:
 		return 0;
 	}
@@ -89,5 +87,5 @@ u64 kcmping_test_bytes(const struct kcmping_test *test, enum kcmping_role role,
 	return kcmping_heap_bytes(sizeof(struct kcmping_conn)) + OBJECT_BYTES +
 	       (role == KCMPING_SERVER ? KCMPING_THREAD_BYTES : 0) + kcmping_plan_bytes(plan) +
 	       kcmping_cq_footprint(kcmping_plan_cqes(plan), test->wait) +
-	       bytes_in_flight(test, role, id, connections);
+	       bytes_in_flight(test, plan, id, connections);
 }

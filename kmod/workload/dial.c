@@ -20,7 +20,7 @@ static u32 open_at_once(const struct kcmping_worker *worker)
 
 	if (test->held)
 		return test->connections;
-	return worker->barrier->count + (test->workload == KCMPING_CONNECT);
+	return worker->barrier->count + kcmping_test_counts_connections(test);
 }
 
 static int claim_memory(struct kcmping_worker *worker)

@@ -49,7 +49,7 @@ static bool has_left_in_peace(const struct kcmping_worker *worker)
 
 	return conn->err.reason == KCMPING_PEER_GONE && !conn->err.from_peer &&
 	       conn->id->disconnected && worker->may_leave &&
-	       (!conn->test.parts || conn->test.workload == KCMPING_CONNECT);
+	       (!conn->test.says_goodbye || kcmping_test_counts_connections(&conn->test));
 }
 
 /* Server: the workload has returned. Settle whether its connection has failed. */
@@ -64,7 +64,7 @@ void kcmping_worker_judge_end(struct kcmping_worker *worker)
 
 	/* At once, so that the reports of the client's other connections have it. */
 	kcmping_result_fail(worker->meter.result, &conn->err);
-	if (conn->err.last_word && conn->test.workload == KCMPING_CONNECT)
+	if (conn->err.last_word && kcmping_test_counts_connections(&conn->test))
 		conn->err = (struct kcmping_error) {};
 }
 
@@ -74,7 +74,7 @@ static void find_news(struct kcmping_worker *worker, struct kcmping_error *news)
 	struct kcmping_conn *conn = worker->conn;
 
 	*news = conn->err;
-	if (!conn->test.parts || (news->reason && !news->last_word))
+	if (!conn->test.says_goodbye || (news->reason && !news->last_word))
 		return;
 
 	kcmping_result_verdict(worker->meter.result, news);
@@ -91,8 +91,8 @@ static bool counters_are_due(struct kcmping_worker *worker, bool reports)
 	bool last = atomic_dec_and_test(&worker->meter.result->transferring);
 	const struct kcmping_conn *conn = worker->conn;
 
-	if (conn->test.workload == KCMPING_CONNECT)
-		return reports && conn->test.parts;
+	if (kcmping_test_counts_connections(&conn->test))
+		return reports && conn->test.says_goodbye;
 	return last || conn->err.reason;
 }
 

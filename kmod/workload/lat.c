@@ -6,9 +6,33 @@
 
 #include "workload/stream.h"
 
+/* Inline data saves a card a DMA read. */
+#define DEFAULT_INLINE 220
+
+static int lat_plan(struct kcmping_test *test, enum kcmping_role role,
+		    const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		    struct kcmping_error *err)
+{
+	/* All the segments of a message go in one batch. */
+	if (test->chain == KCMPING_AUTO)
+		test->chain = KCMPING_MAX_SEGMENTS;
+	if (test->signal == KCMPING_AUTO)
+		test->signal = KCMPING_MAX_SEGMENTS;
+	if (test->max_inline == KCMPING_AUTO)
+		test->max_inline = DEFAULT_INLINE;
+	return kcmping_stream_plan(test, role, caps, plan, err);
+}
+
+static void lat_show(const struct kcmping_test *test, struct seq_buf *out)
+{
+	if (test->op == KCMPING_WRITE)
+		kcmping_put_text(out, "", "arrival",
+				 kcmping_stream_polls_memory(test) ? "memory" : "send");
+}
+
 static bool is_back(const struct kcmping_stream *stream)
 {
-	if (kcmping_test_is_ping_pong(stream->test))
+	if (kcmping_stream_is_ping_pong(stream->test))
 		return stream->in.checked >= stream->out.goal &&
 		       stream->out.posted == stream->out.goal;
 	return stream->out.retired == stream->out.goal;
@@ -118,7 +142,14 @@ static int lat_server(struct kcmping_worker *worker)
 }
 
 const struct kcmping_workload kcmping_lat_workload = {
-	.plan	= kcmping_stream_plan,
-	.client	= lat_client,
-	.server	= lat_server,
+	.settings	= KCMPING_STREAM_SETTINGS,
+	.unit		= KCMPING_UNIT_MESSAGE,
+	.defaults	= { .op = KCMPING_SEND, .size = 64, .count = 1000 },
+	.max_size	= KCMPING_MAX_SIZE,
+	.max_depth	= 1,
+	.check		= kcmping_stream_check,
+	.plan		= lat_plan,
+	.client		= lat_client,
+	.server		= lat_server,
+	.show		= lat_show,
 };

@@ -2,13 +2,14 @@
 /* From a thread's counters to the result's, and the samples taken on the way. */
 
 #include "base/status.h"
-#include "workload/meter.h"
+#include "workload/workload.h"
 
 #define FLUSH_NS (10ULL * NSEC_PER_MSEC)
 
 static bool samples_each_op(const struct kcmping_result *result)
 {
-	return result->samples && result->settings->test.workload == KCMPING_PING;
+	return result->samples &&
+	       kcmping_workload_of(&result->settings->test)->unit == KCMPING_UNIT_ECHO;
 }
 
 /* Several threads make one run, which lasts from the first start to the last end. */

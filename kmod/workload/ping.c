@@ -9,6 +9,13 @@
 
 #define POISON 0xff
 
+/* As in krping, the server has its own say in how it registers. */
+static void ping_adjust(struct kcmping_test *test, const struct kcmping_settings *settings)
+{
+	test->per_io |= settings->test.per_io;
+	test->invalidate |= settings->test.invalidate;
+}
+
 static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 		     const struct kcmping_caps *caps, struct kcmping_plan *plan,
 		     struct kcmping_error *err)
@@ -21,6 +28,11 @@ static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 	plan->messages = 4;
 	plan->buffer_bytes = (role == KCMPING_CLIENT ? 2 : 1) *
 			     kcmping_buf_footprint(test->size, test->offset);
+	plan->spin_ns = KCMPING_ROUND_TRIP_SPIN_NS;
+	plan->posts_reads = role == KCMPING_SERVER;
+	plan->sends_data = true;
+	plan->receives_data = true;
+	plan->has_reads = true;
 
 	return kcmping_plan_segment(test, caps, 1, err) ?:
 	       kcmping_plan_require(role == KCMPING_CLIENT || caps->read_with_inv ||
@@ -306,7 +318,13 @@ static int ping_server(struct kcmping_worker *worker)
 }
 
 const struct kcmping_workload kcmping_ping_workload = {
-	.plan	= ping_plan,
-	.client	= ping_client,
-	.server	= ping_server,
+	.settings	= KCMPING_FOR_BUFFERS | KCMPING_FOR_DATA,
+	.unit		= KCMPING_UNIT_ECHO,
+	.defaults	= { .size = 64, .verify = true },
+	.max_size	= SZ_1M,
+	.max_depth	= 1,
+	.adjust		= ping_adjust,
+	.plan		= ping_plan,
+	.client		= ping_client,
+	.server		= ping_server,
 };

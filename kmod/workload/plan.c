@@ -47,5 +47,6 @@ void kcmping_plan_small(struct kcmping_test *test, struct kcmping_plan *plan)
 		.chain		= KCMPING_SQ_BURST,
 		.messages	= 2,
 		.reads		= 1,
+		.spin_ns	= KCMPING_QUEUED_SPIN_NS,
 	};
 }

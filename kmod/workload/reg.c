@@ -92,7 +92,12 @@ static int reg_client(struct kcmping_worker *worker)
 }
 
 const struct kcmping_workload kcmping_reg_workload = {
-	.plan	= reg_plan,
-	.client	= reg_client,
-	.server	= kcmping_worker_await_finish,
+	.settings	= KCMPING_FOR_BUFFERS | KCMPING_FOR_WINDOW,
+	.unit		= KCMPING_UNIT_LOCAL,
+	.defaults	= { .size = SZ_64K, .duration = 5ULL * NSEC_PER_SEC },
+	.max_size	= SZ_1M,
+	.max_depth	= KCMPING_MAX_DEPTH,
+	.plan		= reg_plan,
+	.client		= reg_client,
+	.server		= kcmping_worker_await_finish,
 };

@@ -2,19 +2,20 @@
 /* Results: state, verdict, and what each connection leaves behind. */
 
 #include "base/status.h"
-#include "workload/result.h"
+#include "workload/workload.h"
 
 const char *const kcmping_state_names[] = {
 	"idle", "listening", "connecting", "running", "stopping", "passed", "failed", "cancelled",
 };
 
-static int alloc_for_client(struct kcmping_result *result, enum kcmping_workload_kind workload)
+static int alloc_for_client(struct kcmping_result *result)
 {
+	result->in_effect = kmemdup(result->settings, sizeof(*result->in_effect), GFP_KERNEL);
 	result->rtt = kvzalloc(sizeof(*result->rtt), GFP_KERNEL);
 	result->samples = kvcalloc(KCMPING_SAMPLES, sizeof(*result->samples), GFP_KERNEL);
-	if (!result->rtt || !result->samples)
+	if (!result->in_effect || !result->rtt || !result->samples)
 		return -ENOMEM;
-	if (workload != KCMPING_CONNECT)
+	if (!kcmping_test_counts_connections(&result->settings->test))
 		return 0;
 
 	result->phases = kvcalloc(KCMPING_NR_TIMED_PHASES, sizeof(*result->phases), GFP_KERNEL);
@@ -45,13 +46,14 @@ int kcmping_result_init(struct kcmping_result *result, const struct kcmping_sett
 	summary->has_test = true;
 	summary->test = settings->test;
 	summary->info.remote = settings->cm.address;
-	return alloc_for_client(result, settings->test.workload);
+	return alloc_for_client(result);
 }
 
 void kcmping_result_destroy(struct kcmping_result *result)
 {
 	kcmping_baseline_destroy(&result->baseline);
 	kfree(result->counters);
+	kfree(result->in_effect);
 	kvfree(result->clients);
 	kvfree(result->phases);
 	kvfree(result->samples);
@@ -196,6 +198,24 @@ void kcmping_result_conclude(struct kcmping_result *result)
 		kcmping_result_advance(result, KCMPING_STATE_PASSED);
 }
 
+/* @test is the first thread's, and has only its share of the count. */
+static void update_in_effect(struct kcmping_settings *in_effect,
+			     const struct kcmping_conn_info *info, const struct kcmping_test *test)
+{
+	u64 count = in_effect->test.count;
+
+	in_effect->test = *test;
+	in_effect->test.count = count;
+	if (test->segment)
+		in_effect->depth = DIV_ROUND_UP(test->window, kcmping_test_segments(test));
+
+	/* A server that ignores the request's has chosen for this end, and its timer is unknown. */
+	if (!test->sets_rnr && info->has_qp && info->transport != KCMPING_IWARP) {
+		in_effect->cm.rnr_retry = info->qp.rnr_retry;
+		in_effect->cm.rnr_timer = KCMPING_AUTO;
+	}
+}
+
 void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_conn_info *info,
 			     const struct kcmping_test *test)
 {
@@ -203,6 +223,8 @@ void kcmping_result_describe(struct kcmping_result *result, const struct kcmping
 	result->summary.info = *info;
 	result->summary.has_test = true;
 	result->summary.test = *test;
+	if (result->in_effect)
+		update_in_effect(result->in_effect, info, test);
 	mutex_unlock(&result->lock);
 }
 
@@ -242,7 +264,7 @@ void kcmping_result_add_conn(struct kcmping_result *result, const struct kcmping
 			     bool first)
 {
 	struct kcmping_summary *summary = &result->summary;
-	bool cycles = conn->test.workload == KCMPING_CONNECT;
+	bool cycles = kcmping_test_counts_connections(&conn->test);
 
 	mutex_lock(&result->lock);
 	add_phases(result, conn);
@@ -280,7 +302,8 @@ static void expect_end(struct kcmping_result *client)
 	const struct kcmping_test *test = &client->summary.test;
 	struct kcmping_error *err = &client->summary.err;
 
-	if (test->workload != KCMPING_CONNECT || !test->parts || client->heard_end || err->reason)
+	if (!kcmping_test_counts_connections(test) || !test->says_goodbye || client->heard_end ||
+	    err->reason)
 		return;
 	err->phase = KCMPING_PHASE_FINISH;
 	kcmping_fail(err, KCMPING_PEER_GONE, "the client left without saying that it had finished");

@@ -88,6 +88,7 @@ struct kcmping_result {
 	struct kcmping_timeline timeline;
 
 	/* Only in a client job's. Phases have histograms in the connect workload. */
+	struct kcmping_settings *in_effect;	/* as the devices and the server left them */
 	struct kcmping_hist *rtt;
 	struct kcmping_hist *phases;
 	struct kcmping_sample *samples;

@@ -16,6 +16,27 @@
 
 #include "workload/workload.h"
 
+#define KCMPING_STREAM_SETTINGS \
+	(KCMPING_FOR_BUFFERS | KCMPING_FOR_DATA | KCMPING_FOR_WINDOW | KCMPING_FOR_STREAM)
+
+/* Does each operation wait for the one before to come back? */
+static inline bool kcmping_stream_is_serial(const struct kcmping_test *test)
+{
+	return kcmping_workload_of(test)->max_depth == 1;
+}
+
+static inline bool kcmping_stream_is_ping_pong(const struct kcmping_test *test)
+{
+	return kcmping_stream_is_serial(test) && kcmping_test_pushes(test);
+}
+
+/* A WRITE raises no completion at its target, so a thread that polls watches memory. */
+static inline bool kcmping_stream_polls_memory(const struct kcmping_test *test)
+{
+	return kcmping_stream_is_serial(test) && test->op == KCMPING_WRITE &&
+	       test->wait <= KCMPING_WAIT_POLL && !test->verify && !test->per_io;
+}
+
 /* What follows from a test, for one end. */
 struct kcmping_stream_shape {
 	u32 segments;		/* in a message */
@@ -127,6 +148,7 @@ static inline u64 kcmping_stream_measured_in(const struct kcmping_stream *stream
 void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmping_test *test,
 			  enum kcmping_role role);
 u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_plan *plan);
+int kcmping_stream_check(const struct kcmping_test *test, struct kcmping_refusal *why);
 int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
 			const struct kcmping_caps *caps, struct kcmping_plan *plan,
 			struct kcmping_error *err);

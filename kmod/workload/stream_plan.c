@@ -10,8 +10,7 @@
 #define MAX_CELLS	128
 
 /* Inline data saves a card a DMA read; past a cache line it costs message rate. */
-#define LAT_INLINE	220
-#define BW_INLINE	64
+#define DEFAULT_INLINE	64
 
 /* A batch is a quarter of the window, so the queue never runs dry while it is refilled. */
 #define MAX_BATCH	32
@@ -20,10 +19,37 @@
 /* Every receive of a verified SEND has its own body, spare ones too. */
 #define MAX_VERIFIED_SEND SZ_1M
 
+static int check_atomic(const struct kcmping_test *test, struct kcmping_refusal *why)
+{
+	if (test->size == KCMPING_ATOMIC_SIZE && !(test->offset % KCMPING_ATOMIC_SIZE))
+		return 0;
+
+	why->other = "op";
+	why->other_value = "atomic";
+	if (test->size == KCMPING_ATOMIC_SIZE)
+		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "offset",
+				      "must be a multiple of 8 for an atomic");
+	why->min = KCMPING_ATOMIC_SIZE;
+	why->max = KCMPING_ATOMIC_SIZE;
+	return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "size", "must be 8 for an atomic");
+}
+
+int kcmping_stream_check(const struct kcmping_test *test, struct kcmping_refusal *why)
+{
+	if (test->bidir && test->reverse)
+		return kcmping_refuse_excludes(why, "reverse", "bidir", NULL);
+	/* A SEND gives the peer no key to invalidate. */
+	if (test->invalidate & KCMPING_INV_SEND && test->op == KCMPING_SEND)
+		return kcmping_refuse_excludes(why, "invalidate", "op", "send");
+	if (test->invalidate & KCMPING_INV_READ && test->op != KCMPING_READ)
+		return kcmping_refuse_needs(why, "invalidate", "op", "read");
+	return test->op == KCMPING_ATOMIC ? check_atomic(test, why) : 0;
+}
+
 void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmping_test *test,
 			  enum kcmping_role role)
 {
-	bool ping_pong = kcmping_test_is_ping_pong(test), sends = test->op == KCMPING_SEND;
+	bool ping_pong = kcmping_stream_is_ping_pong(test), sends = test->op == KCMPING_SEND;
 	bool client_initiates = !test->reverse;
 	bool server_initiates = test->reverse || test->bidir || ping_pong;
 
@@ -33,7 +59,7 @@ void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmpi
 	shape->is_target = role == KCMPING_CLIENT ? server_initiates : client_initiates;
 	shape->rotates = test->verify || test->per_io;
 	shape->slots = shape->rotates ? test->window : shape->segments;
-	shape->watches_memory = kcmping_test_polls_memory(test);
+	shape->watches_memory = kcmping_stream_polls_memory(test);
 	shape->grants = shape->rotates && !sends;
 	shape->dones = shape->grants || (ping_pong && !sends && !shape->watches_memory);
 	shape->credits = sends && (!ping_pong || shape->segments > 1);
@@ -46,6 +72,20 @@ u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_
 	if (!plan->bodies)
 		return 0;
 	return test->verify ? kcmping_rq_size(plan->messages) : 1;
+}
+
+static void describe_traffic(const struct kcmping_test *test,
+			     const struct kcmping_stream_shape *shape, struct kcmping_plan *plan)
+{
+	bool serial = kcmping_stream_is_serial(test), pushes = kcmping_test_pushes(test);
+
+	plan->spin_ns = serial ? KCMPING_ROUND_TRIP_SPIN_NS : KCMPING_QUEUED_SPIN_NS;
+	plan->streams = true;
+	plan->posts_reads = shape->initiates && !pushes;
+	plan->sends_data = serial || (pushes ? shape->initiates : shape->is_target);
+	plan->receives_data = serial || (pushes ? shape->is_target : shape->initiates);
+	plan->has_reads = test->op == KCMPING_READ;
+	plan->unacknowledged = !serial && test->op == KCMPING_WRITE && !shape->rotates;
 }
 
 static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
@@ -82,20 +122,19 @@ static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
 	bufs = shape.slots * (shape.initiates + (shape.is_target && !sends));
 	bufs += kcmping_stream_bodies(test, plan);
 	plan->buffer_bytes = (u64)bufs * kcmping_buf_footprint(test->segment, test->offset);
+	describe_traffic(test, &shape, plan);
 }
 
 static void tune(struct kcmping_test *test)
 {
 	u32 batch = min3(test->window / 4, MAX_BATCH, MAX_BATCH_BYTES / test->segment) ?: 1;
 
-	if (test->workload == KCMPING_LAT)
-		batch = test->window;
 	if (test->chain == KCMPING_AUTO)
 		test->chain = batch;
 	if (test->signal == KCMPING_AUTO)
 		test->signal = batch;
 	if (test->max_inline == KCMPING_AUTO)
-		test->max_inline = test->workload == KCMPING_LAT ? LAT_INLINE : BW_INLINE;
+		test->max_inline = DEFAULT_INLINE;
 }
 
 static int check_features(const struct kcmping_test *test, enum kcmping_role role,

@@ -176,7 +176,7 @@ int kcmping_stream_run(struct kcmping_worker *worker, int (*fn)(struct kcmping_s
 	int ret;
 
 	kcmping_stream_shape(&stream.shape, &conn->test, worker->settings->role);
-	stream.echoes = kcmping_conn_is_server(conn) && kcmping_test_is_ping_pong(&conn->test);
+	stream.echoes = kcmping_conn_is_server(conn) && kcmping_stream_is_ping_pong(&conn->test);
 	ret = open(&stream) ?: fn(&stream);
 
 	kvfree(stream.in.bufs);

@@ -5,13 +5,15 @@
 #include "conn/parting.h"
 #include "workload/ending.h"
 
-static const struct kcmping_workload *const workloads[KCMPING_NR_WORKLOADS] = {
-	[KCMPING_PING]		= &kcmping_ping_workload,
-	[KCMPING_LAT]		= &kcmping_lat_workload,
-	[KCMPING_BW]		= &kcmping_bw_workload,
-	[KCMPING_CONNECT]	= &kcmping_connect_workload,
-	[KCMPING_REG]		= &kcmping_reg_workload,
+const struct kcmping_workload *const kcmping_workloads[KCMPING_NR_WORKLOADS] = {
+#define WORKLOAD(name) &kcmping_##name##_workload,
+#include "base/workload_list.h"
+#undef WORKLOAD
 };
+
+#if IS_ENABLED(CONFIG_KUNIT)
+EXPORT_SYMBOL_GPL(kcmping_workloads);
+#endif
 
 int kcmping_workload_plan(struct kcmping_test *test, enum kcmping_role role,
 			  const struct kcmping_hold *hold, struct kcmping_plan *plan,
@@ -20,7 +22,7 @@ int kcmping_workload_plan(struct kcmping_test *test, enum kcmping_role role,
 	struct kcmping_caps caps;
 
 	kcmping_hold_caps(hold, &caps);
-	return workloads[test->workload]->plan(test, role, &caps, plan, err);
+	return kcmping_workload_of(test)->plan(test, role, &caps, plan, err);
 }
 
 /* The last to arrive wakes them all. */
@@ -49,7 +51,7 @@ void kcmping_worker_prepare(struct kcmping_worker *worker)
 	struct kcmping_baseline *baseline = &worker->meter.result->baseline;
 	struct kcmping_conn *conn = worker->conn;
 
-	conn->test.parts = true;
+	conn->test.says_goodbye = true;
 	conn->test.sets_rnr = true;
 	conn->test.rnr_retry = conn->id->rnr_retry;
 	conn->test.rnr_timer = conn->id->rnr_timer;
@@ -76,7 +78,7 @@ enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
 	worker->unanswered |= !!conn->warning;
 	kcmping_result_add_conn(meter->result, conn, first);
 
-	if (!reason && conn->test.workload == KCMPING_CONNECT && !kcmping_conn_is_server(conn)) {
+	if (!reason && kcmping_test_counts_connections(&conn->test) && !kcmping_conn_is_server(conn)) {
 		kcmping_for_each_timed_phase(phase)
 			cycle += conn->phase_ns[phase];
 		kcmping_meter_add_timed(meter, 0, 0, cycle, ktime_get());
@@ -95,7 +97,8 @@ static int compare_counts(struct kcmping_worker *worker)
 	if (!test->duration && ops != test->count * (1 + test->bidir))
 		return kcmping_fail(&conn->err, KCMPING_PROTOCOL,
 				    "the server ended the run after %llu operations", ops);
-	if (conn->has_report && test->workload != KCMPING_REG && conn->report.ops != ops)
+	if (conn->has_report && kcmping_workload_of(test)->unit != KCMPING_UNIT_LOCAL &&
+	    conn->report.ops != ops)
 		return kcmping_fail(&conn->err, KCMPING_PROTOCOL,
 				    "the server counted %llu operations, and the client %llu",
 				    conn->report.ops, ops);
@@ -104,10 +107,10 @@ static int compare_counts(struct kcmping_worker *worker)
 
 static int run_client(struct kcmping_worker *worker)
 {
-	const struct kcmping_workload *workload = workloads[worker->settings->test.workload];
+	const struct kcmping_workload *workload = kcmping_workload_of(&worker->settings->test);
 	int ret;
 
-	if (workload->dials) {
+	if (workload->unit == KCMPING_UNIT_CONNECTION) {
 		ret = workload->client(worker);
 		kcmping_meter_stop(&worker->meter);
 		return ret;
@@ -172,7 +175,7 @@ void kcmping_worker_run_server(struct kcmping_worker *worker)
 	struct kcmping_meter *meter = &worker->meter;
 	struct kcmping_conn *conn = worker->conn;
 	const struct kcmping_test *test = &conn->test;
-	bool cycle = test->workload == KCMPING_CONNECT;
+	bool cycle = kcmping_test_counts_connections(test);
 
 	kcmping_baseline_start(&result->baseline, &conn->id->hold);
 	atomic_inc(&result->transferring);
@@ -183,7 +186,7 @@ void kcmping_worker_run_server(struct kcmping_worker *worker)
 	if (!kcmping_conn_accept(conn)) {
 		if (!cycle)
 			kcmping_baseline_await(&result->baseline);
-		if (!workloads[test->workload]->server(worker))
+		if (!kcmping_workload_of(test)->server(worker))
 			WRITE_ONCE(result->heard_end, true);
 	}
 

@@ -2,6 +2,7 @@
 #ifndef KCMPING_WORKLOAD_WORKLOAD_H
 #define KCMPING_WORKLOAD_WORKLOAD_H
 
+#include "base/record.h"
 #include "workload/claim.h"
 #include "workload/meter.h"
 
@@ -28,31 +29,91 @@ struct kcmping_worker {
 	bool may_leave;		/* server: a disconnect now is the end, not a failure */
 };
 
+/* What one operation is. */
+enum kcmping_unit {
+	KCMPING_UNIT_MESSAGE,		/* both ends count it */
+	KCMPING_UNIT_ECHO,		/* likewise, and each one is a sample */
+	KCMPING_UNIT_LOCAL,		/* the server sees nothing of it */
+	KCMPING_UNIT_CONNECTION,	/* the client makes these itself */
+};
+
 /**
- * struct kcmping_workload - both ends of a test, blind to the CM
- * @plan: lower @test to what the device can do, and say what queues it needs.
+ * struct kcmping_workload - all that the module knows of a workload
+ * @settings: each enum kcmping_setting_group that it takes; the rest keep their defaults
+ * @unit: what it counts
+ * @defaults: what "auto" comes to
+ * @defaults.op: if it takes one
+ * @defaults.size: likewise
+ * @defaults.count: if there is no duration either; 0 for no limit
+ * @defaults.duration: if there is no count either
+ * @defaults.verify: this one cannot be turned off
+ * @max_size: of a message, if it takes a size
+ * @max_depth: the most operations that it keeps in flight on one QP
+ * @check: optional; refuses settings or a request that only this workload objects to
+ * @adjust: optional; adds a server's own @settings to a client's request
+ * @plan: lowers @test to what the device can do, and says what queues it needs.
  *	A client's still has "auto" in it, and its depth for a window.
- * @client: run the test on worker->conn
+ * @client: runs the test on worker->conn, whichever CM has made that
  * @server: likewise; returns 0 once it has taken the client's FINISH
- * @dials: @client makes its own connections
+ * @show: optional; adds lines of its own to result/settings
  */
 struct kcmping_workload {
+	u32 settings;
+	enum kcmping_unit unit;
+	struct {
+		u32 op;
+		u32 size;
+		u64 count;
+		u64 duration;
+		bool verify;
+	} defaults;
+	u32 max_size;
+	u32 max_depth;
+
+	int (*check)(const struct kcmping_test *test, struct kcmping_refusal *why);
+	void (*adjust)(struct kcmping_test *test, const struct kcmping_settings *settings);
 	int (*plan)(struct kcmping_test *test, enum kcmping_role role,
 		    const struct kcmping_caps *caps, struct kcmping_plan *plan,
 		    struct kcmping_error *err);
 	int (*client)(struct kcmping_worker *worker);
 	int (*server)(struct kcmping_worker *worker);
-	bool dials;
+	void (*show)(const struct kcmping_test *test, struct seq_buf *out);
 };
 
-extern const struct kcmping_workload kcmping_ping_workload;
-extern const struct kcmping_workload kcmping_lat_workload;
-extern const struct kcmping_workload kcmping_bw_workload;
-extern const struct kcmping_workload kcmping_connect_workload;
-extern const struct kcmping_workload kcmping_reg_workload;
+#define WORKLOAD(name) extern const struct kcmping_workload kcmping_##name##_workload;
+#include "base/workload_list.h"
+#undef WORKLOAD
+
+extern const struct kcmping_workload *const kcmping_workloads[KCMPING_NR_WORKLOADS];
+
+static inline const struct kcmping_workload *kcmping_workload_of(const struct kcmping_test *test)
+{
+	return kcmping_workloads[test->workload];
+}
+
+/* Do the settings of @group apply to a client that runs @test? */
+static inline bool kcmping_test_uses(const struct kcmping_test *test,
+				     enum kcmping_setting_group group)
+{
+	return group & (KCMPING_FOR_ALL | KCMPING_FOR_CLIENT | kcmping_workload_of(test)->settings);
+}
+
+static inline bool kcmping_test_counts_connections(const struct kcmping_test *test)
+{
+	return kcmping_workload_of(test)->unit == KCMPING_UNIT_CONNECTION;
+}
+
+/* For a plan's spin_ns. A wake-up adds to a round trip, but is hidden behind a full queue. */
+#define KCMPING_ROUND_TRIP_SPIN_NS	NSEC_PER_MSEC
+#define KCMPING_QUEUED_SPIN_NS		(200 * NSEC_PER_USEC)
 
 /* Buffers that take turns may come to this much, on each side of a connection. */
 #define KCMPING_MAX_ROTATING_BYTES SZ_32M
+
+/* resolve.c */
+int kcmping_workload_resolve(struct kcmping_settings *settings, struct kcmping_refusal *why);
+int kcmping_workload_read_request(const void *data, size_t len, struct kcmping_peer *peer,
+				  struct kcmping_test *test, struct kcmping_error *err);
 
 /* plan.c */
 int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_caps *caps,

@@ -6,11 +6,11 @@ OUTPUT ?= $(CURDIR)
 KMOD ?= ../../kmod
 CLANG ?= clang
 
-PRODUCT := $(addprefix $(KMOD)/base/,wire.c test.c error.c)
+PRODUCT := $(addprefix $(KMOD)/base/,error.c request.c setting_table.c wire.c words.c)
 HEADERS := $(wildcard *.h $(KMOD)/base/*.h)
 KERNEL_HEADERS := $(addprefix $(OUTPUT)/include/linux/, \
-	build_bug.h ctype.h kernel.h ktime.h limits.h math64.h sizes.h stddef.h string.h \
-	time64.h types.h)
+	build_bug.h cpumask.h ctype.h in.h in6.h kernel.h ktime.h limits.h math64.h sizes.h \
+	socket.h stddef.h string.h time64.h types.h)
 
 # As in the kernel, char is unsigned.
 FLAGS := -std=gnu11 -O1 -g -funsigned-char -fno-strict-aliasing

@@ -10,8 +10,10 @@
 #include <assert.h>
 #include <ctype.h>
 #include <endian.h>
+#include <netinet/in.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,6 +27,10 @@ typedef uint32_t u32, __be32;
 typedef unsigned long long u64, __be64;
 typedef long long s64, ktime_t;
 
+struct cpumask {
+	unsigned long bits;
+};
+
 #define __packed		__attribute__((packed))
 #define __printf(a, b)		__attribute__((format(printf, a, b)))
 
@@ -35,16 +41,23 @@ typedef long long s64, ktime_t;
 #define be32_to_cpu		be32toh
 #define be64_to_cpu		be64toh
 
+#define U8_MAX			UINT8_MAX
+#define U16_MAX			UINT16_MAX
+#define U32_MAX			UINT32_MAX
+#define U64_MAX			UINT64_MAX
 #define S64_MAX			INT64_MAX
 #define NSEC_PER_USEC		1000L
 #define NSEC_PER_SEC		1000000000L
 #define SZ_128K			(128 << 10)
 #define SZ_1M			(1 << 20)
 #define SZ_8M			(8 << 20)
+#define SZ_1G			(1 << 30)
 
 #undef static_assert
 #define static_assert(condition)	_Static_assert(condition, #condition)
 
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define sizeof_field(type, f)	sizeof(((type *)0)->f)
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define min_t(type, a, b)	min((type)(a), (type)(b))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))

@@ -6,6 +6,8 @@
 
 #include "input.h"
 
+#define FAULT_ARGUMENT_AT 44
+
 #define assert_same(a, b, field) assert((a)->field == (b)->field)
 
 static void check_text(const char *text)
@@ -40,13 +42,10 @@ static void check_peer(const struct kcmping_peer *peer)
 static void check_segments(const struct kcmping_test *test)
 {
 	assert(test->size <= KCMPING_MAX_SIZE && test->segment <= test->size);
-	if (!test->size) {
-		assert(test->workload == KCMPING_CONNECT);
+	if (!test->size)
 		return;
-	}
 	assert(test->segment && kcmping_test_segments(test) <= KCMPING_MAX_SEGMENTS);
 	assert(test->segment == test->size || test->segment > KCMPING_WIRE_CELL);
-	assert(kcmping_test_is_stream(test) || test->size <= KCMPING_MAX_PING_SIZE);
 }
 
 static void check_limits(const struct kcmping_test *test)
@@ -61,9 +60,6 @@ static void check_limits(const struct kcmping_test *test)
 	assert(test->index < KCMPING_MAX_THREADS);
 	assert(!test->sets_rnr || (test->rnr_retry <= KCMPING_MAX_RNR_RETRY &&
 				   test->rnr_timer <= KCMPING_MAX_RNR_TIMER));
-	assert(!(test->bidir && test->reverse) && (test->per_io || !test->invalidate));
-	if (kcmping_test_is_stream(test) && test->op == KCMPING_ATOMIC)
-		assert(test->size == KCMPING_ATOMIC_SIZE && !(test->offset % KCMPING_ATOMIC_SIZE));
 	check_segments(test);
 }
 
@@ -79,15 +75,15 @@ static bool fuzz_request(const u8 *data, size_t len, struct kcmping_test *test)
 	ret = kcmping_wire_decode_request(data, len, &peer, test, &err);
 	check_outcome(ret, &err);
 	check_peer(&peer);
-	check_limits(test);
 	assert(ret || !peer.foreign || !memchr_inv(data, 0, len));
 	if (ret || peer.foreign)
 		return false;
 
+	check_limits(test);
 	kcmping_wire_encode_request(&out, peer.cm, test);
 	assert(in->header.version == KCMPING_WIRE_VERSION);
-	assert(!memcmp(&out.workload, &in->workload, (u8 *)&out.fault_arg - &out.workload));
-	assert(out.fault_arg == in->fault_arg || test->fault_delay == KCMPING_MAX_FAULT_DELAY);
+	/* What follows those is clamped, or ignored if it is not known. */
+	assert(!memcmp(out.fields, in->fields, FAULT_ARGUMENT_AT - sizeof(out.header)));
 	return true;
 }
 
@@ -111,8 +107,8 @@ static void fuzz_reply(const u8 *data, size_t len)
 	check_peer(&peer);
 	check_limits(&granted);
 	assert(granted.segment <= asked.segment && granted.window <= asked.window);
-	assert(granted.parts <= asked.parts && granted.sets_rnr <= asked.sets_rnr);
-	assert(!peer.foreign || !(granted.parts || granted.sets_rnr));
+	assert(granted.says_goodbye <= asked.says_goodbye && granted.sets_rnr <= asked.sets_rnr);
+	assert(!peer.foreign || !(granted.says_goodbye || granted.sets_rnr));
 	if (ret || peer.foreign) {
 		assert_same(&granted, &asked, segment);
 		assert_same(&granted, &asked, window);

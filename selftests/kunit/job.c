@@ -129,8 +129,7 @@ static int predict(struct model *model, enum step step)
 
 static int start_as(struct kcmping_job *job, enum step step)
 {
-	char text[KCMPING_MESSAGE_LEN];
-	struct seq_buf why;
+	struct kcmping_refusal why = {};
 
 	job->settings.role = step == START_SERVER || step == START_ON_A_BUSY_PORT;
 	job->settings.cm.address.v4 = (struct sockaddr_in) {
@@ -139,7 +138,6 @@ static int start_as(struct kcmping_job *job, enum step step)
 	};
 	unit_world.cannot_listen = step == START_ON_A_BUSY_PORT;
 	WRITE_ONCE(ending, NOT_YET);
-	seq_buf_init(&why, text, sizeof(text));
 	return kcmping_job_start(job, &why);
 }
 

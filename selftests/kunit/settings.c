@@ -2,12 +2,21 @@
 /* From a user's settings to those of a run. */
 
 #include "base/budget.c"
+#include "base/refusal.c"
+#include "base/setting_table.c"
 #include "base/settings.c"
-#include "base/test.c"
-#include "base/wire.h"
+#include "base/words.c"
+#include "workload/resolve.c"
 #include "unit.h"
 
-static void init_client(struct kcmping_settings *settings, enum kcmping_workload_kind workload)
+static int resolve(struct kcmping_settings *settings)
+{
+	struct kcmping_refusal why = {};
+
+	return kcmping_workload_resolve(settings, &why);
+}
+
+static void init_client(struct kcmping_settings *settings, enum kcmping_workload_id workload)
 {
 	kcmping_settings_init(settings);
 	settings->cm.address.v4.sin_family = AF_INET;
@@ -20,11 +29,11 @@ static void defaults_are_as_documented(struct kunit *test)
 	static const struct {
 		u32 size, depth, count, seconds;
 	} expected[KCMPING_NR_WORKLOADS] = {
-		[KCMPING_PING]		= { 64, 1, 0, 0 },
-		[KCMPING_LAT]		= { 64, 1, 1000, 0 },
-		[KCMPING_BW]		= { SZ_64K, 128, 0, 5 },
-		[KCMPING_CONNECT]	= { 0, 1, 100, 0 },
-		[KCMPING_REG]		= { SZ_64K, 128, 0, 5 },
+		[KCMPING_WORKLOAD_ping]	= { 64, 1, 0, 0 },
+		[KCMPING_WORKLOAD_lat]	= { 64, 1, 1000, 0 },
+		[KCMPING_WORKLOAD_bw]	= { SZ_64K, 128, 0, 5 },
+		[KCMPING_WORKLOAD_connect]	= { 0, 1, 100, 0 },
+		[KCMPING_WORKLOAD_reg]	= { SZ_64K, 128, 0, 5 },
 	};
 	struct kcmping_settings run;
 	int i;
@@ -32,12 +41,12 @@ static void defaults_are_as_documented(struct kunit *test)
 	for (i = 0; i < KCMPING_NR_WORKLOADS; i++) {
 		init_client(&run, i);
 		run.cm.kind = i % KCMPING_NR_CMS;
-		KUNIT_ASSERT_NULL(test, kcmping_settings_resolve(&run));
+		KUNIT_ASSERT_EQ(test, resolve(&run), 0);
 		KUNIT_EXPECT_EQ(test, run.test.size, expected[i].size);
 		KUNIT_EXPECT_EQ(test, run.depth, expected[i].depth);
 		KUNIT_EXPECT_EQ(test, run.test.count, expected[i].count);
 		KUNIT_EXPECT_EQ(test, run.test.duration, (u64)expected[i].seconds * NSEC_PER_SEC);
-		KUNIT_EXPECT_EQ(test, run.test.endless, i == KCMPING_PING);
+		KUNIT_EXPECT_EQ(test, run.test.endless, i == KCMPING_WORKLOAD_ping);
 		KUNIT_EXPECT_EQ(test, kcmping_addr_port(&run.cm.address), 7174 + run.cm.kind);
 	}
 }
@@ -46,27 +55,29 @@ static void a_count_or_a_duration_lifts_the_other_limit(struct kunit *test)
 {
 	struct kcmping_settings run;
 
-	init_client(&run, KCMPING_BW);
+	init_client(&run, KCMPING_WORKLOAD_bw);
 	run.test.count = 3;
 	run.qps = 8;
-	KUNIT_ASSERT_NULL(test, kcmping_settings_resolve(&run));
+	KUNIT_ASSERT_EQ(test, resolve(&run), 0);
 	KUNIT_EXPECT_EQ(test, run.test.duration, 0);
 	KUNIT_EXPECT_EQ(test, run.qps, 3);
 
-	init_client(&run, KCMPING_CONNECT);
+	init_client(&run, KCMPING_WORKLOAD_connect);
 	run.test.duration = 1;
-	KUNIT_ASSERT_NULL(test, kcmping_settings_resolve(&run));
+	KUNIT_ASSERT_EQ(test, resolve(&run), 0);
 	KUNIT_EXPECT_EQ(test, run.test.count, 0);
 	KUNIT_EXPECT_EQ(test, run.test.connections, 0);
 }
 
 /* Then start again from a good bw client. */
-static void expect_blamed(struct kunit *test, struct kcmping_settings *run, const char *prefix)
+static void expect_blamed(struct kunit *test, struct kcmping_settings *run, const char *setting)
 {
-	const char *why = kcmping_settings_resolve(run) ?: "nothing";
+	static struct kcmping_refusal why;
 
-	KUNIT_EXPECT_TRUE_MSG(test, strstarts(why, prefix), "not '%s' but '%s'", prefix, why);
-	init_client(run, KCMPING_BW);
+	why = (struct kcmping_refusal) { .setting = "nothing" };
+	KUNIT_EXPECT_EQ(test, kcmping_workload_resolve(run, &why), -EINVAL);
+	KUNIT_EXPECT_STREQ(test, why.setting, setting);
+	init_client(run, KCMPING_WORKLOAD_bw);
 }
 
 static void a_contradiction_names_its_setting(struct kunit *test)
@@ -74,29 +85,29 @@ static void a_contradiction_names_its_setting(struct kunit *test)
 	struct kcmping_settings run;
 
 	kcmping_settings_init(&run);
-	expect_blamed(test, &run, "address:");
+	expect_blamed(test, &run, "address");
 	run.cm.source.sa.sa_family = AF_INET6;
-	expect_blamed(test, &run, "source:");
+	expect_blamed(test, &run, "source");
 	run.cm.cm_retries = 0;
-	expect_blamed(test, &run, "cm_retries:");
+	expect_blamed(test, &run, "cm_retries");
 	run.test.op = KCMPING_ATOMIC;
 	run.test.offset = 4;
-	expect_blamed(test, &run, "offset:");
+	expect_blamed(test, &run, "offset");
 	run.test.bidir = true;
 	run.test.reverse = true;
-	expect_blamed(test, &run, "reverse:");
+	expect_blamed(test, &run, "reverse");
 	run.test.per_io = true;
 	run.test.invalidate = KCMPING_INV_READ;
-	expect_blamed(test, &run, "invalidate:");
+	expect_blamed(test, &run, "invalidate");
 	run.test.fault = KCMPING_FAULT_SWAP;
-	expect_blamed(test, &run, "fault:");
-	run.test.workload = KCMPING_PING;
+	expect_blamed(test, &run, "fault");
+	run.test.workload = KCMPING_WORKLOAD_ping;
 	run.test.size = SZ_1M + 1;
-	expect_blamed(test, &run, "size:");
-	run.test.workload = KCMPING_CONNECT;
+	expect_blamed(test, &run, "size");
+	run.test.workload = KCMPING_WORKLOAD_connect;
 	run.test.count = KCMPING_MAX_HELD + 1;
-	run.hold = true;
-	expect_blamed(test, &run, "count:");
+	run.test.held = true;
+	expect_blamed(test, &run, "count");
 }
 
 static bool sometimes(struct kunit *test)
@@ -129,7 +140,7 @@ static void choose_settings(struct kunit *test, struct kcmping_settings *run)
 	run->test.verify = sometimes(test);
 	run->test.bidir = sometimes(test);
 	run->test.reverse = sometimes(test);
-	run->hold = sometimes(test);
+	run->test.held = sometimes(test);
 }
 
 static void expect_acceptable(struct kunit *test, const struct kcmping_settings *run)
@@ -148,7 +159,7 @@ static void expect_acceptable(struct kunit *test, const struct kcmping_settings 
 	asked.index = kcmping_settings_threads(run) - 1;
 
 	kcmping_wire_encode_request(&wire, run->cm.kind, &asked);
-	kcmping_wire_decode_request(&wire, sizeof(wire), &peer, &heard, &err);
+	kcmping_workload_read_request(&wire, sizeof(wire), &peer, &heard, &err);
 	KUNIT_ASSERT_STREQ(test, &err.message[0], "");
 }
 
@@ -160,7 +171,7 @@ static void whatever_a_client_may_run_a_server_takes(struct kunit *test)
 
 	for (round = 0; round < rounds; round++) {
 		choose_settings(test, &run);
-		if (kcmping_settings_resolve(&run))
+		if (resolve(&run))
 			continue;
 
 		resolved++;
@@ -173,10 +184,45 @@ static void whatever_a_client_may_run_a_server_takes(struct kunit *test)
 	KUNIT_EXPECT_GT(test, resolved, rounds / 2);
 }
 
+static void settings_that_do_not_apply_are_ignored(struct kunit *test)
+{
+	struct kcmping_settings run;
+
+	init_client(&run, KCMPING_WORKLOAD_ping);
+	run.test.op = KCMPING_ATOMIC;
+	run.test.bidir = true;
+	run.test.held = true;
+	run.qps = 4;
+	run.parallel = 4;
+	run.depth = 4;
+	KUNIT_ASSERT_EQ(test, resolve(&run), 0);
+	KUNIT_EXPECT_EQ(test, run.test.size, 64);
+	KUNIT_EXPECT_TRUE(test, run.test.verify && !run.test.bidir && !run.test.held);
+	KUNIT_EXPECT_EQ(test, kcmping_settings_threads(&run) * run.depth, 1);
+}
+
+static void every_row_of_the_table_fits_its_field(struct kunit *test)
+{
+	kcmping_for_each_setting(setting) {
+		const struct kcmping_wire_place *wire = &setting->wire;
+		bool fits = !wire->at || (setting->offset < sizeof(struct kcmping_test) &&
+					  fls64(setting->max) <= (wire->bit ? 1 : 8 * wire->len));
+
+		if (kcmping_setting_is_scalar(setting))
+			fits &= (setting->size == sizeof(u32) || setting->size == sizeof(u64)) &&
+				fls64(setting->max) <= 8 * setting->size &&
+				(setting->has_auto ||
+				 kcmping_setting_allows(setting, setting->initial));
+		KUNIT_EXPECT_TRUE_MSG(test, fits, "%s", setting->name);
+	}
+}
+
 static struct kunit_case settings_cases[] = {
 	KUNIT_CASE(defaults_are_as_documented),
 	KUNIT_CASE(a_count_or_a_duration_lifts_the_other_limit),
 	KUNIT_CASE(a_contradiction_names_its_setting),
+	KUNIT_CASE(settings_that_do_not_apply_are_ignored),
+	KUNIT_CASE(every_row_of_the_table_fits_its_field),
 	KUNIT_CASE(whatever_a_client_may_run_a_server_takes),
 	{}
 };

@@ -2,15 +2,17 @@
 /* The wire format. selftests/fuzz searches the same decoders for longer. */
 
 #include "base/error.c"
+#include "base/request.c"
 #include "base/wire.c"
 #include "verbs/counters.c"
+#include "workload/workload.h"
 #include "unit.h"
 
 #define ROUNDS 2000
 
 /* Everything that has a limit is at it. */
 static const struct kcmping_test largest = {
-	.workload	= KCMPING_BW,
+	.workload	= KCMPING_WORKLOAD_bw,
 	.op		= KCMPING_READ,
 	.size		= KCMPING_MAX_SIZE,
 	.segment	= KCMPING_MAX_SIZE / KCMPING_MAX_SEGMENTS,
@@ -33,7 +35,7 @@ static const struct kcmping_test largest = {
 	.index		= KCMPING_MAX_THREADS - 1,
 	.endless	= true,
 	.held		= true,
-	.parts		= true,
+	.says_goodbye	= true,
 	.sets_rnr	= true,
 	.rnr_retry	= KCMPING_MAX_RNR_RETRY,
 	.rnr_timer	= KCMPING_MAX_RNR_TIMER,
@@ -97,7 +99,7 @@ static int decode(enum kind kind, const void *data, size_t len, struct decoded *
 	*out = (struct decoded) { .test = largest };
 	switch (kind) {
 	case REQUEST:
-		return kcmping_wire_decode_request(data, len, &out->peer, &out->test, &out->err);
+		return kcmping_workload_read_request(data, len, &out->peer, &out->test, &out->err);
 	case REPLY:
 		return kcmping_wire_decode_reply(data, len, &out->peer, &out->test, &out->err);
 	case REJECT:
@@ -122,6 +124,32 @@ static void a_request_at_every_limit_arrives_whole(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, out.peer.foreign);
 	KUNIT_EXPECT_EQ(test, out.peer.cm, KCMPING_IB_CM);
 	KUNIT_EXPECT_MEMEQ(test, &out.test, &largest, offsetofend(struct kcmping_test, rnr_timer));
+}
+
+/* The bytes are those of the table in Documentation/protocol.rst. */
+static void each_field_of_a_request_is_where_protocol_1_has_it(struct kunit *test)
+{
+	static const struct kcmping_test asked = {
+		.workload = 2, .op = 3, .wait = 4, .invalidate = 1, .fault = 2, .chain = 5,
+		.per_io = 1, .bidir = 1, .endless = 1, .offset = 0x607,
+		.client_id = 0x08090a0b0c0d0e0f, .size = 0x10111213, .segment = 0x14151617,
+		.window = 0x1819, .signal = 0x1a1b, .max_inline = 0x1c1d, .index = 0x1e1f,
+		.connections = 0x20212223, .fault_at = 0x24252627, .held = 1, .says_goodbye = 1,
+		.rnr_retry = 0x28, .rnr_timer = 0x29,
+	};
+	static const u8 expected[KCMPING_WIRE_REQUEST_MAX] = {
+		'k', 'c', 'm', 'p', 1, 1, 2, 3, 4, 1, 2, 5, 0, 0x25, 6, 7,
+		8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+		24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 5, 40, 41,
+	};
+	static const struct kcmping_test flags = { .verify = 1, .more = 1, .sets_rnr = 1 };
+	struct kcmping_wire_request wire;
+
+	kcmping_wire_encode_request(&wire, KCMPING_IB_CM, &asked);
+	KUNIT_EXPECT_MEMEQ(test, &wire, expected, sizeof(wire));
+	kcmping_wire_encode_request(&wire, KCMPING_IB_CM, &flags);
+	KUNIT_EXPECT_EQ(test, get(&wire, &flags_place), 0x12);
+	KUNIT_EXPECT_EQ(test, ((u8 *)&wire)[KCMPING_WIRE_HINTS_AT], 2);
 }
 
 static enum kcmping_reason verdict_on(const struct kcmping_test *asked)
@@ -186,7 +214,7 @@ static void only_zeroes_are_taken_for_rping(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, decode(REQUEST, data, 0, &out), 0);
 	KUNIT_EXPECT_EQ(test, decode(REQUEST, data, sizeof(data), &out), 0);
 	KUNIT_EXPECT_TRUE(test, out.peer.foreign);
-	KUNIT_EXPECT_EQ(test, out.test.workload, KCMPING_PING);
+	KUNIT_EXPECT_EQ(test, out.test.workload, KCMPING_WORKLOAD_ping);
 
 	data[sizeof(data) - 1] = 1;
 	decode(REQUEST, data, sizeof(data), &out);
@@ -355,12 +383,12 @@ static void a_reply_clears_the_hints_that_the_server_does_not_know(struct kunit 
 	struct decoded out;
 
 	KUNIT_ASSERT_EQ(test, decode(REPLY, &wire, encode(REPLY, &wire), &out), 0);
-	KUNIT_EXPECT_TRUE(test, out.test.parts && out.test.sets_rnr);
+	KUNIT_EXPECT_TRUE(test, out.test.says_goodbye && out.test.sets_rnr);
 	wire.reply.hints = 0;
 	KUNIT_ASSERT_EQ(test, decode(REPLY, &wire, sizeof(wire.reply), &out), 0);
-	KUNIT_EXPECT_FALSE(test, out.test.parts || out.test.sets_rnr);
+	KUNIT_EXPECT_FALSE(test, out.test.says_goodbye || out.test.sets_rnr);
 	KUNIT_ASSERT_EQ(test, decode(REPLY, &wire, 0, &out), 0);
-	KUNIT_EXPECT_FALSE(test, out.test.parts || out.test.sets_rnr);
+	KUNIT_EXPECT_FALSE(test, out.test.says_goodbye || out.test.sets_rnr);
 }
 
 static void rnr_values_are_checked(struct kunit *test)
@@ -434,6 +462,7 @@ static void only_retries_and_errors_are_sent_and_the_rest_are_counted(struct kun
 
 static struct kunit_case wire_cases[] = {
 	KUNIT_CASE(a_request_at_every_limit_arrives_whole),
+	KUNIT_CASE(each_field_of_a_request_is_where_protocol_1_has_it),
 	KUNIT_CASE(one_step_past_any_limit_is_refused),
 	KUNIT_CASE(segments_are_few_and_longer_than_control_messages),
 	KUNIT_CASE(only_zeroes_are_taken_for_rping),
