@@ -21,11 +21,11 @@ Descriptor::~Descriptor()
     errno = error;
 }
 
-std::optional<std::string> read_all(const Descriptor& file)
+std::optional<std::string> read_all(const Descriptor& file, size_t longest)
 {
     std::string text;
     std::array<char, 4096> buffer{};
-    for (;;) {
+    while (text.size() <= longest) {
         const ssize_t length = read(file.get(), buffer.data(), buffer.size());
         if (length < 0)
             return std::nullopt;
@@ -33,6 +33,8 @@ std::optional<std::string> read_all(const Descriptor& file)
             return text;
         text.append(buffer.data(), length);
     }
+    errno = EFBIG;
+    return std::nullopt;
 }
 
 std::optional<std::string> read_file(const std::string& path, int directory)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include <cstdint>
 #include <fcntl.h>
 #include <optional>
 #include <string>
@@ -26,8 +27,8 @@ private:
     int fd_;
 };
 
-/// Everything up to the end of the file. Sets errno on failure.
-std::optional<std::string> read_all(const Descriptor& file);
+/// Everything up to the end of the file. Sets errno on failure, to EFBIG if it is too long.
+std::optional<std::string> read_all(const Descriptor& file, size_t longest = SIZE_MAX);
 /// A file's text without the white space around it. Sets errno on failure.
 std::optional<std::string> read_file(const std::string& path, int directory = AT_FDCWD);
 /// Writes in one call, as an attribute needs. Returns 0 or an errno.

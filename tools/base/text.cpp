@@ -74,6 +74,17 @@ std::string lower(std::string_view text)
     return result;
 }
 
+void replace_all(std::string& text, std::string_view old, std::string_view replacement)
+{
+    std::string result;
+    size_t done = 0;
+    for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, done)) {
+        result.append(text, done, at - done).append(replacement);
+        done = at + old.size();
+    }
+    text = result.append(text, done);
+}
+
 std::string canonical(std::string_view word)
 {
     std::string result = lower(trim(word));

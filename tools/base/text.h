@@ -12,6 +12,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
+void replace_all(std::string& text, std::string_view old, std::string_view replacement);
 
 /// A word as the module compares it: in lower case, with "_" for "-".
 std::string canonical(std::string_view word);

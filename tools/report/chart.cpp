@@ -2,11 +2,13 @@
 #include "report/chart.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "report/document.h"
 #include "report/gnuplot.h"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace kcmping::report {
 namespace {
@@ -73,16 +75,39 @@ void remove_elements(std::string& svg, std::string_view name)
         svg.erase(at, std::min(svg.find(closing, at), svg.size()) + closing.size() - at);
 }
 
-std::string fill_tokens(const std::string& svg, const std::vector<std::string>& labels)
+/// The value in the largest of the units, each a thousand of the last, of which it is at least one.
+std::string with_unit(double value, const std::array<const char*, 4>& units)
 {
-    // In one pass, so that a label which looks like a token stays as it is.
-    std::string result;
-    bool is_token = false;
-    for (const auto& piece : split(svg, '~')) {
-        result += is_token ? Html(labels.at(std::stoul(piece))).str() : piece;
-        is_token = !is_token;
+    size_t unit = 0;
+    for (; value >= 1000 && unit + 1 < units.size(); ++unit)
+        value /= 1000;
+    return value == 0 ? "0" : fmt::format("{:g}{}", value, units.at(unit));
+}
+
+std::string tick_label(Quantity quantity, double value)
+{
+    if (quantity == Quantity::ns)
+        return with_unit(value, {" ns", " us", " ms", " s"});
+    if (quantity == Quantity::share)
+        return fmt::format("{:g}%", 100 * value);
+    if (quantity == Quantity::bytes)
+        return format_size(static_cast<uint64_t>(std::min(std::round(value), 0x1p63)));
+    return with_unit(value, {"", "k", "M", "G"});
+}
+
+/// Whether the values are more than a factor of ten apart. A logarithmic axis covers whole powers
+/// of ten, so closer ones would fill little of it.
+bool is_wide(const std::vector<Line>& lines, double Point::*coordinate)
+{
+    double least = HUGE_VAL;
+    double most = 0;
+    for (const Line& line : lines) {
+        for (const Point& point : line.points) {
+            least = std::min(least, point.*coordinate);
+            most = std::max(most, point.*coordinate);
+        }
     }
-    return result;
+    return most > 10 * least;
 }
 
 } // namespace
@@ -93,20 +118,41 @@ std::string Plotter::token(std::string text)
     return fmt::format("'~{}~'", labels_.size() - 1);
 }
 
-std::string Plotter::axis_commands(char name, const Axis& axis)
+std::string Plotter::axis_commands(char name, const Axis& axis, bool wide)
 {
-    std::vector<std::string> ticks;
-    ticks.reserve(axis.ticks.size());
-    for (const Tick& tick : axis.ticks)
-        ticks.push_back(fmt::format("{} {:e}", token(tick.label), tick.value));
-    return fmt::format("set {0}range [{1:e}:{2:e}]\n{3}set logscale {0}\nset {0}tics ({4})\n", name,
-                       axis.low, axis.high, axis.logarithmic ? "" : "un", join(ticks, ", ")) +
+    const char* scale = axis.quantity == Quantity::bytes ? "set logscale {} 2\n"
+                        : axis.logarithmic && wide       ? "set logscale {}\n"
+                                                         : "set {}range [0:*]\n";
+    return fmt::format(fmt::runtime(scale), name) +
+           fmt::format("set format {0} '~{0}%.12g~'\n", name) +
            fmt::format("set label {} at {} center textcolor rgb '#4a5160'\n", token(axis.title),
                        name == 'x' ? "graph 0.5, character 0.5"
                                    : "character 1.1, graph 0.5 rotate by 90");
 }
 
-Html Plotter::render(const std::string& title, const std::string& script)
+/// In one pass, so that a label which looks like a token stays as it is.
+std::string Plotter::fill_tokens(const std::string& svg, Quantity x, Quantity y) const
+{
+    std::vector<std::string> pieces = split(svg, '~');
+    // gnuplot cannot know how wide the labels will be. Seven fit side by side.
+    size_t x_ticks = 0;
+    for (size_t index = 1; index < pieces.size(); index += 2)
+        x_ticks += pieces[index].starts_with('x') ? 1 : 0;
+    const size_t stride = (x_ticks + 6) / 7;
+
+    for (size_t index = 1, tick = 0; index < pieces.size(); index += 2) {
+        std::string& piece = pieces[index];
+        if (piece.starts_with('x'))
+            piece = tick++ % stride == 0 ? tick_label(x, std::stod(piece.substr(1))) : "";
+        else if (piece.starts_with('y'))
+            piece = tick_label(y, std::stod(piece.substr(1)));
+        else
+            piece = Html(labels_.at(std::stoul(piece))).str();
+    }
+    return join(pieces, "");
+}
+
+Html Plotter::render(const std::string& title, const std::string& script, Quantity x, Quantity y)
 {
     std::string svg = run_gnuplot(script);
     remove_elements(svg, "title");
@@ -116,7 +162,7 @@ Html Plotter::render(const std::string& title, const std::string& script)
     ++drawn_;
     for (const char* lead : {" id='", " id=\"", "href='#", "href=\"#", "url(#"})
         replace_all(svg, lead, fmt::format("{}plot{}-", lead, drawn_));
-    svg = fill_tokens(svg, labels_);
+    svg = fill_tokens(svg, x, y);
     labels_.clear();
     return markup("<figure><figcaption>{0}</figcaption>\n<svg role='img' aria-label='{0}'{1}"
                   "</figure>\n",
@@ -126,8 +172,8 @@ Html Plotter::render(const std::string& title, const std::string& script)
 Html Plotter::draw(const LineChart& chart)
 {
     std::string script = preamble(280, 76, 26);
-    script += axis_commands('x', chart.x);
-    script += axis_commands('y', chart.y);
+    script += axis_commands('x', chart.x, is_wide(chart.lines, &Point::x));
+    script += axis_commands('y', chart.y, is_wide(chart.lines, &Point::y));
     script += "set border 3 linestyle 101\nset grid xtics ytics linestyle 100\nset clip two\n";
 
     std::vector<std::string> commands;
@@ -139,7 +185,8 @@ Html Plotter::draw(const LineChart& chart)
             data += fmt::format("{:e} {:e}\n", point.x, point.y);
         data += "e\n";
     }
-    return render(chart.title, fmt::format("{}plot {}\n{}", script, join(commands, ", "), data));
+    return render(chart.title, fmt::format("{}plot {}\n{}", script, join(commands, ", "), data),
+                  chart.x.quantity, chart.y.quantity);
 }
 
 Html Plotter::draw(const BarChart& chart)
@@ -165,10 +212,12 @@ Html Plotter::draw(const BarChart& chart)
             start += bar.parts[part];
         }
     }
-    return render(chart.title, script +
-                                   "plot '-' using 1:2:3:4:5:6:7 with boxxyerror linecolor rgb "
-                                   "variable fillstyle solid border linecolor rgb 'white'\n" +
-                                   data + "e\n");
+    return render(chart.title,
+                  script +
+                      "plot '-' using 1:2:3:4:5:6:7 with boxxyerror linecolor rgb "
+                      "variable fillstyle solid border linecolor rgb 'white'\n" +
+                      data + "e\n",
+                  chart.x.quantity);
 }
 
 Html line_sample(size_t style)

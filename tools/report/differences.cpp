@@ -6,6 +6,7 @@
 #include "output/comparison_table.h"
 #include "report/figure.h"
 #include "report/settings.h"
+#include "report/welch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -94,10 +95,7 @@ void note_settings(Table& table, const Pair& pair)
 {
     const Run& before = pair.before->whole;
     const Run& after = pair.after->whole;
-    const auto keys = unlike_settings(before, after);
-    for (const auto& key : keys) {
-        if (is_derived(key) && keys.contains("depth"))
-            continue;
+    for (const auto& key : unlike_settings(before, after)) {
         const std::string note =
             fmt::format("The settings of {} differ: {} {} against {}.",
                         name_of(family_of(pair.after->test)), setting_name(key),

@@ -3,12 +3,11 @@
 
 #include "base/text.h"
 #include "output/json.h"
-#include "report/files.h"
+#include "report/welch.h"
 
 #include <cmath>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 namespace kcmping::report {
 namespace {
@@ -24,8 +23,8 @@ constexpr uint64_t largest_time = 1'000'000'000'000'000;
 /// A value in a document, which may be absent. Asking for the wrong type is an error in the file.
 class Node {
 public:
-    Node(const Frame& frame, const Json* json, std::string path)
-        : frame_(&frame), json_(json != nullptr && !json->is_null() ? json : nullptr),
+    Node(const Locator& locator, const Json* json, std::string path)
+        : locator_(&locator), json_(json != nullptr && !json->is_null() ? json : nullptr),
           path_(std::move(path))
     {
     }
@@ -36,7 +35,7 @@ public:
     {
         expect(&Json::is_object, "an object");
         const bool found = json_ != nullptr && json_->contains(key);
-        return {*frame_, found ? &json_->at(key) : nullptr, path_ + '.' + key};
+        return {*locator_, found ? &json_->at(key) : nullptr, path_ + '.' + key};
     }
 
     Node required(const std::string& key) const
@@ -52,7 +51,7 @@ public:
         expect(&Json::is_array, "an array");
         std::vector<Node> nodes;
         for (size_t index = 0; json_ != nullptr && index < json_->size(); ++index)
-            nodes.emplace_back(*frame_, &json_->at(index), fmt::format("{}[{}]", path_, index));
+            nodes.emplace_back(*locator_, &json_->at(index), fmt::format("{}[{}]", path_, index));
         return nodes;
     }
 
@@ -129,9 +128,10 @@ public:
 
     Fatal error(std::string_view problem, std::string hint = {}) const
     {
-        return frame_->error_at(
-            frame_->offset_of(path_),
-            fmt::format("{} {}", path_.empty() ? "the document" : path_, problem), std::move(hint));
+        return {"bad_input",
+                printable(fmt::format("{}: {} {}", (*locator_)(path_),
+                                      path_.empty() ? "the document" : path_, problem)),
+                std::move(hint)};
     }
 
 private:
@@ -142,7 +142,7 @@ private:
                                     json_->is_structured() ? "an" : "a", json_->type_name()));
     }
 
-    const Frame* frame_;
+    const Locator* locator_;
     const Json* json_;
     std::string path_;
 };
@@ -353,40 +353,15 @@ Document read_document(const Node& node)
     return document;
 }
 
-/// The parser's words, without its idea of the place, and without its copy of the text.
-std::string parser_complaint(std::string_view what)
-{
-    if (const size_t dash = what.find(" - "); dash != std::string_view::npos)
-        what.remove_prefix(dash + 3);
-    return "damaged JSON: " + abridge(what.substr(0, what.find("; last read")), longest_name);
-}
-
-Json parse_json(const Frame& frame)
-{
-    // An overflow comes with no position, but the stream has one.
-    std::istringstream stream(frame.text());
-    try {
-        return Json::parse(stream);
-    } catch (const Json::out_of_range&) {
-        const size_t end =
-            stream.eof() ? frame.text().size() : static_cast<size_t>(stream.tellg()) - 1;
-        throw frame.error_at(frame.text().find_last_not_of("0123456789+-.eE", end - 1) + 1,
-                             "the number is too large");
-    } catch (const Json::parse_error& error) {
-        if (stream.eof())
-            throw frame.error_at(frame.text().size(), "the result is cut short");
-        throw frame.error_at(error.byte - 1, parser_complaint(error.what()));
-    }
-}
-
 } // namespace
 
-Input parse_input(const std::string& name, std::string_view text)
+Input parse_input(const std::string& name, std::string text)
 {
+    // Files that were joined have a byte order mark wherever one of them began.
+    replace_all(text, "\ufeff", "");
     Input input{name};
-    input.strays = find_frames(name, text, [&](const Frame& frame) {
-        const Json json = parse_json(frame);
-        const Node root(frame, &json, "");
+    input.strays = find_values(name, text, [&](const Json& json, const Locator& locator) {
+        const Node root(locator, &json, "");
         // "jq -s" gathers documents in an array.
         for (const Node& node : json.is_array() ? root.items() : std::vector{root})
             input.documents.push_back(read_document(node));

@@ -26,7 +26,7 @@ struct Input {
 };
 
 /// Throws a Fatal that names the place if the text is damaged, or holds no result.
-Input parse_input(const std::string& name, std::string_view text);
+Input parse_input(const std::string& name, std::string text);
 
 /// Printable, and with "..." in the middle if it would have more bytes than this.
 std::string abridge(std::string_view text, size_t longest);

@@ -28,23 +28,7 @@ Fatal file_failure(std::string_view action, std::string_view name, int error = e
             fmt::format("cannot {} {}: {}", action, printable(name), std::strerror(error))};
 }
 
-/// Unlike read_all(), this gives up on a file that has no end.
-std::string read_to_end(const Descriptor& file, const std::string& name)
-{
-    std::string text;
-    std::array<char, 65536> buffer{};
-    while (text.size() <= largest_input_mib << 20) {
-        const ssize_t length = read(file.get(), buffer.data(), buffer.size());
-        if (length < 0)
-            throw file_failure("read", name);
-        if (length == 0)
-            return text;
-        text.append(buffer.data(), length);
-    }
-    throw Fatal("bad_input", fmt::format("{} is larger than {} MiB", name, largest_input_mib));
-}
-
-/// PowerShell's ">" writes UTF-16.
+/// The text starts with a byte order mark, from which iconv takes the order.
 std::string from_utf16(std::string text, const std::string& name)
 {
     iconv_t handle = iconv_open("UTF-8", "UTF-16");
@@ -120,12 +104,15 @@ std::string read_input(const std::string& path)
     const std::string name = input_name(path);
     const Descriptor file(path == standard_stream ? dup(STDIN_FILENO)
                                                   : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file.valid())
+    auto text = file.valid() ? read_all(file, largest_input_mib << 20) : std::nullopt;
+    if (!text && errno == EFBIG)
+        throw Fatal("bad_input", fmt::format("{} is larger than {} MiB", name, largest_input_mib));
+    if (!text)
         throw file_failure("read", name);
-    std::string text = read_to_end(file, name);
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-        return from_utf16(std::move(text), name);
-    return text;
+    // A file is UTF-8 unless it declares itself UTF-16, as those of PowerShell's ">" do.
+    if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff"))
+        return from_utf16(std::move(*text), name);
+    return std::move(*text);
 }
 
 void check_output(const std::string& output, const std::vector<std::string>& inputs)

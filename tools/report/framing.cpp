@@ -2,31 +2,39 @@
 #include "report/framing.h"
 
 #include "base/text.h"
+#include "result/failure.h"
 
-#include <algorithm>
+#include <deque>
 #include <fmt/core.h>
+#include <istream>
 #include <map>
+#include <nlohmann/json.hpp>
+#include <tuple>
+#include <utility>
 
 namespace kcmping::report {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+using Json = nlohmann::json;
+
 constexpr size_t none = std::string_view::npos;
 
-/// Results are five deep, and the limit keeps all that walks them off the end of the stack.
-constexpr size_t deepest_nesting = 32;
+struct InputLine {
+    size_t number = 0;
+    std::string_view whole;
+    std::string_view text;     ///< What is still to be read, after the host's prefix.
+    InputLine* next = nullptr; ///< The next line with the same prefix.
+};
+
+/// How far into the line its text is.
+size_t offset_of(const InputLine& line)
+{
+    return line.text.data() - line.whole.data();
+}
 
 bool starts_with_any(std::string_view text, std::string_view letters)
 {
     return !text.empty() && letters.find(text.front()) != none;
-}
-
-/// Files that were joined have a byte order mark wherever one of them began.
-std::string_view skip_space(std::string_view text)
-{
-    while (starts_with_any(text, " \t\r") || text.starts_with(byte_order_mark))
-        text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 1);
-    return text;
 }
 
 /// The length of a leading "node1:", "root@fe80::1%eth0:" or "node[1-4]:", or else 0.
@@ -44,7 +52,7 @@ bool starts_value(std::string_view text)
 {
     if (!text.starts_with('['))
         return text.starts_with('{');
-    text = skip_space(text.substr(1));
+    text = trim(text.substr(1));
     return text.empty() || starts_with_any(text, "{[]");
 }
 
@@ -62,193 +70,190 @@ bool is_fragment(std::string_view text)
            (text.find("\":") != none && std::string_view(",{}[]").find(text.back()) != none);
 }
 
-/// The length of the JSON string that starts the text, or none if it is not closed.
-size_t string_length(std::string_view text)
+/// The lines that have more on them than a prefix.
+std::deque<InputLine> input_lines(std::string_view file_text)
 {
-    for (size_t at = 1; at < text.size(); at += text[at] == '\\' ? 2 : 1)
-        if (text[at] == '"')
-            return at + 1;
-    return none;
+    std::deque<InputLine> lines;
+    std::map<std::string_view, InputLine*> latest;
+    for (size_t number = 1; !file_text.empty(); ++number) {
+        const std::string_view whole = file_text.substr(0, file_text.find('\n'));
+        file_text.remove_prefix(std::min(whole.size() + 1, file_text.size()));
+
+        std::string_view text = trim(whole);
+        const char* const start = text.data();
+        std::string_view prefix;
+        while (const size_t length = prefix_length(text)) {
+            prefix = {start, text.data() + length};
+            text = trim(text.substr(length));
+        }
+        if (text.empty())
+            continue;
+        InputLine& line = lines.emplace_back(InputLine{number, whole, text});
+        if (InputLine* previous = std::exchange(latest[prefix], &line))
+            previous->next = &line;
+    }
+    return lines;
 }
 
-class Framer {
+/// What the JSON parser reads: a line, and then those with the same prefix that can go on from it.
+class HostText : public std::streambuf {
 public:
-    Framer(const std::string& file, const std::function<void(const Frame&)>& found)
-        : file_(file), found_(found)
+    explicit HostText(InputLine& first) : first_(&first), line_(&first) {}
+
+    bool at_end_of_line() const { return read_ > line_->text.size(); }
+
+    /// The "line:column" of the last character that was read.
+    std::string place() const { return place_of(read_ - 1); }
+
+    /// The same for the start of the number just read, which took one character more.
+    std::string place_of_number() const
     {
+        return place_of(line_->text.substr(0, read_ - 1).find_last_not_of("0123456789+-.eE") + 1);
     }
 
-    void add_line(std::string_view line);
-    std::vector<StrayLine> finish();
+    /// Takes what was read out of the lines, and leaves those that were passed over.
+    void consume()
+    {
+        for (InputLine* line = first_; line != line_; line = line->next)
+            if (continues_value(line->text))
+                line->text = {};
+        line_->text = trim(line_->text.substr(read_));
+    }
 
 private:
-    struct OpenFrame {
-        Frame frame;
-        size_t depth = 0;
-    };
+    std::string place_of(size_t offset) const
+    {
+        return fmt::format("{}:{}", line_->number, offset_of(*line_) + offset + 1);
+    }
 
-    std::string_view extend(std::string_view host, std::string_view text);
-    void set_aside(std::string_view text);
-    size_t column_of(std::string_view text) const { return text.data() - line_.data() + 1; }
-    Fatal error_at(std::string_view text, std::string_view problem) const;
+    int_type underflow() override
+    {
+        if (at_end_of_line()) {
+            InputLine* next = line_->next;
+            while (next != nullptr && !continues_value(next->text))
+                next = next->next;
+            // Every document starts like this, so the one before it will never be finished.
+            if (next == nullptr ||
+                (first_->text.starts_with('{') && next->text.starts_with("{\"schema\"")))
+                return traits_type::eof();
+            line_ = next;
+            read_ = 0;
+        }
+        return traits_type::to_int_type(read_ < line_->text.size() ? line_->text[read_] : '\n');
+    }
 
-    const std::string& file_;
-    const std::function<void(const Frame&)>& found_;
-    std::map<std::string_view, OpenFrame> open_; ///< By prefix.
-    std::vector<StrayLine> strays_;
-    std::string_view line_;
-    size_t line_number_ = 0;
+    int_type uflow() override
+    {
+        const int_type letter = underflow();
+        read_ += letter != traits_type::eof() ? 1 : 0;
+        return letter;
+    }
+
+    InputLine* first_;
+    InputLine* line_;
+    size_t read_ = 0; ///< Characters of the line's text, and then its newline.
 };
 
-Fatal cut_short(const Frame& frame)
+Fatal damage(const std::string& file, const std::string& place, std::string_view problem)
 {
-    return frame.error_at(frame.text().size(), "the result is cut short");
+    return {"bad_input", fmt::format("{}:{}: {}", file, place, printable(problem))};
 }
 
-Fatal Framer::error_at(std::string_view text, std::string_view problem) const
+/// Reads one value and no further.
+Json parse_value(const std::string& file, HostText& text)
 {
-    Frame frame(file_);
-    frame.append({}, line_number_, column_of(text));
-    return frame.error_at(0, problem);
-}
-
-void Framer::add_line(std::string_view line)
-{
-    ++line_number_;
-    if (line.starts_with(byte_order_mark))
-        line.remove_prefix(byte_order_mark.size());
-    line_ = line.substr(0, line.find_last_not_of(" \t\r") + 1);
-
-    std::string_view text = skip_space(line_);
-    const char* const start = text.data();
-    std::string_view host;
-    while (const size_t length = prefix_length(text)) {
-        host = {start, text.data() + length};
-        text = skip_space(text.substr(length));
+    try {
+        Json json;
+        std::istream stream(&text);
+        stream >> json;
+        return json;
+    } catch (const Json::out_of_range&) {
+        throw damage(file, text.place_of_number(), "the number is too large");
+    } catch (const Json::parse_error& error) {
+        if (text.at_end_of_line())
+            throw damage(file, text.place(), "the result is cut short");
+        // The parser's own idea of the place comes before the dash, and its copy of the text last.
+        std::string_view what = error.what();
+        if (const size_t dash = what.find(" - "); dash != none)
+            what.remove_prefix(dash + 3);
+        throw damage(file, text.place(),
+                     fmt::format("damaged JSON: {}", what.substr(0, what.find("; last read"))));
     }
-
-    // Every document starts like this, so the one before it will never be finished.
-    if (const auto open = open_.find(host); open != open_.end() &&
-                                            open->second.frame.text().starts_with('{') &&
-                                            text.starts_with("{\"schema\""))
-        throw cut_short(open->second.frame);
-
-    while (!text.empty() && (open_.contains(host) ? continues_value(text) : starts_value(text)))
-        text = skip_space(extend(host, text));
-    if (!text.empty())
-        set_aside(text);
 }
 
-/// Gives the host's frame as much of the text as belongs to it, and returns the rest.
-std::string_view Framer::extend(std::string_view host, std::string_view text)
+/// Parsed values keep no positions, so this parses the one that starts on the line again.
+std::string locate(InputLine& first, std::string_view path)
 {
-    auto& [frame, depth] = open_.try_emplace(host, OpenFrame{Frame(file_)}).first->second;
-    size_t at = 0;
-    do {
-        const size_t length = text[at] == '"' ? string_length(text.substr(at)) : 1;
-        if (length == none) {
-            // Whatever the parser finds first is the better explanation.
-            frame.append(text, line_number_, column_of(text));
-            found_(frame);
-            throw cut_short(frame);
+    using Step = Json::parse_event_t;
+    struct Level {
+        std::string path;
+        bool is_array = false;
+        size_t count = 0;
+    };
+    std::vector<Level> levels;
+    std::string here;
+    HostText text(first);
+    HostText after_last_step = text;
+    HostText found = text;
+
+    const auto follow = [&](int /*depth*/, Step step, const Json& parsed) {
+        if (step == Step::key) {
+            here = levels.back().path + '.' + parsed.get<std::string>();
+        } else if (step == Step::object_end || step == Step::array_end) {
+            levels.pop_back();
+        } else {
+            if (!levels.empty() && levels.back().is_array)
+                here = fmt::format("{}[{}]", levels.back().path, levels.back().count++);
+            if (here == path)
+                found = after_last_step;
+            if (step != Step::value)
+                levels.push_back({here, step == Step::array_start});
         }
-        if ((text[at] == '{' || text[at] == '[') && ++depth > deepest_nesting)
-            throw error_at(text.substr(at), "nested too deeply to be a result");
-        if (text[at] == '}' || text[at] == ']')
-            --depth;
-        at += length;
-    } while (depth > 0 && at < text.size());
+        after_last_step = text;
+        return true;
+    };
+    std::istream stream(&text);
+    std::ignore = Json::parse(stream, follow, false);
 
-    frame.append(text.substr(0, at), line_number_, column_of(text));
-    if (depth == 0) {
-        found_(frame);
-        open_.erase(host);
-    }
-    return text.substr(at);
+    while (std::string_view(" \t\r\n:,").find(static_cast<char>(found.sbumpc())) != none)
+        continue;
+    return found.place();
 }
 
-void Framer::set_aside(std::string_view text)
+/// Results are five deep, and the limit keeps all that walks them off the end of the stack.
+bool too_deep(const Json& json, size_t levels = 32)
 {
-    if (is_fragment(text))
-        throw error_at(text, "this is only part of a result, or has other text in front of it");
-    const bool after_value = line_.substr(0, column_of(text) - 1).find('}') != none;
-    strays_.push_back({line_number_, std::string(after_value ? text : line_)});
-}
-
-std::vector<StrayLine> Framer::finish()
-{
-    if (!open_.empty()) {
-        found_(open_.begin()->second.frame);
-        throw cut_short(open_.begin()->second.frame);
-    }
-    return std::move(strays_);
+    return json.is_structured() &&
+           (levels == 0 || std::any_of(json.begin(), json.end(), [&](const Json& part) {
+                return too_deep(part, levels - 1);
+            }));
 }
 
 } // namespace
 
-void Frame::append(std::string_view piece, size_t line, size_t column)
+std::vector<StrayLine> find_values(const std::string& file, std::string_view text,
+                                   const std::function<void(const Json&, const Locator&)>& found)
 {
-    if (!text_.empty())
-        text_ += '\n';
-    pieces_.push_back({text_.size(), line, column});
-    text_ += piece;
-}
-
-Fatal Frame::error_at(size_t offset, std::string_view problem, std::string hint) const
-{
-    const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset));
-    return {"bad_input",
-            fmt::format("{}:{}:{}: {}", file_, piece.line, piece.column + offset - piece.offset,
-                        printable(problem)),
-            std::move(hint)};
-}
-
-size_t Frame::offset_of(std::string_view path) const
-{
-    struct Level {
-        std::string path;
-        bool is_array;
-        size_t index = 0;
-    };
-    std::vector<Level> levels;
-    std::string here;
-    bool at_key = false;
-
-    const std::string_view text = text_;
-    for (size_t at = 0; at < text.size(); ++at) {
-        const char letter = text[at];
-        if (starts_with_any(text.substr(at), " \t\r\n:"))
-            continue;
-        if (!at_key && here == path)
-            return at;
-        if (letter == '"') {
-            const size_t length = string_length(text.substr(at));
-            if (at_key)
-                here = fmt::format("{}.{}", levels.back().path, text.substr(at + 1, length - 2));
-            at_key = false;
-            at += length - 1;
-        } else if (letter == '}' || letter == ']') {
-            levels.pop_back();
-        } else if (letter == '{' || letter == '[' || letter == ',') {
-            if (letter != ',')
-                levels.push_back({here, letter == '['});
-            at_key = !levels.back().is_array;
-            here = fmt::format("{}[{}]", levels.back().path, levels.back().index++);
+    std::vector<StrayLine> strays;
+    for (InputLine& line : input_lines(text)) {
+        const auto start = [&] { return fmt::format("{}:{}", line.number, offset_of(line) + 1); };
+        while (starts_value(line.text)) {
+            HostText host_text(line);
+            const Json json = parse_value(file, host_text);
+            if (too_deep(json))
+                throw damage(file, start(), "nested too deeply to be a result");
+            found(json, [&](std::string_view path) { return file + ':' + locate(line, path); });
+            host_text.consume();
         }
+        if (line.text.empty())
+            continue;
+        if (is_fragment(line.text))
+            throw damage(file, start(),
+                         "this is only part of a result, or has other text in front of it");
+        const bool after_value = line.whole.find('}') < offset_of(line);
+        strays.push_back({line.number, std::string(after_value ? line.text : trim(line.whole))});
     }
-    return 0;
-}
-
-std::vector<StrayLine> find_frames(const std::string& file, std::string_view text,
-                                   const std::function<void(const Frame&)>& found)
-{
-    Framer framer(file, found);
-    while (!text.empty()) {
-        const size_t length = std::min(text.find('\n'), text.size());
-        framer.add_line(text.substr(0, length));
-        text.remove_prefix(std::min(length + 1, text.size()));
-    }
-    return framer.finish();
+    return strays;
 }
 
 } // namespace kcmping::report

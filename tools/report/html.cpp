@@ -16,17 +16,6 @@ const char* alignment_class(const Table& table, size_t column)
 
 } // namespace
 
-void replace_all(std::string& text, std::string_view old, std::string_view replacement)
-{
-    std::string result;
-    size_t done = 0;
-    for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, done)) {
-        result.append(text, done, at - done).append(replacement);
-        done = at + old.size();
-    }
-    text = result.append(text, done);
-}
-
 Html::Html(std::string_view text)
 {
     for (const char letter : printable(text)) {

@@ -7,8 +7,6 @@
 
 namespace kcmping::report {
 
-void replace_all(std::string& text, std::string_view old, std::string_view replacement);
-
 /// Markup. A string becomes one only by being escaped, or by being called trusted.
 class Html {
 public:

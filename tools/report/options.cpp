@@ -2,6 +2,7 @@
 #include "report/options.h"
 
 #include "base/child.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "result/failure.h"
 
@@ -14,6 +15,13 @@ namespace {
 Fatal bad_request(const std::string& message)
 {
     return {"usage", printable(message), "kcmping report --help"};
+}
+
+Fatal unknown_option(const std::string& word)
+{
+    const std::string guess = nearest(word, {"--help", "--output"});
+    return bad_request("report has no option " + word +
+                       (guess.empty() ? "" : "; did you mean " + guess + '?'));
 }
 
 } // namespace
@@ -57,7 +65,7 @@ Request parse_request(std::vector<std::string> arguments)
         else if (found == ':')
             throw bad_request("-o/--output needs the name of the PAGE");
         else
-            throw bad_request("report has no option " + arguments[optind - 1]);
+            throw unknown_option(arguments[optind - 1]);
     }
     request.files.insert(request.files.end(), arguments.begin() + optind, arguments.end());
     if (request.files.empty())

@@ -81,16 +81,6 @@ std::vector<Line> lines_of(const std::vector<Series>& all,
     return lines;
 }
 
-std::pair<double, double> extent(const std::vector<Line>& lines, double Point::*coordinate)
-{
-    std::vector<double> values;
-    for (const Line& line : lines)
-        for (const Point& point : line.points)
-            values.push_back(point.*coordinate);
-    const auto [least, most] = std::ranges::minmax(values);
-    return {least, most};
-}
-
 Html line_legend(const std::vector<Series>& all)
 {
     Html items;
@@ -170,26 +160,26 @@ Html distribution_panel(Selection selection, const Survey& survey, Plotter& plot
     const Histogram bins = common_bins(selection);
 
     const std::string noun = operation_noun(selection.front()->whole.snapshot);
-    const Axis time =
-        logarithmic_axis(noun == "connection" ? "whole cycle" : "whole round trip",
-                         time_at(bins.front().lowest), time_at(bins.back().highest + 1), time_tick);
-    LineChart shape{"Distribution", time};
-    shape.lines =
-        lines_of(all, [&](const Series& one) { return outline(histogram_of(one), bins); });
-    shape.y = linear_axis(fmt::format("share of {}s", noun), extent(shape.lines, &Point::y).second,
-                          share_tick);
-    LineChart slowest{"Tail", time};
-    slowest.lines = lines_of(all, [&](const Series& one) { return tail(histogram_of(one)); });
-    slowest.y = logarithmic_axis("share at least this slow", extent(slowest.lines, &Point::y).first,
-                                 1, share_tick);
+    const Axis time{noun == "connection" ? "whole cycle" : "whole round trip", Quantity::ns, true};
+    const LineChart shape{
+        "Distribution",
+        time,
+        {fmt::format("share of {}s", noun), Quantity::share},
+        lines_of(all, [&](const Series& one) { return outline(histogram_of(one), bins); })};
+    const LineChart slowest{
+        "Tail",
+        time,
+        {"share at least this slow", Quantity::share, true},
+        lines_of(all, [&](const Series& one) { return tail(histogram_of(one)); })};
     const Html first = plotter.draw(shape);
     return panel(name_of(selection.front()->test), line_legend(all), first, plotter.draw(slowest));
 }
 
-/// Without its vertical axis.
-LineChart against_size(std::string title, const std::vector<Series>& all, const Reading& read)
+LineChart against_size(const std::string& subject, Axis y, const std::vector<Series>& all,
+                       const Reading& read)
 {
-    LineChart chart{.title = std::move(title), .mark_points = true};
+    LineChart chart{subject + " against size", {"message size", Quantity::bytes}, std::move(y)};
+    chart.mark_points = true;
     chart.lines = lines_of(all, [&](const Series& series) {
         std::vector<Point> points;
         points.reserve(series.sizes.size());
@@ -198,8 +188,6 @@ LineChart against_size(std::string title, const std::vector<Series>& all, const 
                 {std::max(1.0, static_cast<double>(one->test.size)), read(one->whole)});
         return points;
     });
-    const auto [least, most] = extent(chart.lines, &Point::x);
-    chart.x = size_axis(least, most);
     return chart;
 }
 
@@ -207,29 +195,18 @@ Html latency_sweep_panel(const Test& family, const std::vector<Series>& all, Plo
 {
     Html charts;
     for (const std::string name : {"p50", "p99"}) {
-        LineChart chart = against_size(name + " against size", all, [&](const Run& run) {
+        const auto read = [&](const Run& run) {
             return std::max(1.0, run.snapshot.real("rtt_ns." + name));
-        });
-        const auto [least, most] = extent(chart.lines, &Point::y);
-        chart.y = logarithmic_axis("whole round trip", least, most, time_tick);
-        charts += plotter.draw(chart);
+        };
+        charts +=
+            plotter.draw(against_size(name, {"whole round trip", Quantity::ns, true}, all, read));
     }
     return panel(name_of(family), line_legend(all), charts);
 }
 
-/// The one that suits the fastest.
-RateUnit rate_unit_of(const std::vector<Series>& all)
+double bits_per_second(const Run& run)
 {
-    double most = 0;
-    for (const Series& series : all)
-        for (const Measurement* one : series.sizes)
-            most = std::max(most, per_second(one->whole, "bytes"));
-    return rate_unit_for(most);
-}
-
-double bandwidth_in(const RateUnit& unit, const Run& run)
-{
-    return per_second(run, "bytes") / unit.bytes_per_second;
+    return 8 * per_second(run, "bytes");
 }
 
 double ops_per_second(const Run& run)
@@ -239,14 +216,9 @@ double ops_per_second(const Run& run)
 
 Html bandwidth_sweep_panel(const Test& family, const std::vector<Series>& all, Plotter& plotter)
 {
-    const RateUnit unit = rate_unit_of(all);
-    LineChart bytes = against_size("Bandwidth against size", all,
-                                   [&](const Run& run) { return bandwidth_in(unit, run); });
-    bytes.y = linear_axis(unit.name, extent(bytes.lines, &Point::y).second, number_tick);
-    LineChart messages = against_size("Message rate against size", all, ops_per_second);
-    messages.y = linear_axis("messages/s", extent(messages.lines, &Point::y).second, count_tick);
-    const Html first = plotter.draw(bytes);
-    return panel(name_of(family), line_legend(all), first, plotter.draw(messages));
+    const Html bits = plotter.draw(against_size("Bandwidth", {"bit/s"}, all, bits_per_second));
+    return panel(name_of(family), line_legend(all), bits,
+                 plotter.draw(against_size("Message rate", {"messages/s"}, all, ops_per_second)));
 }
 
 /// Keeps as many as a bar chart can hold, and says so in its title.
@@ -263,25 +235,22 @@ std::vector<Series> bar_series(const Selection& selection, const Survey& survey,
 Html rate_panel(const Selection& selection, const Survey& survey, Plotter& plotter)
 {
     const bool is_bandwidth = selection.front()->test.workload == "bw";
-    BarChart chart{is_bandwidth ? "Bandwidth" : "Rate"};
-    const auto all = bar_series(selection, survey, chart);
-    const RateUnit unit = rate_unit_of(all);
-    double most = 0;
-    for (const Series& series : all) {
+    BarChart chart =
+        is_bandwidth ? BarChart{"Bandwidth", {"bit/s"}} : BarChart{"Rate", {"registrations/s"}};
+    for (const Series& series : bar_series(selection, survey, chart)) {
         const Run& run = series.sizes.front()->whole;
-        const double value = is_bandwidth ? bandwidth_in(unit, run) : ops_per_second(run);
-        chart.bars.push_back({series.label, format_number(value), {value}});
-        most = std::max(most, value);
+        const double value = is_bandwidth ? bits_per_second(run) : ops_per_second(run);
+        chart.bars.push_back({series.label,
+                              is_bandwidth ? format_bit_rate(value / 8) : format_number(value),
+                              {value}});
     }
-    chart.x = linear_axis(is_bandwidth ? unit.name : "registrations/s", most, count_tick);
     return panel(name_of(selection.front()->test), {}, plotter.draw(chart));
 }
 
 Html phases_panel(const Selection& selection, const Survey& survey, Plotter& plotter)
 {
-    BarChart times{"Mean time in each phase"};
-    BarChart shares{"Share of the whole"};
-    double most = 0;
+    BarChart times{"Mean time in each phase", {"time for one connection", Quantity::ns}};
+    BarChart shares{"Share of the whole", {"share of that time", Quantity::share}};
     for (const Series& series : bar_series(selection, survey, times)) {
         const Record phases = series.sizes.front()->whole.snapshot.section("phases_ns");
         Bar bar{series.label};
@@ -292,10 +261,7 @@ Html phases_panel(const Selection& selection, const Survey& survey, Plotter& plo
         for (double& part : bar.parts)
             part /= std::max(1.0, total);
         shares.bars.push_back(bar);
-        most = std::max(most, total);
     }
-    times.x = linear_axis("time for one connection", most, time_tick);
-    shares.x = linear_axis("share of that time", 1, share_tick);
 
     Html legend;
     for (size_t phase = 0; phase < connection_phases.size(); ++phase)

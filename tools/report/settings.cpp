@@ -1,27 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/settings.h"
 
-#include <algorithm>
 #include <fmt/core.h>
 
 namespace kcmping::report {
 namespace {
 
 constexpr std::string_view time_suffix = "_ns";
-
-/// Those that a run learns from its device and its peer. One that is left out of this list only
-/// sets a failed run apart from its repeats.
-bool is_learnt(std::string_view key)
-{
-    constexpr std::array keys{"depth",  "segment",     "chain",     "signal",   "inline", "arrival",
-                              "device", "device_port", "transport", "path.mtu", "peer"};
-    return std::ranges::find(keys, key) != keys.end();
-}
-
-bool left_unset(const Run& run, std::string_view key)
-{
-    return knows_all_settings(run) || (!run.settings.empty() && !is_learnt(key));
-}
 
 } // namespace
 
@@ -43,7 +28,7 @@ Record conditions_of(const Run& run)
 
 bool knows_all_settings(const Run& run)
 {
-    return !run.failure || run.snapshot.real("ops") > 0;
+    return !run.failure || connected(run);
 }
 
 std::set<std::string> unlike_settings(const Run& one, const Run& other)
@@ -53,14 +38,9 @@ std::set<std::string> unlike_settings(const Run& one, const Run& other)
         for (const auto& fact : has->settings)
             if (lacks->settings.has(fact.key)
                     ? lacks->settings.text(fact.key) != has->settings.text(fact.key)
-                    : left_unset(*lacks, fact.key))
+                    : knows_all_settings(*lacks))
                 keys.insert(fact.key);
     return keys;
-}
-
-bool is_derived(std::string_view key)
-{
-    return key == "chain" || key == "signal";
 }
 
 std::string setting_name(std::string_view key)

@@ -14,11 +14,9 @@ Record conditions_of(const Run& run);
 /// A run that fails before it connects has yet to learn some of them.
 bool knows_all_settings(const Run& run);
 
-/// The keys whose values differ, or that one run has and the other left unset.
+/// The keys whose values differ, or that one run has and the other left unset. A run that does not
+/// know all its settings is judged by those that it has.
 std::set<std::string> unlike_settings(const Run& one, const Run& other);
-
-/// Whether the setting follows from the depth and the size, unless it is set.
-bool is_derived(std::string_view key);
 
 /// "duration" and "1.5 s", for duration_ns. Values that differ never read the same.
 std::string setting_name(std::string_view key);

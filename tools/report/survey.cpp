@@ -187,8 +187,25 @@ std::map<Test, std::set<std::string>> varied_settings(const std::vector<Measurem
     return varied;
 }
 
-/// Adds to each test's name the varied settings that are derived, or those that are not.
-void name_variants(std::vector<Measurement>& singles, bool derived)
+/// The settings that change from size to size in one command's sweep. Nobody chose their values:
+/// the module derived them from the size.
+std::set<std::string> derived_settings(std::span<const Measurement> command)
+{
+    std::set<std::string> keys;
+    std::map<std::tuple<Test, Link, std::string>, const Run*> first_of_sweep;
+    for (const Measurement& one : command) {
+        const Run& run = one.rounds.front();
+        const Run& first =
+            *first_of_sweep.try_emplace({family_of(one.test), one.link, one.cm}, &run)
+                 .first->second;
+        if (first.snapshot.number("size") != run.snapshot.number("size"))
+            keys.merge(unlike_settings(first, run));
+    }
+    return keys;
+}
+
+/// Adds to each test's name the settings that tell it from others, apart from those to leave out.
+void name_variants(std::vector<Measurement>& singles, const std::set<std::string>& left_out)
 {
     std::ranges::stable_sort(singles, comes_before);
     auto varied = varied_settings(singles);
@@ -196,7 +213,7 @@ void name_variants(std::vector<Measurement>& singles, bool derived)
         const Record& settings = single.rounds.front().settings;
         std::string& variant = single.test.variant;
         for (const auto& key : varied[family_of(single.test)])
-            if (is_derived(key) == derived && settings.has(key))
+            if (!left_out.contains(key) && settings.has(key))
                 variant += fmt::format("{}{} {}", variant.empty() ? "" : ", ", setting_name(key),
                                        setting_value(settings, key));
     }
@@ -249,15 +266,21 @@ Survey survey_of(const std::vector<Input>& inputs)
 {
     const Directory directory(inputs);
     Survey survey;
+    std::set<std::string> derived;
     for (const Input& input : inputs) {
         const auto datasets = add_datasets(input, survey.datasets);
-        for (size_t index = 0; index < datasets.size(); ++index)
-            add_document(input.documents[index], datasets[index], directory, survey);
+        for (size_t index = 0; index < datasets.size(); ++index) {
+            const Document& document = input.documents[index];
+            add_document(document, datasets[index], directory, survey);
+            derived.merge(
+                derived_settings(std::span(survey.measurements).last(document.runs.size())));
+        }
     }
     complete_tests(survey.measurements);
-    // Derived settings are named only where the others leave unlike runs together.
-    name_variants(survey.measurements, false);
-    name_variants(survey.measurements, true);
+    // A derived setting in a name would break a sweep into pieces, so it is named only where the
+    // others leave unlike runs together.
+    name_variants(survey.measurements, derived);
+    name_variants(survey.measurements, {});
     survey.measurements = merge_repeats(std::move(survey.measurements));
 
     // Hosts answer in any order.

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "report/welch.h"
 #include "result/statistics.h"
 #include "tests/runs.h"
 
@@ -9,6 +10,9 @@
 
 namespace kcmping {
 namespace {
+
+using report::t_limit;
+using report::unpaired_ratio;
 
 constexpr size_t table_rows = 8;
 

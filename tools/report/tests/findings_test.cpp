@@ -177,7 +177,7 @@ TEST(ReportDifferences, RunsWithOtherSettingsAreNotMerged)
     const std::string deep = Result{.settings = R"("depth":16,"chain":4)"}.json();
     const Survey survey = survey_of_texts({shallow + deep + shallow});
     ASSERT_THAT(survey.measurements, SizeIs(2));
-    EXPECT_EQ(name_of(survey.measurements[0].test), "lat 64 B, depth 1");
+    EXPECT_EQ(name_of(survey.measurements[0].test), "lat 64 B, chain 1, depth 1");
     EXPECT_THAT(survey.measurements[0].rounds, SizeIs(2));
     EXPECT_THAT(findings_in({shallow, deep}).between_files.at(0).notes,
                 Contains("The settings of lat differ: depth 16 against 1."));
@@ -203,11 +203,37 @@ TEST(ReportDifferences, AnySettingKeepsRunsApart)
                 ElementsAre("lat 64 B, path.mtu 1024", "lat 64 B, path.mtu 512"));
 }
 
+TEST(ReportDifferences, ASettingThatFollowsTheSizeLeavesASweepInOnePiece)
+{
+    const auto sweep = [](int depth, int small, int large) {
+        const auto run = [&](int size, int novel) {
+            return fmt::format(R"({{"state":"passed","workload":"bw","size":{},)"
+                               R"("settings":{{"depth":{},"novel":{}}}}})",
+                               size, depth, novel);
+        };
+        return fmt::format(R"({{"schema":1,"runs":[{},{}]}})", run(64, small), run(128, large));
+    };
+    EXPECT_THAT(tests_in(sweep(1, 2, 3) + sweep(8, 4, 5)),
+                ElementsAre("bw 64 B, depth 1", "bw 128 B, depth 1", "bw 64 B, depth 8",
+                            "bw 128 B, depth 8"));
+    EXPECT_THAT(tests_in(sweep(1, 2, 3) + sweep(1, 4, 5)), SizeIs(4));
+}
+
+TEST(ReportDifferences, ARunThatFailedOnceConnectedHasAllItsSettings)
+{
+    const std::string failed = Result{.reason = "timeout", .settings = R"("qps":1)"}.json();
+    const auto connected = [](const std::string& json) {
+        return replaced(json, R"("state")", R"("peer_cm":"rdma_cm","state")");
+    };
+    EXPECT_THAT(tests_in(connected(failed + run_with(R"("qps":1,"mtu":512)"))),
+                ElementsAre("lat 64 B", "lat 64 B, mtu 512"));
+}
+
 TEST(ReportDifferences, ARepeatThatFailedEarlyOrHadLessMemoryIsStillARepeat)
 {
     EXPECT_THAT(tests_in(Result{.reason = "timeout", .settings = R"("qps":1)"}.json() +
-                         run_with(R"("qps":1,"depth":4,"max_memory":1000)") +
-                         run_with(R"("qps":1,"depth":4,"max_memory":2000,"budget":"b")")),
+                         run_with(R"("qps":1,"novel":4,"max_memory":1000)") +
+                         run_with(R"("qps":1,"novel":4,"max_memory":2000,"budget":"b")")),
                 ElementsAre("lat 64 B"));
 }
 

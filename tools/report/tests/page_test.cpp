@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/text.h"
-#include "report/axis.h"
+#include "report/chart.h"
 #include "report/gnuplot.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <regex>
 #include <sys/stat.h>
 
 namespace kcmping::report {
@@ -29,24 +30,30 @@ std::string page_for(const std::vector<std::string>& texts)
     return page_of(survey, findings_of(survey));
 }
 
-std::vector<std::string> tick_labels(const Axis& axis)
+/// The labels along the foot of a plot of two values, from left to right.
+std::vector<std::string> tick_labels(Axis axis, double least, double most)
 {
+    const LineChart chart{"", std::move(axis), {}, {{{{least, 0}, {most, 1}}}}};
+    const std::string svg = Plotter().draw(chart).str();
+    const std::regex centred(R"(text-anchor="middle">\s*<text>([^<]+)<)");
     std::vector<std::string> labels;
-    for (const Tick& tick : axis.ticks)
-        labels.push_back(tick.label);
+    for (std::sregex_iterator match(svg.begin(), svg.end(), centred), end; match != end; ++match)
+        labels.push_back((*match)[1]);
     return labels;
 }
 
-TEST(ReportAxis, TicksAreRoundAndFew)
+TEST(ReportAxis, TicksHaveTheirUnitsAndAreFew)
 {
-    EXPECT_THAT(tick_labels(linear_axis("", 0.23, share_tick)),
+    EXPECT_THAT(tick_labels({"", Quantity::share}, 0.1, 0.23),
                 ElementsAre("0%", "5%", "10%", "15%", "20%", "25%"));
-    EXPECT_THAT(tick_labels(logarithmic_axis("", 600, 4000, time_tick)),
-                ElementsAre("500 ns", "1 us", "2 us", "5 us"));
-    EXPECT_THAT(tick_labels(logarithmic_axis("", 900, 3e6, time_tick)),
-                ElementsAre("1 us", "10 us", "100 us", "1 ms"));
-    EXPECT_THAT(tick_labels(size_axis(8, 1 << 23)),
-                ElementsAre("8 B", "128 B", "2 KiB", "32 KiB", "512 KiB", "8 MiB"));
+    EXPECT_THAT(tick_labels({"", Quantity::ns, true}, 1800, 2400),
+                ElementsAre("0", "500 ns", "1 us", "1.5 us", "2 us", "2.5 us"));
+    EXPECT_THAT(tick_labels({"", Quantity::ns, true}, 900, 3e6),
+                ElementsAre("100 ns", "1 us", "10 us", "100 us", "1 ms", "10 ms"));
+    EXPECT_THAT(tick_labels({"", Quantity::bytes}, 4096, 16384),
+                ElementsAre("4 KiB", "8 KiB", "16 KiB"));
+    EXPECT_THAT(tick_labels({"", Quantity::count}, 1, 97e9),
+                ElementsAre("0", "20G", "40G", "60G", "80G", "100G"));
 }
 
 TEST(ReportPage, EachKindOfSavedResultGetsItsPlots)
@@ -61,13 +68,13 @@ TEST(ReportPage, EachKindOfSavedResultGetsItsPlots)
     EXPECT_THAT(page, Not(HasSubstr("~")));
 }
 
-TEST(ReportPage, ARateAxisHasAUnitThatSuitsIt)
+TEST(ReportPage, BandwidthIsPlottedInBits)
 {
-    EXPECT_THAT(page_for({saved("bw-sweep.json")}),
-                AllOf(HasSubstr(">Mbit/s<"), Not(HasSubstr("Gbit/s"))));
-    EXPECT_THAT(page_for({Result{.workload = "bw", .ns = 2'000'000}.json()}),
-                HasSubstr(">kbit/s<"));
-    EXPECT_THAT(page_for({Result{.workload = "bw", .ns = 20}.json()}), HasSubstr(">Gbit/s<"));
+    EXPECT_THAT(
+        page_for({Result{.workload = "bw", .ns = 2'200'000}.json()}),
+        AllOf(HasSubstr("<text>bit/s<"), HasSubstr("<text>250k<"), HasSubstr("<text>233 kbit/s<")));
+    EXPECT_THAT(page_for({Result{.workload = "bw", .ns = 22}.json()}),
+                AllOf(HasSubstr("<text>25G<"), HasSubstr("<text>23.3 Gbit/s<")));
 }
 
 TEST(ReportPage, NeedsNothingElseAndHasEachIdOnce)
@@ -189,6 +196,10 @@ TEST_F(ReportCommand, ReadsUtf16)
     for (const char letter : Result{}.json())
         wide += {letter, '\0'};
     write("wide", wide);
+    EXPECT_EQ(read_input("wide"), Result{}.json());
+    std::string big_endian = wide;
+    swab(wide.data(), big_endian.data(), std::ssize(wide));
+    write("wide", big_endian);
     EXPECT_EQ(read_input("wide"), Result{}.json());
     write("wide", wide + 'x');
     EXPECT_EQ(failure({"wide"}, "page").message, "wide:2:1: damaged UTF-16");

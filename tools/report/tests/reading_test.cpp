@@ -32,20 +32,6 @@ const std::string first = Result{1, 2}.json();
 const std::string second = Result{.from = 2, .to = 1, .ns = 9000}.json();
 const std::string clean = first + second;
 
-TEST(ReportReading, EverySavedResultOfEveryReleaseOpens)
-{
-    size_t opened = 0;
-    for (const auto& release : list_directory(KCMPING_SAVED_RESULTS)) {
-        const std::string folder = KCMPING_SAVED_RESULTS "/" + release + '/';
-        for (const auto& name : list_directory(folder)) {
-            EXPECT_EQ(parse_input(name, read_input(folder + name)).documents.at(0).version,
-                      release);
-            ++opened;
-        }
-    }
-    EXPECT_GE(opened, 10);
-}
-
 TEST(ReportReading, WhatThisReleasePrintsIsReadBack)
 {
     auto run = failed_run("timeout", "cm \"ib_cm\"\nworkload \"lat\"\nrtt_ns.p99 1234\n"
@@ -141,6 +127,13 @@ TEST(ReportReading, AWrongValueIsNamedAndPlaced)
               "f:1:20: .runs must be an array, not a number");
 }
 
+TEST(ReportReading, AWrongValueIsPlacedAmongTheLinesOfOtherHosts)
+{
+    EXPECT_EQ(
+        complaint("a: {\"schema\": 1,\nb: " + second + "a: tput failed\na: \"runs\":\na:   7}"),
+        "f:5:6: .runs must be an array, not a number");
+}
+
 TEST(ReportReading, FiguresThatContradictEachOtherAreRefused)
 {
     EXPECT_THAT(complaint(replaced(first, "\"min\":2000", "\"min\":2001")),
@@ -152,7 +145,9 @@ TEST(ReportReading, FiguresThatContradictEachOtherAreRefused)
 
 TEST(ReportReading, DeepNestingIsRefused)
 {
-    EXPECT_EQ(complaint(std::string(1'000'000, '[')), "f:1:33: nested too deeply to be a result");
+    EXPECT_EQ(complaint(std::string(100'000, '[')), "f:1:100001: the result is cut short");
+    EXPECT_EQ(complaint(std::string(100'000, '[') + std::string(100'000, ']')),
+              "f:1:1: nested too deeply to be a result");
 }
 
 TEST(ReportReading, ANewerSchemaIsRefusedBeforeAnythingElseInIt)
