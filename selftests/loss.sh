@@ -113,7 +113,7 @@ statistic()
 verified_traffic_passes()
 {
 	local lane
-	# rxe cannot take the packets of one READ out of order: see robustness.rst.
+	# rxe cannot take the packets of one READ out of order: see kernel-faults.rst.
 	local -A size=([ping]=1000 [bw]=2500)
 
 	lanes "${PAIRINGS[@]/%/-ping}" "${PAIRINGS[@]/%/-bw}"

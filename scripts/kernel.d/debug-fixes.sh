@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The kernel's own faults that no module can avoid, and whose reports would hide ours.
-# Documentation/robustness.rst lists them. A fix must bear being applied twice.
+# Documentation/kernel-faults.rst lists them. A fix must bear being applied twice.
 
 # In the top directory of a kernel's source.
 apply_fixes()
