@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/child.h"
 #include "base/console.h"
 #include "base/exhaustion.h"
 #include "base/signals.h"
+#include "base/text.h"
 #include "cli/parser.h"
 #include "cli/values.h"
 #include "commands/commands.h"

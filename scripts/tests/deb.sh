@@ -83,6 +83,11 @@ the_packaged_tool_compares_the_cms()
 	is "$(fact compared)" "compared: yes"
 }
 
+the_packaged_tool_finds_its_report_program()
+{
+	has "$(fact report)" "Usage: kcmping report"
+}
+
 dkms_builds_ofed_first_and_then_against_it()
 {
 	has "$(fact ofed)" 0x0fed0001
@@ -102,5 +107,6 @@ run_cases given_a_clone \
 	dkms_builds_signs_and_installs_the_module \
 	installing_loads_and_enables_nothing \
 	the_packaged_tool_compares_the_cms \
+	the_packaged_tool_finds_its_report_program \
 	dkms_builds_ofed_first_and_then_against_it \
 	purging_leaves_nothing

@@ -100,10 +100,25 @@ the_tool_comes_with_its_manual_completion_and_unit()
 {
 	quietly make -C "$ROOT" install-tool
 	cmp "$TOP/bin/kcmping" "$BUILD/bin/kcmping"
+	cmp "$TOP/bin/kcmping-report" "$BUILD/bin/kcmping-report"
 	cmp "$TOP/share/bash-completion/completions/kcmping" "$ROOT/tools/kcmping.bash"
 	cmp "$TOP/share/doc/kcmping/usage.rst" "$ROOT/Documentation/usage.rst"
 	grep -qi '^\.TH "\?kcmping"\? "\?8' "$TOP/share/man/man8/kcmping.8"
 	has "$(<"$TOP/lib/systemd/system/kcmping.service")" 'ExecStart="/opt/k/bin/kcmping" serve'
+}
+
+the_tool_finds_its_report_program_even_under_destdir()
+{
+	run "$TOP/bin/kcmping" report "$ROOT/tools/report/tests/saved/0.1.0/reg.json" -o -
+	is "$status $err" "0 "
+	has "$out" ">10020/s<"
+}
+
+the_report_program_needs_no_libkmod()
+{
+	run readelf --dynamic "$TOP/bin/kcmping-report"
+	has "$out" libfmt
+	[[ $out != *libkmod* ]]
 }
 
 the_selftests_join_a_kselftest_list_once()
@@ -194,6 +209,8 @@ run_cases given_a_key_and_a_system_with_other_files \
 	the_module_is_unsigned_by_default \
 	a_key_signs_the_module \
 	the_tool_comes_with_its_manual_completion_and_unit \
+	the_tool_finds_its_report_program_even_under_destdir \
+	the_report_program_needs_no_libkmod \
 	the_selftests_join_a_kselftest_list_once \
 	a_directory_that_is_not_a_collection_is_left_alone \
 	nothing_is_set_to_load_or_start_and_no_test_module_is_there \

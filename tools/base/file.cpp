@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <dirent.h>
-#include <memory>
+#include <filesystem>
 #include <unistd.h>
 
 namespace kcmping {
@@ -59,13 +58,12 @@ bool exists(const std::string& path, int directory)
 
 std::vector<std::string> list_directory(const std::string& path)
 {
-    const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
     std::vector<std::string> names;
-    while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
-        const std::string_view name = entry->d_name;
-        if (name != "." && name != "..")
-            names.emplace_back(name);
-    }
+    // A directory of configfs or sysfs can go away while it is being read, so nothing here throws.
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(path, error), end; entry != end;
+         entry.increment(error))
+        names.push_back(entry->path().filename());
     std::ranges::sort(names);
     return names;
 }

@@ -2,7 +2,9 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <iconv.h>
 
 namespace kcmping {
 namespace {
@@ -13,22 +15,20 @@ size_t printable_length(std::string_view text)
     const auto lead = static_cast<unsigned char>(text.front());
     if (lead < 0x80)
         return lead >= ' ' && lead != 0x7f ? 1 : 0;
-    if (lead < 0xc2 || lead > 0xf4)
-        return 0;
 
-    const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (text.size() < length)
-        return 0;
-    unsigned code = lead & (0x7fU >> length);
-    for (const unsigned char byte : text.substr(1, length - 1)) {
-        if ((byte & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (byte & 0x3fU);
-    }
-    // Below these are the C1 controls and the overlong forms.
-    const unsigned lowest = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= lowest && code <= 0x10ffff && !surrogate ? length : 0;
+    // With room for one character, iconv stops after it. A bad sequence leaves the code at 0.
+    constexpr size_t longest_character = 4;
+    std::string bytes(text.substr(0, longest_character));
+    wchar_t code = 0;
+    char* from = bytes.data();
+    char* to = reinterpret_cast<char*>(&code);
+    size_t unread = bytes.size();
+    size_t room = sizeof(code);
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    iconv(decoder, &from, &unread, &to, &room);
+    iconv_close(decoder);
+    // Below U+00A0 are the C1 controls.
+    return code >= 0xa0 && code <= 0x10ffff ? bytes.size() - unread : 0;
 }
 
 } // namespace
@@ -47,13 +47,7 @@ std::vector<std::string> split(std::string_view text, char separator)
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator)
 {
-    std::string text;
-    for (const auto& piece : pieces) {
-        if (&piece != &pieces.front())
-            text += separator;
-        text += piece;
-    }
-    return text;
+    return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string_view trim(std::string_view text)
@@ -83,6 +77,14 @@ void replace_all(std::string& text, std::string_view old, std::string_view repla
         done = at + old.size();
     }
     text = result.append(text, done);
+}
+
+std::vector<char*> argument_vector(std::vector<std::string>& words)
+{
+    std::vector<char*> pointers(words.size() + 1);
+    for (size_t index = 0; index < words.size(); ++index)
+        pointers[index] = words[index].data();
+    return pointers;
 }
 
 std::string canonical(std::string_view word)

@@ -14,6 +14,9 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 void replace_all(std::string& text, std::string_view old, std::string_view replacement);
 
+/// The words as exec() and getopt() take them: pointers into the strings, and then a null.
+std::vector<char*> argument_vector(std::vector<std::string>& words);
+
 /// A word as the module compares it: in lower case, with "_" for "-".
 std::string canonical(std::string_view word);
 

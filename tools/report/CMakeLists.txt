@@ -4,7 +4,7 @@
 add_library(kcmping-reporting STATIC
     options.cpp files.cpp welch.cpp framing.cpp document.cpp
     settings.cpp survey.cpp figure.cpp differences.cpp matrix.cpp findings.cpp
-    html.cpp gnuplot.cpp chart.cpp plots.cpp matrix_html.cpp
+    html.cpp child.cpp gnuplot.cpp chart.cpp plots.cpp matrix_html.cpp
     page.cpp terminal.cpp report.cpp)
 target_link_libraries(kcmping-reporting PUBLIC kcmping-common)
 

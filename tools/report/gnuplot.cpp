@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/gnuplot.h"
 
-#include "base/child.h"
 #include "base/text.h"
+#include "report/child.h"
 #include "report/document.h"
 
 #include <cerrno>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/options.h"
 
-#include "base/child.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "result/failure.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The command line, and kcmping-report as kcmping runs it.
-#include "base/child.h"
 #include "base/text.h"
+#include "report/child.h"
 #include "report/options.h"
 #include "report/tests/results.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Every later release must open what 0.1.0 saved, and lose none of it.
-#include "base/child.h"
+#include "report/child.h"
 #include "report/tests/results.h"
 
 #include <map>

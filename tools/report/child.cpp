@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/child.h"
+#include "report/child.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <array>
 #include <cerrno>
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace kcmping {
+namespace kcmping::report {
 namespace {
 
 /// Standard input, output and error, in the order of their numbers.
@@ -48,14 +49,6 @@ std::string written_to(const Descriptor& file)
 
 } // namespace
 
-std::vector<char*> argument_vector(std::vector<std::string>& words)
-{
-    std::vector<char*> pointers(words.size() + 1);
-    for (size_t index = 0; index < words.size(); ++index)
-        pointers[index] = words[index].data();
-    return pointers;
-}
-
 ChildResult run_child(std::vector<std::string> command, std::string_view input)
 {
     // A file in memory never fills up as a pipe does, so neither process can block the other.
@@ -76,4 +69,4 @@ ChildResult run_child(std::vector<std::string> command, std::string_view input)
     return {0, status == 0, written_to(out), written_to(err)};
 }
 
-} // namespace kcmping
+} // namespace kcmping::report

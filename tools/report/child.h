@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kcmping {
+namespace kcmping::report {
 
 struct ChildResult {
     int error = 0; ///< The errno that kept the program from starting, or 0.
@@ -14,10 +14,7 @@ struct ChildResult {
     std::string errors; ///< What it wrote to standard error.
 };
 
-/// The words as exec() and getopt() take them: pointers into the strings, and then a null.
-std::vector<char*> argument_vector(std::vector<std::string>& words);
-
 /// Runs a program from PATH to its end, with this text on its standard input. No shell is involved.
 ChildResult run_child(std::vector<std::string> command, std::string_view input = {});
 
-} // namespace kcmping
+} // namespace kcmping::report
