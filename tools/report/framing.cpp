@@ -105,11 +105,14 @@ public:
     /// The "line:column" of the last character that was read.
     std::string place() const { return place_of(read_ - 1); }
 
-    /// The same for the start of the number just read, which took one character more.
+    /// The same for the start of the number that the last character ended.
     std::string place_of_number() const
     {
         return place_of(line_->text.substr(0, read_ - 1).find_last_not_of("0123456789+-.eE") + 1);
     }
+
+    /// To find where a number ends, the parser reads one character more than it counts.
+    void step_back_to(size_t counted) { read_ -= counted < total_ ? 1 : 0; }
 
     /// Takes what was read out of the lines, and leaves those that were passed over.
     void consume()
@@ -145,13 +148,17 @@ private:
     int_type uflow() override
     {
         const int_type letter = underflow();
-        read_ += letter != traits_type::eof() ? 1 : 0;
+        if (letter != traits_type::eof()) {
+            ++read_;
+            ++total_;
+        }
         return letter;
     }
 
     InputLine* first_;
     InputLine* line_;
-    size_t read_ = 0; ///< Characters of the line's text, and then its newline.
+    size_t read_ = 0;  ///< Characters of the line's text, and then its newline.
+    size_t total_ = 0; ///< Characters of all the lines.
 };
 
 Fatal damage(const std::string& file, const std::string& place, std::string_view problem)
@@ -170,6 +177,7 @@ Json parse_value(const std::string& file, HostText& text)
     } catch (const Json::out_of_range&) {
         throw damage(file, text.place_of_number(), "the number is too large");
     } catch (const Json::parse_error& error) {
+        text.step_back_to(error.byte);
         if (text.at_end_of_line())
             throw damage(file, text.place(), "the result is cut short");
         // The parser's own idea of the place comes before the dash, and its copy of the text last.

@@ -94,6 +94,7 @@ TEST(ReportReading, DamageIsPlacedInTheFileAndNotInTheDocument)
 {
     EXPECT_THAT(complaint(first + "node2: {\nnode1: {\nnode2:   \"schema\": 1 x\nnode2: }\n"),
                 StartsWith("f:4:22: damaged JSON"));
+    EXPECT_THAT(complaint("{\"schema\" 1\n}"), StartsWith("f:1:11: damaged JSON"));
     EXPECT_EQ(complaint(first + "{\"schema\":1,\"ru"), "f:2:16: the result is cut short");
     EXPECT_EQ(complaint("{\"schema\":1,\r\n" + first), "f:1:13: the result is cut short");
     EXPECT_THAT(complaint(first + second.substr(20)), StartsWith("f:2:1: this is only part of"));
