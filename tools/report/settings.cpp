@@ -8,6 +8,15 @@ namespace {
 
 constexpr std::string_view time_suffix = "_ns";
 
+/// Whether the run would have learnt any setting that the other has.
+bool got_as_far(const Run& run, const Run& other)
+{
+    if (knows_all_settings(run))
+        return true;
+    return run.failure && other.failure && run.failure->detail.has("phase") &&
+           run.failure->detail.text("phase") == other.failure->detail.text("phase");
+}
+
 } // namespace
 
 Record conditions_of(const Run& run)
@@ -38,7 +47,7 @@ std::set<std::string> unlike_settings(const Run& one, const Run& other)
         for (const auto& fact : has->settings)
             if (lacks->settings.has(fact.key)
                     ? lacks->settings.text(fact.key) != has->settings.text(fact.key)
-                    : knows_all_settings(*lacks))
+                    : got_as_far(*lacks, *has))
                 keys.insert(fact.key);
     return keys;
 }

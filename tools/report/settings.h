@@ -14,8 +14,8 @@ Record conditions_of(const Run& run);
 /// A run that fails before it connects has yet to learn some of them.
 bool knows_all_settings(const Run& run);
 
-/// The keys whose values differ, or that one run has and the other left unset. A run that does not
-/// know all its settings is judged by those that it has.
+/// The keys whose values differ, or that one run has and the other left unset. A run that failed
+/// too early to learn a setting has not left it unset.
 std::set<std::string> unlike_settings(const Run& one, const Run& other);
 
 /// "duration" and "1.5 s", for duration_ns. Values that differ never read the same.

@@ -229,6 +229,13 @@ TEST(ReportDifferences, ARunThatFailedOnceConnectedHasAllItsSettings)
                 ElementsAre("lat 64 B", "lat 64 B, mtu 512"));
 }
 
+TEST(ReportDifferences, RunsThatFailedInOnePhaseDifferInASettingThatOneLacks)
+{
+    const std::string refused = saved("refused.json");
+    const std::string with_tos = replaced(refused, R"("offset")", R"("tos":32,"offset")");
+    EXPECT_THAT(tests_in(refused + with_tos), ElementsAre("ping 64 B", "ping 64 B, tos 32"));
+}
+
 TEST(ReportDifferences, ARepeatThatFailedEarlyOrHadLessMemoryIsStillARepeat)
 {
     EXPECT_THAT(tests_in(Result{.reason = "timeout", .settings = R"("qps":1)"}.json() +
