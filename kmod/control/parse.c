@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What people type. */
+/* Text to values. The tool passes on what its user typed, so this is the only parser of them. */
 
 #include <linux/ctype.h>
 #include <linux/inet.h>
+#include <linux/math.h>
+#include <linux/math64.h>
 #include <linux/netdevice.h>
 #include <linux/overflow.h>
 #include <net/addrconf.h>
@@ -28,43 +30,124 @@ bool kcmping_parse_number(const char *text, u64 *value)
 	return text && !*text;
 }
 
-bool kcmping_parse_size(const char *text, u64 *bytes)
+/* Step over a decimal such as "2", "2.5" or ".5", and any space between it and its unit. */
+static const char *unit_of(const char *text)
 {
-	static const char units[] = "kmg";
-	const char *unit;
-
-	text = digits(text, bytes);
-	if (!text)
-		return false;
-
-	text = skip_spaces(text);
-	unit = *text ? strchr(units, tolower(*text)) : NULL;
-	if (unit) {
-		if (check_shl_overflow(*bytes, 10 * (unit - units + 1), bytes))
-			return false;
-		if (!strcasecmp(++text, "ib"))
-			return true;
-	}
-	return !*text || !strcasecmp(text, "b");
+	return skip_spaces(text + strspn(text, "0123456789."));
 }
 
-bool kcmping_parse_seconds(const char *text, u64 *ns)
+/*
+ * Multiply the decimal at the start of @text by @scale, rounding down. @exact
+ * says whether nothing was lost. The fraction is taken from its last digit to its
+ * first, so that no number of digits can overflow.
+ */
+static bool scale_decimal(const char *text, u64 scale, u64 *value, bool *exact)
 {
-	u32 weight = NSEC_PER_SEC;
+	const char *point, *at;
+	u64 fraction = 0;
+	u32 lost;
 
-	*ns = 0;
-	if (text[0] != '.' || !isdigit(text[1]))
-		text = digits(text, ns);
-	if (!text || *ns >= U64_MAX / NSEC_PER_SEC)
+	*value = 0;
+	*exact = true;
+	point = text[0] == '.' && isdigit(text[1]) ? text : digits(text, value);
+	if (!point)
 		return false;
 
-	*ns *= NSEC_PER_SEC;
-	if (*text == '.')
-		for (text++; isdigit(*text) && weight > 1; text++) {
-			weight /= 10;
-			*ns += (*text - '0') * weight;
+	if (*point == '.') {
+		at = point + strspn(point + 1, "0123456789");
+		if (at[1] == '.')
+			return false;
+		for (; at > point; at--) {
+			fraction = div_u64_rem((*at - '0') * scale + fraction, 10, &lost);
+			*exact &= !lost;
 		}
-	return !*text;
+	}
+	return !check_mul_overflow(*value, scale, value) &&
+	       !check_add_overflow(*value, fraction, value);
+}
+
+/* Step over K, M, G or T, and return 1 to 4 for them or else 0. */
+static unsigned int take_prefix(const char **unit)
+{
+	static const char prefixes[] = "kmgt";
+	const char *found = **unit ? strchr(prefixes, tolower(**unit)) : NULL;
+
+	if (!found)
+		return 0;
+	++*unit;
+	return found - prefixes + 1;
+}
+
+static bool parse_whole(const char *text, u64 scale, u64 *value)
+{
+	bool exact;
+
+	return scale_decimal(text, scale, value, &exact) && exact;
+}
+
+static bool is_hex(const char *text)
+{
+	return !strncasecmp(text, "0x", 2);
+}
+
+/* An identifier, such as a P_Key: decimal or hexadecimal, and without a unit. */
+bool kcmping_parse_id(const char *text, u64 *value)
+{
+	return is_hex(text) ? !kstrtou64(text, 16, value) : kcmping_parse_number(text, value);
+}
+
+/* "10k" is 10000, and "10Ki" is 10240. */
+bool kcmping_parse_count(const char *text, u64 *count)
+{
+	const char *unit = unit_of(text);
+	unsigned int power = take_prefix(&unit);
+
+	if (is_hex(text))
+		return kcmping_parse_id(text, count);
+	if (power && !strcasecmp(unit, "i"))
+		return parse_whole(text, int_pow(1024, power), count);
+	return !*unit && parse_whole(text, int_pow(1000, power), count);
+}
+
+/* "64k", "64KB", "64Ki" and "64KiB" are all 65536. */
+bool kcmping_parse_size(const char *text, u64 *bytes)
+{
+	const char *unit = unit_of(text);
+	unsigned int power = take_prefix(&unit);
+
+	if (is_hex(text))
+		return kcmping_parse_id(text, bytes);
+	if (power && tolower(*unit) == 'i')
+		unit++;
+	return (!*unit || !strcasecmp(unit, "b")) && parse_whole(text, int_pow(1024, power), bytes);
+}
+
+#define SECONDS(n) ((u64)(n) * NSEC_PER_SEC)
+
+static const struct {
+	const char *name;
+	u64 ns;
+} time_units[] = {
+	{ "ns", 1 },
+	/* With the micro sign, and with the Greek letter, in UTF-8. */
+	{ "us", NSEC_PER_USEC }, { "\xc2\xb5s", NSEC_PER_USEC }, { "\xce\xbcs", NSEC_PER_USEC },
+	{ "ms", NSEC_PER_MSEC },
+	{ "", SECONDS(1) }, { "s", SECONDS(1) }, { "sec", SECONDS(1) }, { "secs", SECONDS(1) },
+	{ "m", SECONDS(60) }, { "min", SECONDS(60) },
+	{ "h", SECONDS(3600) },
+	{ "d", SECONDS(24 * 3600) },
+};
+
+/* A part of a nanosecond is dropped, unless that would leave 0, which can mean "for ever". */
+bool kcmping_parse_seconds(const char *text, u64 *ns)
+{
+	bool exact;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(time_units); i++)
+		if (!strcasecmp(unit_of(text), time_units[i].name))
+			return scale_decimal(text, time_units[i].ns, ns, &exact) && (exact || *ns);
+	return false;
 }
 
 static char fold(char c)

@@ -7,6 +7,8 @@
 #include "base/settings.h"
 
 bool kcmping_parse_number(const char *text, u64 *value);
+bool kcmping_parse_id(const char *text, u64 *value);
+bool kcmping_parse_count(const char *text, u64 *count);
 bool kcmping_parse_size(const char *text, u64 *bytes);
 bool kcmping_parse_seconds(const char *text, u64 *ns);
 bool kcmping_parse_word(const char *text, const char *const *words, u32 count, u64 *index);

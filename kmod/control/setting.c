@@ -6,6 +6,7 @@
 
 #include "control/parse.h"
 #include "control/setting.h"
+#include "workload/workload.h"
 
 static void print_scalar(struct seq_buf *out, const struct kcmping_setting *setting, u64 value)
 {
@@ -68,10 +69,10 @@ static bool parse_in_range(const struct kcmping_setting *setting, const char *te
 		parsed = kcmping_parse_seconds(text, value);
 	else if (setting->type == KCMPING_SIZE || setting->type == KCMPING_POWER_OF_2)
 		parsed = kcmping_parse_size(text, value);
-	else if (setting->type == KCMPING_HEX && !strncasecmp(text, "0x", 2))
-		parsed = !kstrtou64(text, 16, value);
+	else if (setting->type == KCMPING_HEX)
+		parsed = kcmping_parse_id(text, value);
 	else
-		parsed = kcmping_parse_number(text, value);
+		parsed = kcmping_parse_count(text, value);
 
 	return parsed && kcmping_setting_allows(setting, *value) &&
 	       (setting->type != KCMPING_POWER_OF_2 || is_power_of_2(*value));
@@ -172,13 +173,35 @@ static void print_expected(struct seq_buf *why, const struct kcmping_setting *se
 	}
 }
 
-static int refuse_value(const struct kcmping_setting *setting, struct kcmping_refusal *why)
+/*
+ * size takes what the most generous workload does, since the workload may be
+ * written later. Whoever asks for too much is also told the present one's limit.
+ */
+static void print_workload_limit(struct seq_buf *why, struct kcmping_job *job, const char *text)
+{
+	const struct kcmping_test *test = &job->settings.test;
+	u64 size, most;
+
+	guard(mutex)(&job->lock);
+
+	most = kcmping_workload_of(test)->max_size;
+	if (!most || most == KCMPING_MAX_SIZE || !kcmping_parse_size(text, &size) || size <= most)
+		return;
+	seq_buf_printf(why, ", and 1 to ");
+	kcmping_print_size(why, most);
+	seq_buf_printf(why, " for %s", kcmping_workload_names[test->workload]);
+}
+
+static int refuse_value(struct kcmping_job *job, const struct kcmping_setting *setting,
+			const char *typed, struct kcmping_refusal *why)
 {
 	char text[KCMPING_MESSAGE_LEN / 2] = "";
 	struct seq_buf expected;
 
 	seq_buf_init(&expected, text, sizeof(text) - 1);
 	print_expected(&expected, setting);
+	if (setting->offset == offsetof(struct kcmping_settings, test.size))
+		print_workload_limit(&expected, job, typed);
 	if (setting->type != KCMPING_WORD) {
 		why->min = setting->min;
 		why->max = setting->max;
@@ -209,7 +232,7 @@ static int store(struct kcmping_dir *dir, char *text, const void *arg, struct kc
 				      "out of memory");
 
 	ret = parse(setting, text, value) ? commit(&dir->job, setting, value, why) :
-	      refuse_value(setting, why);
+	      refuse_value(&dir->job, setting, text, why);
 	kfree(value);
 	return ret;
 }
