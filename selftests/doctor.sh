@@ -79,10 +79,11 @@ it_sees_what_is_missing_and_mends_nothing()
 	expect configfs "$OUT" "*warning  configfs   not mounted*mount -t configfs*"
 	expect device "$OUT" "*no RDMA device*modprobe rdma_rxe*rdma link add rxe0 type rxe netdev *"
 
+	echo 0 >"$TMP/interface"
 	after "mount --bind $TMP/interface $STATUS/interface"
 	tool 0 --version
 	expect versions "$OUT" "kcmping [0-9]*module $(<"$STATUS/version")?"
-	expect mismatch "$ERR" "*has interface 99*try: *rmmod kcmping*"
+	expect mismatch "$ERR" "*has interface 0*the module is too old*try: *rmmod kcmping*"
 }
 
 it_works_with_the_module_unloaded()
@@ -93,6 +94,8 @@ it_works_with_the_module_unloaded()
 	[[ ! -d $STATUS ]] || fail "doctor loaded the module"
 	KCMPING_KO='' tool 4 doctor
 	expect missing "$OUT" "*problem  module *not installed for Linux*KCMPING_KO*"
+	KCMPING_KO=/etc/hosts tool 4 doctor
+	expect "no module" "$OUT" "*KCMPING_KO (/etc/hosts) is not a module*"
 }
 
 a_symbol_version_mismatch_is_explained()

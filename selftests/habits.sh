@@ -51,9 +51,11 @@ interrupt()
 units_and_lists_reach_the_module()
 {
 	serve rdma_cm
-	tool 0 lat "$SERVER" -s 0x40,1k -c 0.005k --warmup 1ms --tos 0x68 --timeout 2m --json
-	json '[.runs[] | [.size, .ops]] == [[64, 5], [1024, 5]] and
-	      (.runs[0].settings | .warmup_ns == 1e6 and .tos == 104 and .timeout_ns == 120e9)'
+	tool 0 lat "$SERVER" -s 1.5k,3:20,0x6,64 -c 0.005k --warmup 1ms --tos 0x68 --timeout 2m \
+	     --offset 1k --json
+	json '[.runs[].size] == [1536, 3, 6, 12, 64] and all(.runs[]; .ops == 5) and
+	      (.runs[0].settings | .warmup_ns == 1e6 and .tos == 104 and .timeout_ns == 120e9 and
+		      .offset == 1024)'
 }
 
 a_hosts_port_follows_the_rule_for_both_cms()

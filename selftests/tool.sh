@@ -73,6 +73,68 @@ a_bad_value_is_named_with_its_range()
 	no_jobs_are_left
 }
 
+# mistake PATTERN ARG...
+mistake()
+{
+	tool 2 "${@:2}"
+	expect "${*:2}" "$OUT$ERR" "kcmping: $1"
+}
+
+the_module_finds_mistakes_before_any_run()
+{
+	local sizes
+
+	serve rdma_cm
+	mistake '-c/--count "ten": must be 0 to *' ping "$SERVER" -c ten
+	mistake '--timeout "1k": * seconds*' ping "$SERVER" --timeout 1k
+	mistake '--op "wirte": *send, write, read or atomic*' bw "$SERVER" --op wirte
+	mistake '--reverse: does not go with --bidir?' bw "$SERVER" --bidir --reverse
+	mistake '--pkey "1": needs --cm ib_cm?' ping "$SERVER" --pkey 1
+	mistake '--service-id "1": needs --cm ib_cm?' serve --cm rdma_cm --service-id 1
+	mistake '--dgid "x": *GID*' ping --dgid fe80::2 --dgid x -c 1
+	mistake 'HOST "h:": the port must be 1 to 65535?' ping "$SERVER" h: -c 1
+	mistake 'HOST "h:65535": *PORT+1?' ping "$SERVER" h:65535 -c 1 --cm both
+	mistake '-p/--port "8k": *already names port 9000?' ping "$SERVER:9000" -p 8k
+	mistake '*MIN must not be more than MAX?' lat "$SERVER" -s 1k:64
+	for sizes in '64,' 64,,128 1:2:4 64,0 64,auto; do
+		mistake "-s/--size \"$sizes\": must be *" lat "$SERVER" -s "$sizes"
+	done
+	reads rdma_cm result/ops 0 || fail "a run started before the mistake was found"
+	no_jobs_are_left
+}
+
+# refusal FILE TEXT LINE...: after that write to the job j, its refusal has these lines
+refusal()
+{
+	local line
+
+	! echo "$2" 2>/dev/null >"$JOBS/j/$1" || fail "$1=$2 was taken"
+	for line in "${@:3}"; do
+		grep -qxF "$line" "$JOBS/j/refusal" || fail "no '$line' in: $(<"$JOBS/j/refusal")"
+	done
+}
+
+each_refusal_has_its_code()
+{
+	job j
+	refusal timeout 0 'setting "timeout"' 'code "invalid"' 'min 10000000' 'max 86400000000000' \
+		'message "must be 0.01 to 86400 seconds"'
+	refusal run 1 'setting "address"' 'code "missing"'
+	put j "address=$SERVER" invalidate=send
+	expect "after a good write" "$(<"$JOBS/j/refusal")" ""
+	refusal run 1 'setting "invalidate"' 'code "needs"' 'other "reg"' 'other_value "per-io"'
+	put j reg=per-io workload=bw op=send
+	refusal run 1 'code "excludes"' 'other "op"' 'other_value "send"'
+
+	put j role=server address= invalidate=local
+	unshare -n sh -c "! echo 1 >$JOBS/j/run" 2>/dev/null
+	expect "another namespace" "$(<"$JOBS/j/refusal")" '*code "namespace"*'
+	serve rdma_cm
+	refusal run 1 'setting "run"' 'code "cannot_listen"'
+	put j port=9000 run=1
+	refusal count 1 'setting "count"' 'code "active"'
+}
+
 json_has_a_run_for_each_cm_and_size()
 {
 	serve_both
@@ -92,7 +154,7 @@ text_has_the_figures_and_both_cms()
 {
 	serve_both
 	tool 0 ping "$SERVER" -c 2 -i 0.01 -p "${PORT[ib_cm]}" --timeline
-	expect ladder "$OUT" "*local (rdma_cm)*peer (ib_cm)*-- REQ -->|  req_received*rtu_sent*"
+	expect timeline "$OUT" "*local (rdma_cm)*peer (ib_cm)*-- REQ -->|  req_received*rtu_sent*"
 	expect ping "$OUT" "* (rdma_cm, * (ib_cm)*seq=0 time=*seq=1 time=*2 pings verified*rtt min/*"
 	tool 0 bw "$SERVER" -s 1k --depth 4 -t 0.3 -i 0.1
 	expect bw "$OUT" "*0.00 to *bit/s*rate *bit/s, *iB/s, *messages/s*depth 4*warm-up*peer CPU*"
@@ -104,7 +166,7 @@ a_failure_is_explained_with_its_timeline()
 {
 	tool 1 ping "$SERVER" --timeline
 	expect explanation "$ERR" "*no_listener, in the connect phase*reject reason 8*try: *kcmping serve*"
-	expect ladder "$OUT" "*req_sent *-- REQ -->*rej_received (status 8)*"
+	expect timeline "$OUT" "*req_sent *-- REQ -->*rej_received (status 8)*"
 	no_jobs_are_left
 }
 
@@ -220,6 +282,21 @@ a_lease_ends_with_its_owner_but_not_with_its_reader()
 	kill -HUP "${PID[stalled]}"
 	await has_exited "${PID[stalled]}"
 	no_jobs_are_left
+}
+
+only_a_dead_commands_job_is_cleared()
+{
+	local name others=(a@b job@192.0.2.1 x@1.2-ib_cm 1.2)
+
+	for name in "${others[@]}"; do
+		job "$name" lease=2
+	done
+	# Before its lease is set, and after. No process ID is above 2^22.
+	job "alive@$$.1"
+	job dead@9999999.1
+	job "reused@$$.1" lease=2
+	tool 0 list --json
+	json "[.jobs[].name] == (\"${others[*]} alive@$$.1\" | split(\" \") | sort)"
 }
 
 a_detached_server_is_listed_and_stopped_by_name()
@@ -352,7 +429,7 @@ only_root_runs_tests()
 	}
 	tool 4 ping "$SERVER" --json
 	json '.error.reason == "no_privilege" and (.error.hint | test("root"))'
-	tool 2 ping "$SERVER" -c many
+	tool 2 ping "$SERVER" --cuont 1
 }
 
 reload()
@@ -377,6 +454,8 @@ it_loads_the_module_and_mounts_configfs()
 
 run_cases \
 	a_bad_value_is_named_with_its_range \
+	the_module_finds_mistakes_before_any_run \
+	each_refusal_has_its_code \
 	json_has_a_run_for_each_cm_and_size \
 	text_has_the_figures_and_both_cms \
 	a_failure_is_explained_with_its_timeline \
@@ -388,6 +467,7 @@ run_cases \
 	a_signal_passes_only_a_run_with_no_set_end \
 	a_closed_pipe_ends_the_run \
 	a_lease_ends_with_its_owner_but_not_with_its_reader \
+	only_a_dead_commands_job_is_cleared \
 	a_detached_server_is_listed_and_stopped_by_name \
 	a_server_that_cannot_listen_leaves_nothing \
 	stop_all_ends_foreground_commands \

@@ -23,7 +23,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${version_header
 file(STRINGS "${version_header}" version_lines REGEX "^#define KCMPING_(VERSION|INTERFACE)[ \t]")
 list(TRANSFORM version_lines REPLACE "^#define ([A-Z_]+)[ \t]+" "\\1=")
 
-find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
@@ -45,8 +44,7 @@ target_link_libraries(kcmping-common PUBLIC fmt::fmt nlohmann_json::nlohmann_jso
 
 sources_in(control host cli run commands)
 add_library(kcmping-control STATIC ${control})
-target_link_libraries(kcmping-control PUBLIC
-    kcmping-common CLI11::CLI11 Threads::Threads "${KMOD_LIBRARY}")
+target_link_libraries(kcmping-control PUBLIC kcmping-common Threads::Threads "${KMOD_LIBRARY}")
 
 add_executable(kcmping main.cpp)
 target_link_libraries(kcmping PRIVATE kcmping-control)

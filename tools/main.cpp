@@ -79,6 +79,13 @@ ExitStatus run(const std::vector<std::string>& arguments)
         report.failure = fatal.failure();
     } catch (const std::bad_alloc&) {
         report.failure = Failure{"no_memory", out_of_memory, out_of_memory_hint};
+    } catch (const std::system_error& error) {
+        report.failure = Failure{"local_error", error.what()};
+        if (error.code() == std::errc::resource_unavailable_try_again)
+            report.failure = Failure{
+                "no_memory",
+                "cannot start a thread: there is not enough memory, or too many are running",
+                R"(free some memory, or raise the limits of "ulimit -v" and "ulimit -u")"};
     } catch (const std::exception& error) {
         report.failure = Failure{"local_error", error.what()};
     }

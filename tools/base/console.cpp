@@ -32,12 +32,12 @@ public:
     }
 
 private:
-    /// Signals are blocked, so a write to a stalled reader would make the tool deaf to them.
+    /// Signals are blocked, so the tool would miss them in a write to a reader that has stalled.
     bool await_room() const
     {
-        constexpr int patience_ms = 1000;
+        constexpr int timeout_ms = 1000;
         pollfd stream{fd_, POLLOUT, 0};
-        while (poll(&stream, 1, patience_ms) == 0) {
+        while (poll(&stream, 1, timeout_ms) == 0) {
             if (interrupted()) {
                 errno = EPIPE;
                 return false;
@@ -84,17 +84,17 @@ void err(std::string_view text)
     print(standard_error, text);
 }
 
+void warn(const std::string& sentence)
+{
+    err("kcmping: warning: " + sentence + '\n');
+}
+
 void status(std::string_view line)
 {
     if ((line.empty() && !status_shown) || !err_is_terminal())
         return;
     standard_error.write("\r\033[K" + printable(line).substr(0, status_width()));
     status_shown = !line.empty();
-}
-
-bool out_is_terminal()
-{
-    return isatty(STDOUT_FILENO) != 0;
 }
 
 bool err_is_terminal()

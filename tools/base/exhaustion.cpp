@@ -10,9 +10,9 @@
 namespace kcmping {
 namespace {
 
-// With no memory even for the exception, there is none to tell the cause by.
+// If even the exception cannot be allocated, std::terminate() has only this to go by.
 std::atomic<bool> memory_ran_out;
-std::terminate_handler usual_end;
+std::terminate_handler default_terminate;
 
 } // namespace
 
@@ -22,9 +22,9 @@ void exit_plainly_without_memory()
         memory_ran_out = true;
         throw std::bad_alloc();
     });
-    usual_end = std::set_terminate([] {
+    default_terminate = std::set_terminate([] {
         if (!memory_ran_out)
-            usual_end();
+            default_terminate();
         std::fprintf(stderr, "kcmping: %s\n", out_of_memory);
         std::_Exit(EXIT_FAILURE);
     });

@@ -32,11 +32,14 @@ size_t edit_distance(std::string_view from, std::string_view to)
 
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates)
 {
-    const std::string typed = canonical(word);
+    const auto bare = [](std::string_view text) {
+        return canonical(text.substr(std::min(text.find_first_not_of('-'), text.size())));
+    };
+    const std::string typed = bare(word);
     std::string best;
     size_t too_far = typed.size() < 2 ? 0 : typed.size() < 6 ? 2 : 3;
     for (const auto& candidate : candidates) {
-        const std::string known = canonical(candidate);
+        const std::string known = bare(candidate);
         const bool begins = typed.size() > 2 && typed != known && known.starts_with(typed);
         if (const size_t distance = begins ? 1 : edit_distance(typed, known); distance < too_far) {
             best = candidate;
@@ -44,20 +47,6 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
         }
     }
     return best;
-}
-
-std::string shell_word(std::string_view word)
-{
-    const auto is_plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 ||
-               std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, is_plain))
-        return std::string(word);
-    std::string quoted = "'";
-    for (const char letter : word)
-        quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-    return quoted + '\'';
 }
 
 } // namespace kcmping

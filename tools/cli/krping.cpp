@@ -2,10 +2,10 @@
 #include "cli/krping.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "host/address.h"
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <fmt/core.h>
 #include <map>
@@ -23,6 +23,7 @@ constexpr auto flags = std::to_array<std::string_view>(
     {"server", "client", "verbose", "validate", "server_inv", "read_inv", "local_dma_lkey", "fr",
      "wlat", "rlat", "bw", "poll", "duplex"});
 constexpr auto texts = std::to_array<std::string_view>({"addr", "addr6", "mem_mode"});
+/// These limits are part of krping's syntax, and hold even for an option that reaches no job.
 constexpr auto numbers = std::to_array<Range>({{"port", 1, 65535},
                                                {"count", 0, INT_MAX},
                                                {"size", 1, 131072},
@@ -40,28 +41,177 @@ Fatal refusal(std::string_view item, std::string_view why)
 std::optional<uint64_t> parse_integer(std::string_view text)
 {
     const bool hex = lower(text).starts_with("0x");
-    const int base = hex ? 16 : text.starts_with('0') ? 8 : 10;
-    text.remove_prefix(hex ? 2 : 0);
-    uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-    return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+    return parse_count(text.substr(hex ? 2 : 0), hex ? 16 : text.starts_with('0') ? 8 : 10);
 }
 
 class Translator {
 public:
-    explicit Translator(std::string_view text);
+    explicit Translator(std::string_view text)
+    {
+        // A script may well have kept the newline that /proc/krping needs.
+        if (text.ends_with('\n'))
+            text.remove_suffix(1);
+        for (const auto& item : split(text, ','))
+            take(item);
+    }
 
-    KrpingCommand translate();
+    KrpingCommand translate()
+    {
+        if (!has("role"))
+            throw Fatal("usage", "the options must include server or client",
+                        "kcmping krping --help");
+        command_.server = get("role", "") == "server";
+        command_.verbose = has("verbose");
+        command_.duplex = has("duplex");
+        choose_test();
+        if (command_.server)
+            server();
+        else
+            client();
+        if (has("port"))
+            add({"-p", get("port", "")});
+        return command_;
+    }
 
 private:
-    void take(const std::string& item);
-    void take_text(const std::string& item, const std::string& name, const std::string& value);
-    void choose_test();
-    void pace();
-    void stream();
-    void client();
-    void server();
-    void memory();
+    void take(const std::string& item)
+    {
+        const size_t equals = item.find('=');
+        const std::string typed = item.substr(0, equals);
+        const std::string name = typed == "tx-depth" ? "txdepth" : typed;
+        const std::string value = equals == std::string::npos ? "" : item.substr(equals + 1);
+
+        if (std::ranges::find(flags, name) != flags.end()) {
+            if (equals != std::string::npos)
+                throw refusal(item, "takes no value");
+            values_[name == "server" || name == "client" ? "role" : name] = name;
+        } else if (const auto* range = std::ranges::find(numbers, name, &Range::name);
+                   range != numbers.end()) {
+            const auto number = parse_integer(value);
+            if (!number || *number < range->least || *number > range->most)
+                throw refusal(
+                    item, fmt::format("needs a number from {} to {}", range->least, range->most));
+            values_[name] = std::to_string(*number);
+        } else if (std::ranges::find(texts, name) != texts.end()) {
+            take_text(item, name, value);
+        } else {
+            throw refusal(item, "krping has no such option");
+        }
+    }
+
+    void take_text(const std::string& item, const std::string& name, const std::string& value)
+    {
+        if (name == "mem_mode" && value != "dma" && value != "reg" && value != "fastreg")
+            throw refusal(item, "must be dma or reg");
+        if (name == "addr" && family_of(value) != AF_INET)
+            throw refusal(item, "needs an IPv4 address");
+        if (name == "addr6" && family_of(value) != AF_INET6)
+            throw refusal(item, "needs an IPv6 address");
+        values_[name == "addr6" ? "addr" : name] = value;
+    }
+
+    void choose_test()
+    {
+        for (const char* test : {"wlat", "rlat", "bw", "fr"}) {
+            if (has(test) && !command_.test.empty())
+                throw refusal(test, "cannot be combined with " + command_.test);
+            if (has(test))
+                command_.test = test;
+        }
+        if (has("duplex") && !has("bw"))
+            throw refusal("duplex", "needs bw");
+        if (has("read_inv") && (has("wlat") || has("bw")))
+            throw refusal("read_inv", command_.test + " does no READs");
+        for (const char* option : {"server_inv", "read_inv", "validate", "mem_mode"})
+            if (has(option) && has("fr"))
+                note(fmt::format("{} has no effect on fr, which moves no data", option));
+    }
+
+    void memory()
+    {
+        const bool remote = has("server_inv") || has("read_inv");
+        if (get("mem_mode", "") == "dma") {
+            if (remote)
+                throw refusal("mem_mode=dma",
+                              "leaves server_inv and read_inv no key to invalidate");
+            note("mem_mode=dma: there is no key for all of memory, so the buffers are registered "
+                 "once");
+            return;
+        }
+        // krping registers for each ping, and once for its other tests.
+        if (command_.test.empty() || remote || has("mem_mode"))
+            add({"--reg", "per-io"});
+        if (remote)
+            add({"--invalidate", !has("read_inv") ? "send" : has("server_inv") ? "both" : "read"});
+    }
+
+    void length_and_output()
+    {
+        const bool ping = command_.test.empty();
+        add({"-i", command_.verbose && !ping ? "1" : "0"});
+        if (ping || has("fr") || get("count", "0") != "0")
+            add({"-c", get("count", "0")});
+        else
+            note(
+                "with no count krping would do nothing, so this runs for kcmping's default length");
+        if (ping && !command_.verbose)
+            add({"-q"});
+    }
+
+    /// For wlat, rlat or bw.
+    void stream()
+    {
+        add({"--op", has("rlat") ? "read" : "write", "--warmup", "0"});
+        if (has("validate"))
+            add({"--verify"});
+        if (has("bw"))
+            add({"--depth", get("txdepth", default_depth)});
+        if (has("duplex"))
+            add({"--bidir"});
+    }
+
+    void client()
+    {
+        if (!has("addr"))
+            throw refusal("client", "needs addr= or addr6=");
+        const std::map<std::string, std::string> ours{
+            {"", "ping"}, {"wlat", "lat"}, {"rlat", "lat"}, {"bw", "bw"}, {"fr", "reg"}};
+        const bool ping = command_.test.empty();
+
+        add({ours.at(command_.test), get("addr", ""), "-s", get("size", "64")});
+        length_and_output();
+        // A registration and its invalidation take two places in the queue.
+        if (has("fr"))
+            add({"--depth",
+                 std::to_string(std::max(std::stoi(get("txdepth", default_depth)) / 2, 1))});
+        else if (!ping)
+            stream();
+        if (has("poll") || ping || has("rlat"))
+            add({"--wait", has("poll") ? "poll" : "event"});
+        if (get("tos", "0") != "0")
+            add({"--tos", get("tos", "0")});
+        if (!has("fr"))
+            memory();
+    }
+
+    void server()
+    {
+        add({"serve", "--once", "--cm", rdma_cm});
+        if (has("addr"))
+            add({"--bind", get("addr", "")});
+        if (has("local_dma_lkey"))
+            note("local_dma_lkey is not applied: a ping's WRITE uses the same MR as its READ");
+
+        std::vector<std::string> clients{"poll"};
+        if (command_.test.empty())
+            memory();
+        else
+            clients = {"poll",     "count",      "size",     "txdepth",
+                       "validate", "server_inv", "read_inv", "mem_mode"};
+        std::erase_if(clients, [this](const std::string& option) { return !has(option); });
+        if (!clients.empty())
+            note(fmt::format("the client's options decide {} for both ends", join(clients, ", ")));
+    }
 
     bool has(const std::string& name) const { return values_.contains(name); }
     std::string get(const std::string& name, const std::string& otherwise) const
@@ -77,168 +227,6 @@ private:
     std::map<std::string, std::string> values_; ///< The last of each; numbers are in decimal.
     KrpingCommand command_;
 };
-
-Translator::Translator(std::string_view text)
-{
-    // A script may well have kept the newline that /proc/krping needs.
-    if (text.ends_with('\n'))
-        text.remove_suffix(1);
-    for (const auto& item : split(text, ','))
-        take(item);
-}
-
-void Translator::take(const std::string& item)
-{
-    const size_t equals = item.find('=');
-    const std::string typed = item.substr(0, equals);
-    const std::string name = typed == "tx-depth" ? "txdepth" : typed;
-    const std::string value = equals == std::string::npos ? "" : item.substr(equals + 1);
-
-    if (std::ranges::find(flags, name) != flags.end()) {
-        if (equals != std::string::npos)
-            throw refusal(item, "takes no value");
-        values_[name == "server" || name == "client" ? "role" : name] = name;
-    } else if (const auto* range = std::ranges::find(numbers, name, &Range::name);
-               range != numbers.end()) {
-        const auto number = parse_integer(value);
-        if (!number || *number < range->least || *number > range->most)
-            throw refusal(item,
-                          fmt::format("needs a number from {} to {}", range->least, range->most));
-        values_[name] = std::to_string(*number);
-    } else if (std::ranges::find(texts, name) != texts.end()) {
-        take_text(item, name, value);
-    } else {
-        throw refusal(item, "krping has no such option");
-    }
-}
-
-void Translator::take_text(const std::string& item, const std::string& name,
-                           const std::string& value)
-{
-    if (name == "mem_mode" && value != "dma" && value != "reg" && value != "fastreg")
-        throw refusal(item, "must be dma or reg");
-    if (name == "addr" && family_of(value) != AF_INET)
-        throw refusal(item, "needs an IPv4 address");
-    if (name == "addr6" && family_of(value) != AF_INET6)
-        throw refusal(item, "needs an IPv6 address");
-    values_[name == "addr6" ? "addr" : name] = value;
-}
-
-void Translator::choose_test()
-{
-    for (const char* test : {"wlat", "rlat", "bw", "fr"}) {
-        if (has(test) && !command_.test.empty())
-            throw refusal(test, "cannot be combined with " + command_.test);
-        if (has(test))
-            command_.test = test;
-    }
-    if (has("duplex") && !has("bw"))
-        throw refusal("duplex", "needs bw");
-    if (has("read_inv") && (has("wlat") || has("bw")))
-        throw refusal("read_inv", command_.test + " does no READs");
-    for (const char* option : {"server_inv", "read_inv", "validate", "mem_mode"})
-        if (has(option) && has("fr"))
-            note(fmt::format("{} has no effect on fr, which moves no data", option));
-}
-
-void Translator::memory()
-{
-    const bool remote = has("server_inv") || has("read_inv");
-    if (get("mem_mode", "") == "dma") {
-        if (remote)
-            throw refusal("mem_mode=dma", "leaves server_inv and read_inv no key to invalidate");
-        note("mem_mode=dma: there is no key for all of memory, so the buffers are registered once");
-        return;
-    }
-    // krping registers for each ping, and once for its other tests.
-    if (command_.test.empty() || remote || has("mem_mode"))
-        add({"--reg", "per-io"});
-    if (remote)
-        add({"--invalidate", !has("read_inv") ? "send" : has("server_inv") ? "both" : "read"});
-}
-
-void Translator::pace()
-{
-    const bool ping = command_.test.empty();
-    add({"-i", command_.verbose && !ping ? "1" : "0"});
-    if (ping || has("fr") || get("count", "0") != "0")
-        add({"-c", get("count", "0")});
-    else
-        note("with no count krping would do nothing, so this runs for kcmping's default length");
-    if (ping && !command_.verbose)
-        add({"-q"});
-}
-
-/// wlat, rlat or bw.
-void Translator::stream()
-{
-    add({"--op", has("rlat") ? "read" : "write", "--warmup", "0"});
-    if (has("validate"))
-        add({"--verify"});
-    if (has("bw"))
-        add({"--depth", get("txdepth", default_depth)});
-    if (has("duplex"))
-        add({"--bidir"});
-}
-
-void Translator::client()
-{
-    if (!has("addr"))
-        throw refusal("client", "needs addr= or addr6=");
-    const std::map<std::string, std::string> ours{
-        {"", "ping"}, {"wlat", "lat"}, {"rlat", "lat"}, {"bw", "bw"}, {"fr", "reg"}};
-    const bool ping = command_.test.empty();
-
-    add({ours.at(command_.test), get("addr", ""), "-s", get("size", "64")});
-    pace();
-    // A registration and its invalidation take two places in the queue.
-    if (has("fr"))
-        add({"--depth", std::to_string(std::max(std::stoi(get("txdepth", default_depth)) / 2, 1))});
-    else if (!ping)
-        stream();
-    if (has("poll") || ping || has("rlat"))
-        add({"--wait", has("poll") ? "poll" : "event"});
-    if (get("tos", "0") != "0")
-        add({"--tos", get("tos", "0")});
-    if (!has("fr"))
-        memory();
-}
-
-void Translator::server()
-{
-    add({"serve", "--once", "--cm", rdma_cm});
-    if (has("addr"))
-        add({"--bind", get("addr", "")});
-    if (has("local_dma_lkey"))
-        note("local_dma_lkey is not applied: a ping's WRITE uses the same MR as its READ");
-
-    std::vector<std::string> clients{"poll"};
-    if (command_.test.empty())
-        memory();
-    else
-        clients = {"poll",     "count",      "size",     "txdepth",
-                   "validate", "server_inv", "read_inv", "mem_mode"};
-    std::erase_if(clients, [this](const std::string& option) { return !has(option); });
-    if (!clients.empty())
-        note(fmt::format("the client's options decide {} for both ends", join(clients, ", ")));
-}
-
-KrpingCommand Translator::translate()
-{
-    if (!has("role"))
-        throw Fatal("usage", "the options must include server or client", "kcmping krping --help");
-    command_.server = get("role", "") == "server";
-    command_.verbose = has("verbose");
-    command_.duplex = has("duplex");
-    choose_test();
-    if (command_.server)
-        server();
-    else
-        client();
-    if (has("port"))
-        add({"-p", get("port", "")});
-    return command_;
-}
 
 /// In krping's words, if it has any.
 std::string test_of(const Record& snapshot)
@@ -273,7 +261,7 @@ std::optional<Failure> wrong_test(const KrpingCommand& command, const Run& run)
 
 void add_krping_counters(Run& run, bool server)
 {
-    const auto total = [&run](const char* key) { return run.snapshot.number(key).value_or(0); };
+    const auto total = [&run](const char* key) { return run.snapshot.count(key); };
     const auto count = [&run](const char* kind, uint64_t bytes, uint64_t messages) {
         run.snapshot.set(fmt::format("krping.{}_bytes", kind), bytes);
         run.snapshot.set(fmt::format("krping.{}_msgs", kind), messages);

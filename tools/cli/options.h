@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include <cstring>
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,46 +25,60 @@ enum Command : unsigned {
     krping_command = 1U << 11,
 };
 
+constexpr unsigned workload_commands =
+    ping_command | lat_command | bw_command | connect_command | reg_command;
+
+struct OperandSpec {
+    const char* name = "";
+    size_t most = 0;
+    const char* help = "";
+    const char* alternative = ""; ///< The key of an option that can take their place.
+};
+
 struct CommandSpec {
     Command command;
     const char* name;
+    OperandSpec operands;
     const char* summary;
     const char* examples;
 };
 
-/// The look of a value. Its range is the module's business.
-enum class Syntax { flag, count, size, sizes, seconds, word, host, text, texts };
-
-/// Where a value goes.
-enum class Target {
+/// Where an option's value goes.
+enum class Use {
     tool,      ///< The tool reads it. It may still reach a job, in another form.
-    job,       ///< To the attribute of every job, in the module's units.
-    ib_cm_job, ///< Likewise, but only to jobs that use ib_cm.
+    job,       ///< To the attribute of every job, as it was typed.
+    ib_cm_job, ///< Likewise, but only to the job that uses ib_cm.
 };
 
 struct OptionSpec {
     const char* names; ///< Such as "-s,--size".
     const char* key;   ///< The job's attribute, if there is one.
-    Target target;
-    Syntax syntax;
-    const char* value; ///< Its name in the help; for a word, the choices.
+    Use use;
+    const char* value; ///< How the help writes it. A flag has none.
     unsigned commands;
     const char* group;
     const char* help;
+    bool repeats = false; ///< Its values are joined with commas. Otherwise the last one wins.
+
+    bool is_flag() const { return *value == '\0'; }
+    const char* long_name() const { return std::strstr(names, "--"); }
 };
 
 std::span<const CommandSpec> command_specs();
-std::span<const OptionSpec> option_specs();
 const CommandSpec* find_command(std::string_view name);
+
+std::vector<OptionSpec> options_of(const CommandSpec& command);
+/// The command's option with that short or long name, or null.
+const OptionSpec* find_option(const CommandSpec& command, const std::string& name);
 
 /// A command line, with its values still as they were typed.
 struct Options {
     const CommandSpec* spec = nullptr;
     std::vector<std::string> operands;
     std::map<std::string, std::string> values; ///< By key. A flag's is "1".
-    size_t target_number = 0; ///< From 1, if this is the share of one of several HOSTs.
 
     Command command() const { return spec->command; }
+    bool is_any_of(unsigned commands) const { return (command() & commands) != 0; }
     bool has(const std::string& key) const { return values.contains(key); }
     std::string get(const std::string& key, const std::string& otherwise = {}) const;
     /// The command's option with that key, or null.

@@ -1,215 +1,177 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// CLI11 is slow to compile, so no other file includes it.
 #include "cli/parser.h"
 
 #include "base/text.h"
 #include "cli/suggestion.h"
 #include "result/failure.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <fmt/core.h>
+#include <getopt.h>
+#include <utility>
 
 namespace kcmping {
 namespace {
 
-constexpr const char* description =
-    "Test and measure RDMA from inside the Linux kernel, over rdma_cm or raw ib_cm.";
+std::string help_line(const std::string& subject, const std::string& text)
+{
+    constexpr size_t column = 28;
+    const std::string next_line = '\n' + std::string(column + 2, ' ');
+    return fmt::format("  {:<{}}{}{}\n", subject, column, subject.size() < column ? "" : next_line,
+                       join(split(text, '\n'), next_line));
+}
 
-constexpr const char* overview =
-    "Examples:\n"
-    "  node2# kcmping serve\n"
-    "  node1# kcmping ping node2\n"
-    "  node1# kcmping compare node2\n"
-    "  node1# kcmping help bw\n"
-    "\n"
-    "Exit status: 0 passed, 1 failed, 2 usage, 3 data corrupted, 4 cannot run here,\n"
-    "130 interrupted.";
+std::string general_help()
+{
+    std::string text =
+        "Test and measure RDMA from inside the Linux kernel, over rdma_cm or raw ib_cm.\n"
+        "Usage: kcmping [OPTIONS] [COMMAND]\n\nOptions:\n" +
+        help_line("-h,--help", "Print this help") +
+        help_line("-V,--version", "Print the tool's and module's releases") + "\nCommands:\n";
+    for (const CommandSpec& command : command_specs())
+        text += help_line(command.name, command.summary);
+    return text + "\nExamples:\n"
+                  "  node2# kcmping serve\n"
+                  "  node1# kcmping ping node2\n"
+                  "  node1# kcmping compare node2\n"
+                  "  node1# kcmping help bw\n\n"
+                  "Exit status: 0 passed, 1 failed, 2 usage, 3 data corrupted, 4 cannot run here,\n"
+                  "130 interrupted.\n";
+}
 
-constexpr const char* krping_options = "krping's options, with commas between them:\n"
-                                       "server client addr= addr6= port= count= size=\n"
-                                       "verbose validate server_inv read_inv tos= txdepth=\n"
-                                       "local_dma_lkey mem_mode= fr wlat rlat bw poll duplex";
+std::string command_help(const CommandSpec& command)
+{
+    std::string text =
+        fmt::format("{}\nUsage: kcmping {} [OPTIONS]", command.summary, command.name);
+    if (const OperandSpec& operands = command.operands; operands.most > 0)
+        text +=
+            fmt::format(" {}{}\n\nArguments:\n", operands.name, operands.most > 1 ? "..." : "") +
+            help_line(operands.name, operands.help);
+    text += text.ends_with('\n') ? "" : "\n";
 
-/// Without this, each line of help would also give CLI11's view of the option's arity.
-class Formatter : public CLI::Formatter {
-public:
-    std::string make_option_opts(const CLI::Option* option) const override
-    {
-        return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+    std::string_view group;
+    for (const OptionSpec& option : options_of(command)) {
+        if (std::exchange(group, option.group) != option.group)
+            text += fmt::format("\n{}:\n", group);
+        text += help_line(fmt::format("{} {}", option.names, option.value), option.help);
     }
-};
-
-void add_option(CLI::App& app, const OptionSpec& spec, Options& options)
-{
-    const auto store = [&options, &spec](const CLI::results_t& values) {
-        options.values[spec.key] = spec.syntax == Syntax::texts ? join(values, ",") : values.back();
-        return true;
-    };
-    const auto raise = [&options, &spec] { options.values[spec.key] = "1"; };
-
-    CLI::Option* option = nullptr;
-    if (spec.syntax == Syntax::flag)
-        option = app.add_flag_callback(spec.names, raise, spec.help)->disable_flag_override();
-    else
-        option = app.add_option(spec.names, store, spec.help)->type_name(spec.value)->take_all();
-    option->group(spec.group);
+    return text + fmt::format("\nExamples:\n{}\n", command.examples);
 }
 
-void add_operands(CLI::App& app, Options& options)
+Fatal misuse(const CommandSpec& command, const std::string& message)
 {
-    const auto store = [&options](const CLI::results_t& values) {
-        options.operands = values;
-        return true;
-    };
-    if (options.command() == stop_command)
-        app.add_option("NAME", store, "A job, or the --name of a server")
-            ->expected(1, -1)
-            ->allow_extra_args();
-    else if (options.command() == report_command)
-        app.add_option("FILE", store, "What --json printed; - is standard input")
-            ->required()
-            ->expected(1, -1)
-            ->allow_extra_args();
-    else if (options.command() == krping_command)
-        app.add_option("STRING", store, krping_options)->required();
-    else if (options.option("dgid") != nullptr)
-        app.add_option("HOST", store,
-                       "One or more servers: node2, node2:9000, [2001:db8::2]:9000, fe80::1%eth0")
-            ->expected(1, -1)
-            ->allow_extra_args();
-}
-
-void add_commands(CLI::App& app, Options& options)
-{
-    for (const CommandSpec& command : command_specs()) {
-        CLI::App& sub = *app.add_subcommand(command.name, command.summary)->group("Commands");
-        // Building every command's options would take most of the start-up time.
-        if (&command != options.spec)
-            continue;
-        sub.footer(std::string("Examples:\n") + command.examples);
-        add_operands(sub, options);
-        for (const OptionSpec& spec : option_specs())
-            if ((spec.commands & command.command) != 0)
-                add_option(sub, spec, options);
-    }
-}
-
-Fatal misuse(const std::string& message, const Options& options)
-{
-    const std::string command =
-        options.spec != nullptr ? options.spec->name + std::string(" ") : "";
-    return {"usage", printable(message), "kcmping " + command + "--help"};
+    return {"usage", printable(message), fmt::format("kcmping {} --help", command.name)};
 }
 
 Fatal no_such_command(const std::string& typed)
 {
+    const std::string message =
+        fmt::format("the first argument must be a command, and \"{}\" is none", printable(typed));
     const std::string guess = suggest_command(typed);
-    Failure failure =
-        misuse("the first argument must be a command, and \"" + typed + "\" is none", {}).failure();
-    if (!guess.empty()) {
-        failure.message += "; did you mean \"" + guess + "\"?";
-        failure.hint = "kcmping help " + guess.substr(0, guess.find(' '));
-    }
-    return Fatal(failure);
+    if (guess.empty())
+        return {"usage", message, "kcmping --help"};
+    return {"usage", fmt::format("{}; did you mean \"{}\"?", message, printable(guess)),
+            "kcmping help " + guess.substr(0, guess.find(' '))};
 }
 
-Fatal no_such_option(const std::string& typed, const Options& options)
+/// Stores the option that getopt_long() found in this word, and for which it returned this code.
+void store_option(Options& options, const std::string& word, int code)
 {
-    const std::string guess = suggest_option(*options.spec, typed);
-    return misuse(options.spec->name + (" has no option " + typed) +
-                      (guess.empty() ? "" : "; " + guess),
-                  options);
-}
-
-/// Whether the option takes a value. Throws if the command lacks it.
-bool wants_value(const std::string& name, const Options& options)
-{
-    if (name == "-h" || name == "--help")
-        return false;
-    for (const OptionSpec& option : option_specs())
-        if ((option.commands & options.command()) != 0 &&
-            std::ranges::count(split(option.names, ','), name) > 0)
-            return option.syntax != Syntax::flag;
-    throw no_such_option(name, options);
-}
-
-/// Whether the word, which starts with a dash, leaves an option that takes the next as its value.
-bool check_option(const std::string& word, const Options& options)
-{
-    if (word.starts_with("--"))
-        return wants_value(word.substr(0, word.find('=')), options) &&
-               word.find('=') == std::string::npos;
+    const CommandSpec& command = *options.spec;
+    const bool is_wrong = code == '?' || code == ':';
+    std::string name{'-', static_cast<char>(is_wrong ? optopt : code)};
     // Read letter by letter, "-size" would be a size of "ize".
-    for (const OptionSpec& option : option_specs())
-        if (split(option.names, ',').back() == '-' + word)
-            throw no_such_option(word, options);
-    for (size_t letter = 1; letter < word.size(); ++letter)
-        if (wants_value({'-', word[letter]}, options))
-            return letter + 1 == word.size();
-    return false;
-}
+    if (word.starts_with("--") || find_option(command, '-' + word) != nullptr)
+        name = word.substr(0, word.find('='));
 
-/// CLI11 takes some unknown options for operands, and has no advice about the rest.
-void check_options(const std::vector<std::string>& arguments, const Options& options)
-{
-    for (size_t index = 1; index < arguments.size() && arguments[index] != "--"; ++index) {
-        const std::string& word = arguments[index];
-        if (word == "-h" || word == "--help")
-            return;
-        if (word.starts_with('-') && check_option(word, options))
-            ++index;
+    // Abbreviations are refused, since a later release's options could make them ambiguous.
+    const OptionSpec* option = find_option(command, name);
+    if (option == nullptr) {
+        const std::string guess = suggest_option(command, name);
+        throw misuse(command, fmt::format("{} has no option {}{}", command.name, name,
+                                          guess.empty() ? "" : "; " + guess));
     }
+    if (is_wrong)
+        throw misuse(command, name + (code == ':' ? " needs a value" : " takes no value"));
+
+    const std::string value = option->is_flag() ? "1" : optarg;
+    const bool appends = option->repeats && options.has(option->key);
+    options.values[option->key] = appends ? options.get(option->key) + ',' + value : value;
 }
 
-/// "help" and "version" are other spellings of options.
-std::vector<std::string> as_options(std::vector<std::string> arguments)
+/// The first argument is the command's name. It stops early at --help.
+void read_arguments(Options& options, std::vector<std::string> arguments)
 {
-    const std::string first = arguments.front();
-    const std::string second = arguments.size() > 1 ? arguments[1] : "help";
-    if (first == "version")
-        arguments.front() = "--version";
-    if (first != "help")
-        return arguments;
-    if (second == "help" || second == "version" || second == "-h" || second == "--help")
-        return {"--help"};
-    return {second, "--help"};
+    std::string letters = "-:";
+    std::vector<option> long_options;
+    for (const OptionSpec& spec : options_of(*options.spec)) {
+        if (spec.names[1] != '-')
+            letters += std::string{spec.names[1]} + (spec.is_flag() ? "" : ":");
+        long_options.push_back(
+            {spec.long_name() + 2, spec.is_flag() ? no_argument : required_argument, nullptr, 0});
+    }
+    long_options.emplace_back();
+    const std::vector<char*> argv = argument_vector(arguments);
+    const auto argc = static_cast<int>(arguments.size());
+
+    for (optind = 0; !options.has("help");) {
+        const int index = std::max(optind, 1);
+        const int code =
+            getopt_long(argc, argv.data(), letters.c_str(), long_options.data(), nullptr);
+        if (code == -1)
+            break;
+        if (code == 1)
+            options.operands.emplace_back(optarg);
+        else
+            store_option(options, arguments[index], code);
+    }
+    options.operands.insert(options.operands.end(), arguments.begin() + optind, arguments.end());
+}
+
+bool asks_for_help(const std::string& word)
+{
+    return word == "help" || word == "-h" || word == "--help";
+}
+
+bool asks_for_version(const std::string& word)
+{
+    return word == "version" || word == "-V" || word == "--version";
 }
 
 } // namespace
 
-CommandLine parse_command_line(const std::vector<std::string>& typed)
+CommandLine parse_command_line(const std::vector<std::string>& arguments)
 {
-    CommandLine line;
-    if (typed.empty())
-        throw misuse("a command is required", line.options);
-    const std::vector<std::string> arguments = as_options(typed);
+    if (arguments.empty())
+        throw Fatal("usage", "a command is required", "kcmping --help");
     const std::string& first = arguments.front();
-    line.options.spec = find_command(first);
-    if (line.options.spec != nullptr)
-        check_options(arguments, line.options);
-    else if (first != "-h" && first != "--help" && first != "-V" && first != "--version")
-        throw no_such_command(first);
-
-    CLI::App app(description, "kcmping");
-    app.formatter(std::make_shared<Formatter>());
-    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-    app.get_formatter()->label("Positionals", "Arguments");
-    app.set_help_flag("-h,--help", "Print this help");
-    app.add_flag_callback(
-        "-V,--version", [&line] { line.version = true; }, "Print the tool's and module's releases");
-    app.footer(overview);
-    app.require_subcommand(0, 1);
-    add_commands(app, line.options);
-    try {
-        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-    } catch (const CLI::CallForHelp&) {
-        line.help = app.help();
-    } catch (const CLI::ParseError& error) {
-        throw misuse(error.what(), line.options);
+    const std::string& last = arguments.back();
+    if (asks_for_version(first) && arguments.size() == 1)
+        return {.version = true};
+    if (asks_for_version(first) || asks_for_help(first)) {
+        if (asks_for_help(last) || asks_for_version(last))
+            return {.help = general_help()};
+        if (asks_for_version(first))
+            throw Fatal("usage", first + " takes no arguments", "kcmping --help");
+        return parse_command_line({arguments[1], "--help"});
     }
-    return line;
+
+    Options options{find_command(first)};
+    if (options.spec == nullptr)
+        throw no_such_command(first);
+    read_arguments(options, arguments);
+    if (options.has("help"))
+        return {.help = command_help(*options.spec)};
+
+    const OperandSpec& wanted = options.spec->operands;
+    if (options.operands.size() > wanted.most)
+        throw misuse(*options.spec,
+                     fmt::format("unexpected argument \"{}\"", options.operands[wanted.most]));
+    if (options.operands.empty() && wanted.most > 0 && !options.has(wanted.alternative))
+        throw misuse(*options.spec,
+                     fmt::format("{}{}{} is required", wanted.name,
+                                 *wanted.alternative != '\0' ? " or --" : "", wanted.alternative));
+    return {options};
 }
 
 } // namespace kcmping

@@ -12,6 +12,6 @@ struct CommandLine {
 };
 
 /// Takes the arguments after the program's name. Throws a usage error.
-CommandLine parse_command_line(const std::vector<std::string>& typed);
+CommandLine parse_command_line(const std::vector<std::string>& arguments);
 
 } // namespace kcmping

@@ -15,6 +15,7 @@ namespace {
 struct Synonym {
     const char* theirs; ///< With commas between them.
     const char* ours;
+    unsigned commands = ~0U; ///< Those for which it holds.
 };
 
 constexpr auto command_synonyms = std::to_array<Synonym>({
@@ -38,6 +39,10 @@ constexpr auto command_synonyms = std::to_array<Synonym>({
 
 /// Those of perftest, ping(8), iperf3 and rping. The first that the command can obey is offered.
 constexpr auto option_synonyms = std::to_array<Synonym>({
+    {"-a,--all", "-s 2:8M", lat_command | bw_command},
+    {"-f", "-i 0 -q", ping_command},
+    {"-w", "-t/--time SECS", ping_command},
+    {"-R", "--reverse, or perftest's --cm rdma_cm, which is the default", bw_command},
     {"-d,--ib-dev,--dev", "--device NAME"},
     {"-x", "--gid-index N"},
     {"-n,-C,--iters,--iterations", "-c/--count N"},
@@ -69,22 +74,6 @@ constexpr auto option_synonyms = std::to_array<Synonym>({
     {"-w,-y,--limit_bw,--limit_msgrate", "--min-rate RATE"},
 });
 
-/// For one command, these come before the others.
-struct Idiom {
-    unsigned commands;
-    const char* theirs;
-    const char* advice;
-};
-
-constexpr auto idioms = std::to_array<Idiom>({
-    {lat_command | bw_command, "-a,--all", "did you mean -s 2:8M?"},
-    {ping_command, "-f", "did you mean -i 0 -q?"},
-    {ping_command, "-w", "did you mean -t/--time SECS?"},
-    {bw_command, "-R", "did you mean --reverse? perftest's -R is --cm rdma_cm, the default"},
-    {~0U, "-F,--CPU-freq,--report_gbits", "leave it out, as kcmping has no need of it"},
-    {~0U, "-V,--version", "did you mean \"kcmping --version\"?"},
-});
-
 bool is_among(const std::string& word, const char* names)
 {
     // The case of a single letter matters.
@@ -93,40 +82,11 @@ bool is_among(const std::string& word, const char* names)
     });
 }
 
-bool takes(const CommandSpec& command, const std::string& name)
-{
-    return std::ranges::any_of(option_specs(), [&](const OptionSpec& option) {
-        return (option.commands & command.command) != 0 &&
-               std::ranges::count(split(option.names, ','), name) > 0;
-    });
-}
-
-/// Such as "it is for bw and reg".
-std::string whose_option(const std::string& typed)
-{
-    std::vector<std::string> owners;
-    for (const CommandSpec& command : command_specs())
-        if (takes(command, typed))
-            owners.emplace_back(command.name);
-    return owners.empty() ? "" : "it is for " + join(owners, ", ");
-}
-
-std::string misspelt_option(const CommandSpec& command, const std::string& typed)
-{
-    std::vector<std::string> names{"help"};
-    for (const OptionSpec& option : option_specs())
-        if ((option.commands & command.command) != 0)
-            names.push_back(split(option.names, ',').back().substr(2));
-    const size_t dashes = std::min(typed.find_first_not_of('-'), typed.size());
-    const std::string name = nearest(typed.substr(dashes), names);
-    return name.empty() ? "" : fmt::format("did you mean --{}?", name);
-}
-
 } // namespace
 
 std::string suggest_command(const std::string& typed)
 {
-    for (const auto& [theirs, ours] : command_synonyms)
+    for (const auto& [theirs, ours, commands] : command_synonyms)
         if (is_among(typed, theirs))
             return ours;
     std::vector<std::string> names;
@@ -134,22 +94,35 @@ std::string suggest_command(const std::string& typed)
         names.emplace_back(command.name);
     names.insert(names.end(), {"help", "version"});
     if (family_of(typed) != AF_UNSPEC)
-        return "ping " + shell_word(typed);
-    return nearest(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
+        return "ping " + typed;
+    return nearest(typed, names);
 }
 
 std::string suggest_option(const CommandSpec& command, const std::string& typed)
 {
-    for (const auto& [commands, theirs, advice] : idioms)
-        if ((commands & command.command) != 0 && is_among(typed, theirs))
-            return advice;
-    for (const auto& [theirs, ours] : option_synonyms) {
-        const std::string offer = ours;
-        if (is_among(typed, theirs) && takes(command, offer.substr(0, offer.find_first_of("/ "))))
-            return fmt::format("did you mean {}?", offer);
+    if (is_among(typed, "-F,--CPU-freq,--report_gbits"))
+        return "leave it out, as kcmping has no need of it";
+    if (is_among(typed, "-V,--version"))
+        return "did you mean \"kcmping --version\"?";
+    for (const auto& [theirs, ours, commands] : option_synonyms) {
+        const std::string name(ours, std::strcspn(ours, "/, "));
+        if ((commands & command.command) != 0 && is_among(typed, theirs) &&
+            find_option(command, name) != nullptr)
+            return fmt::format("did you mean {}?", ours);
     }
-    const std::string owners = whose_option(typed);
-    return owners.empty() ? misspelt_option(command, typed) : owners;
+
+    std::vector<std::string> owners;
+    for (const CommandSpec& other : command_specs())
+        if (find_option(other, typed) != nullptr)
+            owners.emplace_back(other.name);
+    if (!owners.empty())
+        return "it is for " + join(owners, ", ");
+
+    std::vector<std::string> names;
+    for (const OptionSpec& option : options_of(command))
+        names.emplace_back(option.long_name() + 2);
+    const std::string name = nearest(typed, names);
+    return name.empty() ? "" : fmt::format("did you mean --{}?", name);
 }
 
 } // namespace kcmping

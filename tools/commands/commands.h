@@ -13,9 +13,10 @@ namespace kcmping {
 /// ping, lat, bw, connect and reg.
 void run_workload(const Options& options, Report& report);
 void run_compare(const Options& options, Report& report);
-void run_serve(const Options& options, Report& report);
-/// The same, but inspect gets each client's run before it is printed.
-void run_server(const Options& options, Report& report, std::function<void(Run&)> inspect);
+/// Gets each client's run before it is printed.
+using Inspector = std::function<void(Run&)>;
+void run_serve(
+    const Options& options, Report& report, const Inspector& inspect = [](Run&) {});
 void run_krping(const Options& options, Report& report);
 void run_doctor(const Options& options, Report& report);
 void run_list(const Options& options, Report& report);

@@ -18,7 +18,7 @@ void run_krping(const Options& options, Report& report)
     // A server's documents are its clients', and have no place for the notes.
     if (text || command.server)
         for (const auto& note : command.notes)
-            console::err("kcmping: warning: " + note + '\n');
+            console::warn(note);
     if (text && command.verbose)
         console::out("running: kcmping " + join(command.arguments, " ") + '\n');
 
@@ -32,7 +32,7 @@ void run_krping(const Options& options, Report& report)
     if (command.server) {
         // Scripts run several servers at once.
         ours.values["name"] = "krping-" + std::to_string(getpid());
-        run_server(ours, report, [&](Run& run) {
+        run_serve(ours, report, [&](Run& run) {
             count(run);
             if (auto failure = wrong_test(command, run))
                 report.failure = std::move(failure);

@@ -2,272 +2,187 @@
 #include "base/console.h"
 #include "cli/values.h"
 #include "commands/commands.h"
-#include "output/explanation.h"
-#include "output/ladder.h"
 #include "output/progress.h"
 #include "output/summary.h"
-#include "run/rota.h"
-#include "run/sweep.h"
+#include "run/series.h"
+#include "run/setup.h"
+#include "run/turns.h"
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <list>
+#include <span>
 
 namespace kcmping {
 namespace {
 
-/// One workload to one target, over each CM and at each size.
+/// One workload, to each target, over each CM and at each size.
 class Workload {
 public:
     Workload(const Options& options, Report& report)
-        : options_(options), report_(report), client_(options), sizes_(chosen_sizes(options)),
-          gates_(chosen_gates(options)), text_(!options.has("json"))
+        : options_(options), report_(report), plan_(prepare(options)), text_(!options.has("json")),
+          is_ping_(options.command() == ping_command)
     {
     }
 
-    /// The runs, one after the other.
-    void run();
-
-    /// Starts a run over each CM at once. tend() concludes those that have ended.
-    void start_all();
-    void tend();
-    const Client& client() const { return client_; }
-
-    /// Adds a lane for each run. Once they have had their turns, conclude_lanes() reports them.
-    void add_lanes(std::vector<Lane>& lanes);
-    void conclude_lanes(const std::vector<Lane>& lanes);
+    void run()
+    {
+        const size_t runs = plan_.targets.size() * chosen_cms(options_).size() * plan_.sizes.size();
+        if (!plan_.endless || runs == 1)
+            run_in_order();
+        else if (is_ping_ && interval() > 0)
+            run_together();
+        else
+            run_by_turns();
+        if (text_)
+            console::out(verdicts(target_names(options_), report_.runs));
+    }
 
 private:
-    bool is_sweep() const { return size_bounds(options_).size() > 1; }
-    std::string interval() const;
-    Settings settings_at(size_t size_index) const;
-    void start(const std::string& cm, size_t size_index, bool more);
-    std::optional<Run> judge(Run run);
-    void conclude(const Run& run);
-    void run_once(const std::string& cm, bool more);
-    void run_sweep(const std::string& cm, bool more);
+    /// The rows of a sweep are its progress, unless it runs by turns.
+    double interval(bool by_turns = false) const
+    {
+        const bool live =
+            options_.command() == bw_command && text_ && (by_turns || !is_sweep(options_));
+        return plan_.interval.value_or(is_ping_ || live ? 1 : 0);
+    }
+
+    bool shows_samples(double interval) const
+    {
+        return is_ping_ ? !options_.has("quiet") : interval > 0;
+    }
+
+    void start(Client& client, const std::string& cm, const std::string& size, bool more) const
+    {
+        client.start(cm, {{"size", size}, {"interval", fmt::format("{:.9f}", interval())}}, more,
+                     {.heading = text_ && !is_sweep(options_),
+                      .samples = shows_samples(interval()),
+                      .name_cm = client.cms().size() > 1,
+                      .flat_out = interval() == 0});
+    }
+
+    void run_over(Client& client, const std::string& cm, bool more)
+    {
+        if (text_ && !report_.runs.empty())
+            console::out("\n");
+        Series series(options_, report_);
+        const auto& sizes = plan_.sizes;
+        for (size_t index = 0; index < sizes.size() && !series.broken(); ++index) {
+            if (is_sweep(options_))
+                console::status(fmt::format("{}: {}, size {} of {}", cm,
+                                            format_size(std::stoull(sizes[index])), index + 1,
+                                            sizes.size()));
+            start(client, cm, sizes[index], more || index + 1 < sizes.size());
+            auto run = client.wait();
+            if (!run)
+                break;
+            series.add(std::move(*run));
+        }
+        series.finish();
+    }
+
+    void run_in_order()
+    {
+        for (const Target& target : plan_.targets) {
+            Client client(target, report_);
+            const std::vector<std::string> cms = client.cms();
+            for (const auto& cm : cms) {
+                run_over(client, cm, cm != cms.back());
+                if (cut_short(report_))
+                    return;
+            }
+        }
+    }
+
+    std::list<Client> all_clients()
+    {
+        std::list<Client> clients;
+        for (const Target& target : plan_.targets)
+            clients.emplace_back(target, report_);
+        return clients;
+    }
+
+    /// Pings with pauses between them leave room for each other.
+    void run_together()
+    {
+        auto clients = all_clients();
+        const Waiter waiter;
+        for (Client& client : clients)
+            for (const auto& cm : client.cms())
+                start(client, cm, plan_.sizes.front(), false);
+        for (;;) {
+            auto timeout = Waiter::for_ever;
+            for (Client& client : clients) {
+                while (auto run = client.poll())
+                    Series(options_, report_).add(std::move(*run));
+                timeout = std::min(timeout, client.poll_interval());
+            }
+            if (std::ranges::none_of(clients, &Client::busy))
+                break;
+            waiter.wait(timeout);
+        }
+
+        // In the order of the command line, and not that in which they ended.
+        const auto names = target_names(options_);
+        std::ranges::stable_sort(report_.runs, {}, [&names](const Run& run) {
+            return std::pair(std::ranges::find(names, run.snapshot.text("peer.name")),
+                             run.snapshot.text("cm") == ib_cm);
+        });
+    }
+
+    /// Reports the runs of one target and CM, which differ only in size.
+    void conclude_turns(std::span<const EndlessRun> runs)
+    {
+        Series series(options_, report_);
+        if (const auto& first = runs.front().total; text_ && first)
+            console::out(
+                is_sweep(options_) || !connected(*first) ? "\n" : '\n' + heading(first->snapshot));
+        for (const EndlessRun& run : runs)
+            if (run.total)
+                series.add(*run.total);
+        series.finish();
+    }
+
+    /// If endless runs went one after the other, the second would never start.
+    void run_by_turns()
+    {
+        auto clients = all_clients();
+        std::vector<EndlessRun> runs;
+        for (Client& client : clients)
+            for (const auto& cm : client.cms())
+                for (const auto& size : plan_.sizes)
+                    runs.push_back({&client, cm, size});
+        // iWARP has left one of two.
+        if (runs.size() == 1)
+            return run_over(clients.front(), runs.front().cm, false);
+
+        report_.notes.push_back(fmt::format(
+            "with no set end, the {} runs take turns of a second until Ctrl-C", runs.size()));
+        if (text_)
+            console::out("note: " + report_.notes.back() + '\n');
+        try {
+            const double seconds = interval(true);
+            take_turns(runs, text_, shows_samples(seconds) ? std::optional(seconds) : std::nullopt);
+        } catch (const Fatal& fatal) {
+            // The turns so far are still worth having.
+            report_.failure = fatal.failure();
+        }
+        for (size_t first = 0; first < runs.size(); first += plan_.sizes.size())
+            conclude_turns(std::span(runs).subspan(first, plan_.sizes.size()));
+    }
 
     const Options& options_;
     Report& report_;
-    Client client_;
-    std::vector<std::string> sizes_;
-    Gates gates_;
+    Plan plan_;
     bool text_;
+    bool is_ping_;
 };
-
-void Workload::run()
-{
-    client_.note_iwarp(report_);
-    const std::vector<std::string> cms = client_.cms();
-    for (const auto& cm : cms) {
-        if (text_ && !report_.runs.empty())
-            console::out("\n");
-        if (is_sweep())
-            run_sweep(cm, cm != cms.back());
-        else
-            run_once(cm, cm != cms.back());
-        if (cut_short(report_))
-            break;
-    }
-}
-
-std::string Workload::interval() const
-{
-    const bool live = options_.command() == ping_command ||
-                      (options_.command() == bw_command && text_ && !is_sweep());
-    return options_.get("interval", live ? "1" : "0");
-}
-
-Settings Workload::settings_at(size_t size_index) const
-{
-    Settings settings{{"workload", options_.spec->name}, {"interval", interval()}};
-    if (!sizes_.empty())
-        settings["size"] = sizes_.at(size_index);
-    return settings;
-}
-
-void Workload::start(const std::string& cm, size_t size_index, bool more)
-{
-    const bool flat_out = parse_seconds(interval()) == 0.0;
-    const bool sampled = options_.command() == ping_command ? !options_.has("quiet") : !flat_out;
-    client_.start(cm, settings_at(size_index), more,
-                  {.heading = text_ && !is_sweep(),
-                   .sample_lines = text_ && sampled,
-                   .name_cm = client_.cms().size() > 1,
-                   .flat_out = flat_out,
-                   .samples = !text_ && sampled,
-                   .timeline = options_.has("timeline")});
-}
-
-/// Returns nothing for a run that does not count.
-std::optional<Run> Workload::judge(Run run)
-{
-    if (client_.lacks_ib_cm(run)) {
-        client_.drop_ib_cm();
-        client_.note_iwarp(report_);
-        return std::nullopt;
-    }
-    apply(gates_, run);
-    return run;
-}
-
-void Workload::conclude(const Run& run)
-{
-    report_.runs.push_back(run);
-    if (!text_)
-        return;
-    console::out(summary(run) + ladder(run));
-    console::err(explain(run));
-}
-
-void Workload::start_all()
-{
-    client_.note_iwarp(report_);
-    for (const auto& cm : client_.cms())
-        start(cm, 0, false);
-}
-
-void Workload::tend()
-{
-    while (auto ended = client_.advance())
-        if (const auto run = judge(std::move(*ended)))
-            conclude(*run);
-}
-
-void Workload::run_once(const std::string& cm, bool more)
-{
-    start(cm, 0, more);
-    if (const auto run = judge(client_.wait()))
-        conclude(*run);
-}
-
-void Workload::run_sweep(const std::string& cm, bool more)
-{
-    Sweep sweep(report_, text_);
-    for (size_t index = 0; index < sizes_.size() && !sweep.broken(); ++index) {
-        console::status(fmt::format("{}: {}, size {} of {}", cm,
-                                    format_size(std::stoull(sizes_[index])), index + 1,
-                                    sizes_.size()));
-        start(cm, index, more || index + 1 < sizes_.size());
-        auto run = judge(client_.wait());
-        if (!run)
-            return;
-        sweep.add(std::move(*run));
-    }
-    sweep.finish();
-}
-
-void Workload::add_lanes(std::vector<Lane>& lanes)
-{
-    client_.note_iwarp(report_);
-    for (const auto& cm : client_.cms())
-        for (size_t index = 0; index < std::max<size_t>(sizes_.size(), 1); ++index)
-            lanes.push_back({&client_, cm, settings_at(index)});
-}
-
-void Workload::conclude_lanes(const std::vector<Lane>& lanes)
-{
-    for (const auto& cm : client_.cms()) {
-        Sweep sweep(report_, text_);
-        if (text_)
-            console::out("\n");
-        for (const Lane& lane : lanes) {
-            if (lane.client != &client_ || lane.cm != cm || !lane.total)
-                continue;
-            Run run = *lane.total;
-            apply(gates_, run);
-            if (is_sweep()) {
-                sweep.add(std::move(run));
-                continue;
-            }
-            if (text_ && connected(run))
-                console::out(heading(run.snapshot));
-            conclude(run);
-        }
-        if (is_sweep())
-            sweep.finish();
-    }
-}
-
-/// One after the other, the second run's time would never come.
-void run_by_turns(std::list<Workload>& workloads, const Options& options, Report& report)
-{
-    std::vector<Lane> lanes;
-    for (Workload& workload : workloads)
-        workload.add_lanes(lanes);
-    if (lanes.size() == 1)
-        return workloads.front().run();
-    try {
-        Rota(options, report, lanes).run();
-    } catch (const Fatal& fatal) {
-        // The turns so far are still worth having.
-        report.failure = fatal.failure();
-    }
-    for (Workload& workload : workloads)
-        workload.conclude_lanes(lanes);
-}
-
-/// Pings with pauses between them leave room for each other.
-void run_together(std::list<Workload>& workloads, const Options& options, Report& report)
-{
-    const Waiter waiter;
-    std::ranges::for_each(workloads, &Workload::start_all);
-    for (;;) {
-        std::ranges::for_each(workloads, &Workload::tend);
-        if (std::ranges::none_of(workloads, &Client::busy, &Workload::client))
-            break;
-        auto patience = Waiter::for_ever;
-        for (const Workload& workload : workloads)
-            patience = std::min(patience, workload.client().patience());
-        waiter.wait(patience);
-    }
-
-    // In the order of the command line, and not that in which they ended.
-    const auto names = target_names(options);
-    std::ranges::stable_sort(report.runs, {}, [&names](const Run& run) {
-        return std::pair(std::ranges::find(names, run.snapshot.text("peer.name")),
-                         run.snapshot.text("cm") == ib_cm);
-    });
-}
-
-void run_endlessly(const Options& options, Report& report)
-{
-    const auto targets = each_target(options);
-    std::list<Workload> workloads;
-    for (const Options& target : targets)
-        workloads.emplace_back(target, report);
-    if (options.command() == ping_command && parse_seconds(options.get("interval")) != 0.0)
-        run_together(workloads, options, report);
-    else
-        run_by_turns(workloads, options, report);
-}
-
-/// Without the repeats of a sweep that missed a gate at many sizes.
-std::vector<Run> distinct_verdicts(std::vector<Run> runs)
-{
-    const auto verdict = [](const Run& run) {
-        return std::tuple(run.snapshot.text("peer.name"), run.snapshot.text("cm"),
-                          run.failure ? run.failure->reason : "");
-    };
-    const auto same = [&](const Run& one, const Run& next) {
-        return verdict(one) == verdict(next);
-    };
-    runs.erase(std::unique(runs.begin(), runs.end(), same), runs.end());
-    return runs;
-}
 
 } // namespace
 
 void run_workload(const Options& options, Report& report)
 {
-    if (is_endless(options)) {
-        run_endlessly(options, report);
-    } else {
-        for (const Options& target : each_target(options))
-            if (!cut_short(report))
-                Workload(target, report).run();
-    }
-    if (!options.has("json"))
-        console::out(verdicts(target_names(options), distinct_verdicts(report.runs)));
+    Workload(options, report).run();
 }
 
 } // namespace kcmping

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <arpa/inet.h>
 #include <array>
-#include <climits>
 #include <fmt/core.h>
 #include <future>
 #include <net/if.h>
@@ -29,54 +28,28 @@ std::pair<int, Addresses> look_up(const std::string& host, int family, int flags
     return {error, Addresses(found, freeaddrinfo)};
 }
 
-std::string text_with_scope(const sockaddr& address)
-{
-    std::array<char, NI_MAXHOST> text{};
-    const socklen_t length =
-        address.sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
-    getnameinfo(&address, length, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
-    return text.data();
-}
-
 /// A silent name server holds getaddrinfo up for long, and Ctrl-C must work meanwhile.
 std::pair<int, Addresses> look_up_interruptibly(const std::string& host, int family)
 {
     std::packaged_task task([host, family] { return look_up(host, family, 0); });
     auto answer = task.get_future();
-    try {
-        std::thread(std::move(task)).detach();
-    } catch (const std::system_error&) {
-        throw thread_failure();
-    }
+    std::thread(std::move(task)).detach();
     while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
         if (interrupted())
             throw Fatal("cancelled", "interrupted while looking up " + host);
     return answer.get();
 }
 
-std::string interface_numbered(uint64_t index)
-{
-    std::array<char, IF_NAMESIZE> name{};
-    return index <= INT_MAX && if_indextoname(index, name.data()) != nullptr ? name.data() : "";
-}
-
-/// With its "%". One that names no interface stays, for the module to refuse.
-std::string canonical_scope(const std::string& scope)
-{
-    const auto index = parse_count(scope);
-    std::string name = interface_named(scope);
-    if (name.empty() && index == 0U)
-        return {};
-    if (name.empty() && index)
-        name = interface_numbered(*index);
-    return '%' + (name.empty() ? scope : name);
-}
-
 } // namespace
+
+std::string without_scope(const std::string& address)
+{
+    return address.substr(0, address.find('%'));
+}
 
 int family_of(const std::string& address)
 {
-    const std::string unscoped = address.substr(0, address.find('%'));
+    const std::string unscoped = without_scope(address);
     in6_addr binary{};
     if (inet_pton(AF_INET, unscoped.c_str(), &binary) == 1)
         return AF_INET;
@@ -90,8 +63,19 @@ bool is_host(const std::string& text)
     };
     // getaddrinfo would make 192.0.0.2 of the mistyped 192.0.2.
     const bool has_letter = text.find_first_not_of("0123456789.") != std::string::npos;
-    return family_of(text) != AF_UNSPEC ||
-           (has_letter && text.front() != '-' && std::ranges::all_of(text, fits_a_name));
+    // No interface has a colon in its name.
+    if (family_of(text) != AF_UNSPEC)
+        return text.find(':', text.find('%')) == std::string::npos;
+    return has_letter && text.front() != '-' && std::ranges::all_of(text, fits_a_name);
+}
+
+std::string with_brackets(const std::string& text)
+{
+    const size_t colon = text.rfind(':');
+    if (colon == std::string::npos || !parse_count(text.substr(colon + 1)) ||
+        family_of(text.substr(0, colon)) != AF_INET6)
+        return {};
+    return fmt::format("[{}]{}", text.substr(0, colon), text.substr(colon));
 }
 
 std::string canonical_address(const std::string& text)
@@ -101,16 +85,14 @@ std::string canonical_address(const std::string& text)
     if (family == AF_UNSPEC)
         return text;
 
-    const size_t percent = text.find('%');
     in6_addr binary{};
     std::array<char, INET6_ADDRSTRLEN> spelt{};
-    inet_pton(family, text.substr(0, percent).c_str(), &binary);
+    inet_pton(family, without_scope(text).c_str(), &binary);
     if (family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&binary))
         inet_ntop(AF_INET, &binary.s6_addr[ipv4_offset], spelt.data(), spelt.size());
     else
         inet_ntop(family, &binary, spelt.data(), spelt.size());
-    return spelt.data() +
-           (percent == std::string::npos ? "" : canonical_scope(text.substr(percent + 1)));
+    return spelt.data() + text.substr(without_scope(text).size());
 }
 
 bool is_wildcard(const std::string& address)
@@ -121,16 +103,23 @@ bool is_wildcard(const std::string& address)
 bool is_link_local(const std::string& address)
 {
     in6_addr binary{};
-    return inet_pton(AF_INET6, address.substr(0, address.find('%')).c_str(), &binary) == 1 &&
+    return inet_pton(AF_INET6, without_scope(address).c_str(), &binary) == 1 &&
            IN6_IS_ADDR_LINKLOCAL(&binary);
 }
 
 std::string interface_named(const std::string& name)
 {
     // The kernel would take the label eth0:1, which stands for one address, for all of eth0.
-    if (name.find(':') != std::string::npos)
-        return {};
-    return interface_numbered(if_nametoindex(name.c_str()));
+    const unsigned index = name.find(':') == std::string::npos ? if_nametoindex(name.c_str()) : 0;
+    std::array<char, IF_NAMESIZE> found{};
+    return if_indextoname(index, found.data()) != nullptr ? found.data() : "";
+}
+
+std::string interface_of_scope(const std::string& scope)
+{
+    std::array<char, IF_NAMESIZE> name{};
+    const uint64_t index = std::min<uint64_t>(parse_count(scope).value_or(0), INT32_MAX);
+    return interface_named(if_indextoname(index, name.data()) != nullptr ? name.data() : scope);
 }
 
 std::vector<std::string> resolve(const std::string& host, int family)
@@ -143,7 +132,7 @@ std::vector<std::string> resolve(const std::string& host, int family)
         throw std::bad_alloc();
     std::vector<std::string> addresses;
     for (const addrinfo* entry = answer.get(); entry != nullptr; entry = entry->ai_next) {
-        std::string address = canonical_address(text_with_scope(*entry->ai_addr));
+        std::string address = canonical_address(numeric_text(*entry->ai_addr));
         const bool wanted = family == AF_UNSPEC || family_of(address) == family;
         if (wanted && std::ranges::count(addresses, address) == 0)
             addresses.push_back(std::move(address));
@@ -159,8 +148,11 @@ std::vector<std::string> resolve(const std::string& host, int family)
 
 std::string numeric_text(const sockaddr& address)
 {
-    const std::string text = text_with_scope(address);
-    return text.substr(0, text.find('%'));
+    std::array<char, NI_MAXHOST> text{};
+    const socklen_t length =
+        address.sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
+    getnameinfo(&address, length, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+    return text.data();
 }
 
 std::optional<std::string> source_for(const std::string& address, const std::string& interface)
@@ -178,7 +170,7 @@ std::optional<std::string> source_for(const std::string& address, const std::str
         connect(probe.get(), peer->ai_addr, peer->ai_addrlen) != 0 ||
         getsockname(probe.get(), local, &length) != 0)
         return std::nullopt;
-    return numeric_text(*local);
+    return without_scope(numeric_text(*local));
 }
 
 } // namespace kcmping

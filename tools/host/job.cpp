@@ -4,22 +4,59 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#include <cerrno>
-#include <cstring>
+#include <condition_variable>
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace kcmping {
+
 namespace {
 
-/// The most that configfs passes in one read or write.
-constexpr size_t page = 4096;
+constexpr const char* lease_seconds = "2";
+constexpr std::chrono::milliseconds renewal_period{500};
 
-std::string path_of(const std::string& name)
+std::string job_path(const std::string& name)
 {
-    return fmt::format("{}/{}", jobs_directory, name);
+    return jobs_directory + ('/' + name);
+}
+
+const std::string& make_job(const std::string& name)
+{
+    if (mkdir(job_path(name).c_str(), 0755) == 0)
+        return name;
+    if (errno == EEXIST)
+        throw Fatal("job_exists", fmt::format("there is already a job named {}", name));
+    throw system_failure("make the job " + name, errno);
+}
+
+void renew_lease(const std::stop_token& stop, Job& job)
+{
+    std::mutex mutex;
+    std::condition_variable_any never;
+    std::unique_lock lock(mutex);
+    try {
+        while (!never.wait_for(lock, stop, renewal_period, [&] { return stop.stop_requested(); }))
+            job.write("lease", lease_seconds);
+    } catch (const Fatal&) {
+        // The job is gone or soon will be, which the main thread finds out and reports.
+    }
+}
+
+/// An owner claims its job before it sets the lease, so a job with that lease and no claim has lost
+/// its owner. Before that, only the process ID in the name can tell.
+bool is_abandoned(const Job& job)
+{
+    const auto owner =
+        split(job.name().substr(std::min(job.name().rfind('@'), job.name().size())), '.');
+    const bool is_owned =
+        owner.size() == 2 && parse_count(owner[0].substr(1)) && parse_count(owner[1]);
+    const bool is_server =
+        job.read("role") == "server" && job.name().ends_with('-' + job.read("cm"));
+    if (job.read("lease") == lease_seconds)
+        return (is_owned || is_server) && !job.claimed();
+    return is_owned && !exists("/proc/" + owner[0].substr(1)) && !job.claimed();
 }
 
 } // namespace
@@ -31,7 +68,7 @@ JobGone::JobGone(const std::string& name)
 
 Job::Job(std::string name)
     : name_(std::move(name)),
-      directory_(open(path_of(name_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))
+      directory_(open(job_path(name_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))
 {
     if (!directory_.valid() && errno != ENOENT)
         throw system_failure("open the job " + printable(name_), errno);
@@ -42,13 +79,26 @@ std::vector<std::string> Job::names()
     return list_directory(jobs_directory);
 }
 
-bool Job::create(const std::string& name)
+std::vector<std::string> Job::names(const std::string& wanted)
 {
-    if (mkdir(path_of(name).c_str(), 0755) == 0)
-        return true;
-    if (errno == EEXIST)
-        return false;
-    throw system_failure("make the job " + printable(name), errno);
+    auto found = names();
+    std::erase_if(found, [&wanted](const std::string& name) {
+        return name != wanted && name != wanted + '-' + rdma_cm && name != wanted + '-' + ib_cm;
+    });
+    return found;
+}
+
+std::vector<Record> Job::describe_all()
+{
+    std::vector<Record> jobs;
+    for (const auto& name : names()) {
+        try {
+            jobs.push_back(Job(name).describe());
+        } catch (const JobGone&) {
+            // It was removed after the directory was read.
+        }
+    }
+    return jobs;
 }
 
 bool Job::present() const
@@ -56,20 +106,31 @@ bool Job::present() const
     return read_file("role", directory_.get()).has_value();
 }
 
-bool Job::ended() const
+void Job::fail(const char* action, const std::string& attribute, int error) const
 {
-    const std::string state = read("state");
-    return state == "passed" || state == "failed" || state == "cancelled";
+    if (!present())
+        throw JobGone(name_);
+    if (error == ENOENT && !exists(attribute, directory_.get()))
+        throw Fatal(
+            "wrong_interface",
+            fmt::format("the loaded module has no {}: it is older than this tool", attribute),
+            "after an upgrade, run \"kcmping stop --all && rmmod kcmping\"");
+    if (error == ENOENT)
+        throw JobGone(name_);
+    throw system_failure(fmt::format("{} {} of the job {}", action, attribute, printable(name_)),
+                         error);
 }
 
 std::string Job::read(const std::string& attribute) const
 {
     if (auto text = read_file(attribute, directory_.get()))
         return std::move(*text);
-    const int error = errno;
-    if (error == ENOENT || !present())
-        throw JobGone(name_);
-    throw system_failure(fmt::format("read {} of the job {}", attribute, printable(name_)), error);
+    fail("read", attribute, errno);
+}
+
+uint64_t Job::read_count(const std::string& attribute) const
+{
+    return parse_count(read(attribute)).value_or(0);
 }
 
 Record Job::read_record(const std::string& attribute) const
@@ -79,22 +140,20 @@ Record Job::read_record(const std::string& attribute) const
 
 std::vector<Row> Job::read_list(const std::string& attribute, uint64_t first)
 {
-    // More than any list holds, so that only the chase after a growing one is cut short.
+    // A list that grows as fast as it is read would otherwise keep the caller here.
     constexpr size_t most_rows = 8192;
-    constexpr size_t longest_line = 512;
 
     std::vector<Row> rows;
-    for (bool more = true; more && rows.size() < most_rows;) {
+    for (size_t known = SIZE_MAX; rows.size() != known && rows.size() < most_rows;) {
+        known = rows.size();
         write(attribute, std::to_string(first));
-        const std::string text = read(attribute);
-        for (const auto& line : split(text, '\n')) {
+        for (const auto& line : split(read(attribute), '\n')) {
             Row row = split(line, ' ');
             if (const auto number = parse_count(row.at(0)); number >= first) {
                 first = *number + 1;
                 rows.push_back(std::move(row));
             }
         }
-        more = text.size() > page - longest_line;
     }
     return rows;
 }
@@ -106,7 +165,7 @@ Record Job::describe() const
     for (const char* attribute : {"role", "cm", "state", "address"})
         if (std::string value = read(attribute); !value.empty())
             facts.set(attribute, std::move(value));
-    facts.set("port", parse_count(read("port")).value_or(0));
+    facts.set("port", read_count("port"));
     if (facts.text("role") == "client")
         facts.set("workload", read("workload"));
 
@@ -120,41 +179,35 @@ Record Job::describe() const
     return facts;
 }
 
-std::optional<std::string> Job::try_write(const std::string& attribute, std::string_view value)
+std::optional<Record> Job::try_write(const std::string& attribute, std::string_view value)
 {
-    // configfs would cut it short, and might accept what was left.
+    // configfs cuts a write short at a page, and the module might accept what was left.
+    constexpr size_t page = 4096;
     if (value.size() >= page - 1)
-        return attribute + ": is too long";
+        return Record::parse(fmt::format("setting \"{}\"\nmessage \"is too long\"", attribute));
 
     const std::scoped_lock lock(writing_);
     const int error = write_file(attribute, std::string(value) + '\n', directory_.get());
-    if (error == 0)
+    if (error == 0 || (error == EIO && attribute == "run"))
         return std::nullopt;
-    if (error == ENOENT && present() && !exists(attribute, directory_.get()))
-        throw Fatal("wrong_interface",
-                    fmt::format("the loaded module has no setting {}: it is older than this tool",
-                                attribute),
-                    "compare their releases with \"kcmping --version\"");
-    if (error == ENOENT)
-        throw JobGone(name_);
-    const std::string why = read("last_error");
-    if (error == EINVAL || error == EIO)
-        return why;
     if (error == EOPNOTSUPP)
-        throw Fatal("unsupported", why.substr(why.find(' ') + 1),
+        throw Fatal("unsupported", read_record("refusal").text("message"),
                     "run it in the host's own network namespace");
-    throw system_failure(fmt::format("write {} of the job {}", attribute, printable(name_)), error);
+    if (error != EINVAL)
+        fail("write", attribute, error);
+    return read_record("refusal");
 }
 
 void Job::write(const std::string& attribute, std::string_view value)
 {
-    if (const auto why = try_write(attribute, value))
-        throw Fatal("local_error", fmt::format("the job {} refused {}", printable(name_), *why));
+    if (const auto refusal = try_write(attribute, value))
+        throw Fatal("local_error", fmt::format("the job {} refused {}: {}", printable(name_),
+                                               attribute, refusal->text("message")));
 }
 
 int Job::remove() const
 {
-    return !present() || rmdir(path_of(name_).c_str()) == 0 || errno == ENOENT ? 0 : errno;
+    return !present() || rmdir(job_path(name_).c_str()) == 0 || errno == ENOENT ? 0 : errno;
 }
 
 void Job::claim() const
@@ -169,14 +222,40 @@ bool Job::claimed() const
     return held;
 }
 
-void check_job_name(std::string_view name)
+OwnedJob::OwnedJob(const std::string& name) : Job(make_job(name)) {}
+
+// It delegates so that the destructor removes the job if the rest throws.
+OwnedJob::OwnedJob(const std::string& name, Lifetime lifetime) : OwnedJob(name)
 {
-    constexpr size_t longest = 200;
-    if (name.empty() || name.size() > longest || name == "." || name == ".." ||
-        name.find('/') != std::string_view::npos || printable(name) != name)
-        throw usage_error(
-            fmt::format("--name \"{}\": must be 1 to {} printable characters without a \"/\"",
-                        printable(name), longest));
+    if (lifetime == Lifetime::detached)
+        return;
+    claim();
+    write("lease", lease_seconds);
+    renewer_ = std::jthread(renew_lease, std::ref(*this));
+}
+
+OwnedJob::~OwnedJob()
+{
+    if (!released_)
+        remove();
+}
+
+std::string owned_name(std::string_view prefix)
+{
+    static const auto start = std::chrono::steady_clock::now().time_since_epoch();
+    return fmt::format("{}@{}.{}", prefix, getpid(), start / std::chrono::milliseconds(1));
+}
+
+void clear_abandoned_jobs()
+{
+    for (const auto& name : Job::names()) {
+        try {
+            if (const Job job(name); is_abandoned(job))
+                job.remove();
+        } catch (const JobGone&) {
+            // Another command was quicker.
+        }
+    }
 }
 
 } // namespace kcmping

@@ -5,6 +5,7 @@
 #include "result/run.h"
 
 #include <mutex>
+#include <thread>
 
 namespace kcmping {
 
@@ -23,23 +24,26 @@ public:
     explicit Job(std::string name);
 
     static std::vector<std::string> names();
-    /// False if the name is taken.
-    static bool create(const std::string& name);
+    /// Only the job of that name, and those of the server with that --name.
+    static std::vector<std::string> names(const std::string& wanted);
+    static std::vector<Record> describe_all();
 
     const std::string& name() const { return name_; }
     bool present() const;
-    /// Whether it has come to a verdict.
-    bool ended() const;
+    /// Whether it is running.
+    bool active() const { return read("run") == "1"; }
 
     std::string read(const std::string& attribute) const;
+    uint64_t read_count(const std::string& attribute) const;
     Record read_record(const std::string& attribute) const;
     /// The entries of a list, from that number on.
     std::vector<Row> read_list(const std::string& attribute, uint64_t first = 0);
     /// What it is, and how far it has got.
     Record describe() const;
 
-    /// If the module refuses the value, returns its last_error. Any thread may call this.
-    std::optional<std::string> try_write(const std::string& attribute, std::string_view value);
+    /// Returns the attribute "refusal" if the module turns the value down. A job that fails as it
+    /// starts has a result instead. Any thread may call this.
+    std::optional<Record> try_write(const std::string& attribute, std::string_view value);
     void write(const std::string& attribute, std::string_view value);
 
     /// Cancels it, if it is still there. Returns 0 or an errno.
@@ -52,12 +56,41 @@ public:
     bool claimed() const;
 
 private:
+    [[noreturn]] void fail(const char* action, const std::string& attribute, int error) const;
+
     std::string name_;
     Descriptor directory_;
-    std::mutex writing_; ///< Keeps a write and its last_error together.
+    std::mutex writing_; ///< Keeps a write and its refusal together.
 };
 
-/// Throws a usage error unless the name is fit for a new job.
-void check_job_name(std::string_view name);
+/// A job that this process made, and that ends with it however the process ends: the destructor
+/// removes it, and after SIGKILL its lease runs out.
+class OwnedJob : public Job {
+public:
+    enum class Lifetime { foreground, detached };
+
+    /// Throws job_exists if the name is taken.
+    OwnedJob(const std::string& name, Lifetime lifetime);
+    OwnedJob(const OwnedJob&) = delete;
+    OwnedJob(OwnedJob&&) = delete;
+    OwnedJob& operator=(const OwnedJob&) = delete;
+    OwnedJob& operator=(OwnedJob&&) = delete;
+    ~OwnedJob();
+
+    /// Leaves a detached job behind.
+    void release() { released_ = true; }
+
+private:
+    explicit OwnedJob(const std::string& name);
+
+    bool released_ = false;
+    std::jthread renewer_; ///< A thread, since the main one can be held up by its output.
+};
+
+/// "<prefix>@<pid>.<time>": unique, and says whose it is.
+std::string owned_name(std::string_view prefix);
+
+/// Removes the foreground jobs of commands that were killed, as far as this user may.
+void clear_abandoned_jobs();
 
 } // namespace kcmping

@@ -98,15 +98,6 @@ std::vector<std::string> netdev_names(const Port& port, const std::string& direc
     return names;
 }
 
-std::string transport_of(const std::string& node_type, const std::string& link_layer)
-{
-    if (node_type == "RNIC")
-        return "iwarp";
-    if (node_type != "CA")
-        return "other";
-    return link_layer == "InfiniBand" ? "infiniband" : "roce";
-}
-
 Port read_port(const std::string& directory, const std::string& node_type)
 {
     Port port{.state = lower(word_of(directory + "/state")),
@@ -114,7 +105,9 @@ Port read_port(const std::string& directory, const std::string& node_type)
               .link_layer = text_of(directory + "/link_layer")};
     if (port.state.empty())
         port.state = "unreadable";
-    port.transport = transport_of(node_type, port.link_layer);
+    port.transport = node_type == "RNIC" ? "iwarp" : "other";
+    if (node_type == "CA")
+        port.transport = port.link_layer == "InfiniBand" ? "infiniband" : "roce";
     port.gids = read_gids(port, directory);
     if (port.transport == "infiniband") {
         port.rate = text_of(directory + "/rate");
@@ -139,7 +132,8 @@ AddressBook local_addresses()
         // An IPv4 address may have a label, such as eth0:1.
         const std::string label = entry->ifa_name;
         if (family == AF_INET || family == AF_INET6)
-            addresses[label.substr(0, label.find(':'))].push_back(numeric_text(*entry->ifa_addr));
+            addresses[label.substr(0, label.find(':'))].push_back(
+                without_scope(numeric_text(*entry->ifa_addr)));
     }
     return addresses;
 }
@@ -163,14 +157,24 @@ std::vector<Port> read_ports(const std::string& sysfs, const AddressBook& addres
     return ports;
 }
 
-std::vector<Netdev> rdma_interfaces()
+std::vector<std::string> rdma_devices()
 {
-    std::vector<Netdev> interfaces;
+    return list_directory("/sys/class/infiniband");
+}
+
+bool is_iwarp(const std::string& device)
+{
+    return word_of("/sys/class/infiniband/" + device + "/node_type") == "RNIC";
+}
+
+std::vector<RdmaAddress> rdma_addresses()
+{
+    std::vector<RdmaAddress> addresses;
     for (const Port& port : read_ports())
         for (const Netdev& netdev : port.netdevs)
-            if (std::ranges::count(interfaces, netdev.name, &Netdev::name) == 0)
-                interfaces.push_back(netdev);
-    return interfaces;
+            for (const auto& address : netdev.addresses)
+                addresses.push_back({address, netdev.name, port.device});
+    return addresses;
 }
 
 std::string ethernet_interface()

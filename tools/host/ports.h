@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "result/checkup.h"
+#include "result/port.h"
 
 #include <map>
 
@@ -16,8 +16,17 @@ AddressBook local_addresses();
 std::vector<Port> read_ports(const std::string& sysfs = "/sys",
                              const AddressBook& addresses = local_addresses());
 
-/// The interfaces that have an RDMA device.
-std::vector<Netdev> rdma_interfaces();
+std::vector<std::string> rdma_devices();
+bool is_iwarp(const std::string& device);
+
+struct RdmaAddress {
+    std::string address;
+    std::string netdev;
+    std::string device;
+};
+
+/// Each local address that has an RDMA device, once for each such device.
+std::vector<RdmaAddress> rdma_addresses();
 
 /// The name of an Ethernet interface that has an address, or else a likely name.
 std::string ethernet_interface();

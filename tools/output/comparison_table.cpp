@@ -8,6 +8,7 @@
 #include "result/merge.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/core.h>
 #include <set>
 
@@ -21,12 +22,14 @@ std::string quantity(const Metric& metric, std::optional<double> value)
     return metric.is_rate ? format_bit_rate(*value) : format_time(*value);
 }
 
-/// Nothing falls by 100%, so neither may rounding.
+/// A fall of nearly 100% must not be rounded to 100%, which would mean that nothing is left.
 std::string change_of(double ratio)
 {
     if (ratio < 0.01)
         return fmt::format("{:.1f}%", std::max(-99.9, 100 * (ratio - 1)));
-    return ratio < 100 ? format_change(ratio - 1) : fmt::format("{:.3g}x", ratio);
+    if (ratio >= 100)
+        return fmt::format("{:.3g}x", ratio);
+    return fmt::format("{:+.{}f}%", 100 * (ratio - 1), std::abs(ratio - 1) < 0.01 ? 1 : 0);
 }
 
 std::string range_of(const Interval& interval)
@@ -54,8 +57,7 @@ std::string sizes_line(const std::vector<Run>& runs)
     if (writes == runs.end())
         return {};
     return fmt::format("  WRITEs are {} each, with up to {} in flight.\n",
-                       format_size(writes->snapshot.number("size").value_or(0)),
-                       writes->settings.text("depth"));
+                       format_size(writes->snapshot.count("size")), writes->settings.text("depth"));
 }
 
 std::string text_of(std::string_view name, const std::optional<Record::Value>& value)
@@ -65,33 +67,10 @@ std::string text_of(std::string_view name, const std::optional<Record::Value>& v
     Record holder;
     holder.set("value", *value);
     if (name == "path.pkey")
-        return fmt::format("{:#06x}", holder.number("value").value_or(0));
+        return fmt::format("{:#06x}", holder.count("value"));
     if (name == "path.rate")
         return fmt::format("{:g} Gbit/s", holder.real("value") / 1000);
     return holder.text("value");
-}
-
-std::string attributes_table(const Comparison& comparison)
-{
-    if (comparison.attributes.empty())
-        return {};
-    return '\n' + table(attribute_rows(comparison), "lrrl");
-}
-
-std::vector<Run> connected_over(const std::vector<Run>& runs, std::string_view cm)
-{
-    std::vector<Run> chosen;
-    for (const Run& run : runs)
-        if (run.snapshot.text("cm") == cm && connected(run))
-            chosen.push_back(run);
-    return chosen;
-}
-
-/// Those of runs that never connected count too, as they may show why.
-std::string counters_of(std::vector<Run> runs)
-{
-    std::erase_if(runs, [](const Run& run) { return !run.snapshot.has("device"); });
-    return runs.empty() ? "" : counters_line(merge(runs));
 }
 
 } // namespace
@@ -157,23 +136,24 @@ std::vector<Row> attribute_rows(const Comparison& comparison)
     return rows;
 }
 
-std::string comparison_table(const Comparison& comparison, const std::vector<Run>& runs)
+std::string comparison_table(const Comparison& comparison, std::vector<Run> runs)
 {
-    std::string headings;
+    std::string text;
     for (const char* cm : {rdma_cm, ib_cm}) {
-        if (const auto chosen = connected_over(runs, cm); !chosen.empty()) {
-            Record ends = merge(chosen).snapshot;
-            ends.set("workload", std::string("compare"));
-            ends.erase("op");
-            ends.erase("size");
-            headings += heading(ends);
-        }
+        const auto first = std::ranges::find_if(
+            runs, [cm](const Run& run) { return run.snapshot.text("cm") == cm && connected(run); });
+        if (first != runs.end())
+            text += heading(first->snapshot, "compare");
     }
-    std::string counters = counters_of(runs);
-    if (headings.empty())
-        return counters;
-    return headings + metrics_table(comparison) + sizes_line(runs) + attributes_table(comparison) +
-           (counters.empty() ? "" : '\n' + counters);
+    if (!text.empty())
+        text += metrics_table(comparison) + sizes_line(runs);
+    if (!text.empty() && !comparison.attributes.empty())
+        text += '\n' + table(attribute_rows(comparison), "lrrl");
+
+    // The counters of runs that never connected count too, as they may show why.
+    std::erase_if(runs, [](const Run& run) { return !run.snapshot.has("device"); });
+    const std::string counters = runs.empty() ? "" : counters_line(merge(runs));
+    return text + (text.empty() || counters.empty() ? "" : "\n") + counters;
 }
 
 } // namespace kcmping

@@ -16,6 +16,6 @@ std::vector<std::string> metric_notes(const Comparison& comparison);
 std::string describe(const Ratio& ratio, std::string_view differs = "differs");
 
 /// The comparison of these runs, one for each CM and workload, with the CMs in adjacent columns.
-std::string comparison_table(const Comparison& comparison, const std::vector<Run>& runs);
+std::string comparison_table(const Comparison& comparison, std::vector<Run> runs);
 
 } // namespace kcmping

@@ -9,20 +9,31 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <map>
 
 namespace kcmping {
 namespace {
 
-/// Those that shape the figures. JSON has them all.
-constexpr std::array shown_settings{
-    "qps",     "parallel", "hold", "bidir",      "reverse", "verify", "chain", "signal", "inline",
-    "arrival", "wait",     "reg",  "invalidate", "offset",  "cpus",   "tos",   "fault"};
+/// The line of settings starts with these, in this order. Any others follow, so a setting that the
+/// module gains is shown without a change here.
+constexpr std::array leading_settings{"qps",    "parallel", "hold",      "bidir",  "reverse",
+                                      "verify", "chain",    "signal",    "inline", "arrival",
+                                      "wait",   "reg",      "invalidate"};
 
-bool goes_without_saying(const Run& run, std::string_view key, std::string_view value)
+/// These have a place elsewhere in the summary, or do not shape the figures. Nor do the times.
+constexpr std::array omitted_settings{"count",      "depth",       "segment",     "max_memory",
+                                      "budget",     "interface",   "device",      "device_port",
+                                      "gid_index",  "mtu",         "pkey",        "service_id",
+                                      "cm_timeout", "cm_retries",  "retry_count", "rnr_retry",
+                                      "rnr_timer",  "ack_timeout", "fault_at"};
+
+bool is_worth_showing(const Run& run, const std::string& key)
 {
-    if (key == "verify" && run.snapshot.text("workload") == "ping")
-        return true;
-    return value.empty() || value == "no" || value == "none" || (value == "0" && key != "inline");
+    const std::string value = run.settings.text(key);
+    if (key.ends_with("_ns") || std::ranges::count(omitted_settings, key) > 0 ||
+        (key == "verify" && run.snapshot.text("workload") == "ping"))
+        return false;
+    return !value.empty() && value != "no" && value != "none" && (value != "0" || key == "inline");
 }
 
 /// A slow link gets less than the depth that was granted. Only the end that posts knows how much.
@@ -42,11 +53,13 @@ std::string settings_line(const Run& run)
     std::vector<std::string> items;
     if (run.settings.has("depth"))
         items.push_back(depth_item(run));
-    for (const char* key : shown_settings) {
-        const std::string value = run.settings.text(key);
-        if (!goes_without_saying(run, key, value))
+    std::vector<std::string> keys(leading_settings.begin(), leading_settings.end());
+    for (const auto& fact : run.settings)
+        if (std::ranges::count(keys, fact.key) == 0)
+            keys.push_back(fact.key);
+    for (const auto& key : keys)
+        if (const std::string value = run.settings.text(key); is_worth_showing(run, key))
             items.push_back(value == "yes" ? key : fmt::format("{} {}", key, value));
-    }
     if (const auto segment = run.settings.number("segment");
         segment > 0U && segment < run.snapshot.number("size"))
         items.push_back("in segments of " + format_size(*segment));
@@ -57,7 +70,7 @@ std::string warmup_line(const Run& run)
 {
     if (!run.settings.has("warmup_ns"))
         return {};
-    const uint64_t ops = run.snapshot.number("warmup_ops").value_or(0);
+    const uint64_t ops = run.snapshot.count("warmup_ops");
     if (ops == 0)
         return labelled("warm-up", {"none"});
     return labelled("warm-up", {fmt::format("{} ({} allowed), not counted",
@@ -80,29 +93,25 @@ std::string cpu_line(const Run& run, std::string_view side)
     return labelled(fmt::format("{} CPU", side), items);
 }
 
-std::string transport_name(const std::string& transport)
+/// A transport, or how a connection was established, as people write it.
+std::string in_words(const std::string& code)
 {
-    if (transport.starts_with("roce_"))
-        return "RoCE " + transport.substr(transport.find('_') + 1);
-    return transport == "infiniband" ? "InfiniBand" : transport == "iwarp" ? "iWARP" : transport;
-}
-
-std::string establishment(std::string_view how)
-{
-    if (how == "rtu")
-        return "established by the RTU";
-    if (how == "event")
-        return "established by the COMM_EST event, with no RTU";
-    if (how == "receive")
-        return "established by the first receive, with no RTU";
-    return how == "mpa" ? "established by the MPA reply" : fmt::format("established by {}", how);
+    const std::map<std::string, std::string> words{{"roce_v1", "RoCE v1"},
+                                                   {"roce_v2", "RoCE v2"},
+                                                   {"infiniband", "InfiniBand"},
+                                                   {"iwarp", "iWARP"},
+                                                   {"rtu", "the RTU"},
+                                                   {"event", "the COMM_EST event, with no RTU"},
+                                                   {"receive", "the first receive, with no RTU"},
+                                                   {"mpa", "the MPA reply"}};
+    return words.contains(code) ? words.at(code) : code;
 }
 
 std::string connection_line(const Run& run)
 {
     std::vector<std::string> items;
     if (run.path.has("transport"))
-        items.push_back(transport_name(run.path.text("transport")));
+        items.push_back(in_words(run.path.text("transport")));
     if (run.path.has("path.mtu") && path_line(run).empty())
         items.push_back("MTU " + run.path.text("path.mtu"));
     Record phases = run.snapshot.section("phases_ns");
@@ -113,7 +122,7 @@ std::string connection_line(const Run& run)
     if (phases.has("connect") && run.snapshot.text("workload") != "connect")
         items.push_back("set up in " + format_time(setup));
     if (run.snapshot.has("established_by"))
-        items.push_back(establishment(run.snapshot.text("established_by")));
+        items.push_back("established by " + in_words(run.snapshot.text("established_by")));
     return labelled("connection", items);
 }
 
@@ -146,7 +155,7 @@ std::string path_line(const Run& run)
     return labelled("path", {fmt::format("LID {} to {}", path.text("slid"), path.text("dlid")),
                              "SL " + path.text("sl"), "MTU " + path.text("mtu"),
                              fmt::format("{:g} Gbit/s", path.real("rate") / 1000),
-                             fmt::format("P_Key {:#06x}", path.number("pkey").value_or(0)),
+                             fmt::format("P_Key {:#06x}", path.count("pkey")),
                              "packet lifetime " + format_time(lifetime)});
 }
 

@@ -15,7 +15,7 @@ std::string line(std::string_view label, const std::string& text)
     return text.empty() ? "" : fmt::format("  {:<8}{}\n", std::string(label) + ':', text);
 }
 
-std::string place(const Failure& failure)
+std::string where(const Failure& failure)
 {
     if (!failure.detail.has("phase") || failure.detail.text("phase") == "none")
         return {};
@@ -47,7 +47,7 @@ std::string describe(const Failure& failure, std::string_view subject)
     std::string text = fmt::format("kcmping: {}{}\n", subject, failure.message);
     if (exit_status(failure) == ExitStatus::interrupted)
         return text;
-    return text + line("reason", place(failure)) + line("code", code(failure.detail)) +
+    return text + line("reason", where(failure)) + line("code", code(failure.detail)) +
            line("try", failure.hint);
 }
 

@@ -2,21 +2,32 @@
 #include "output/json.h"
 
 #include <cmath>
-#include <ctime>
+#include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 #include <sys/utsname.h>
+
+using Json = nlohmann::ordered_json;
+
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+    static void to_json(Json& json, const std::optional<Value>& value)
+    {
+        json = value ? Json(*value) : Json();
+    }
+};
+
+template <>
+struct nlohmann::adl_serializer<kcmping::Record::Value> {
+    static void to_json(Json& json, const kcmping::Record::Value& value)
+    {
+        std::visit([&json](const auto& held) { json = held; }, value);
+    }
+};
 
 namespace kcmping {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int schema = 1;
-
-Json json_of(const Record::Value& value)
-{
-    return std::visit([](const auto& alternative) { return Json(alternative); }, value);
-}
 
 template <typename Keys = std::initializer_list<const char*>>
 Json nulls(const Keys& keys)
@@ -31,15 +42,15 @@ Json nulls(const Keys& keys)
 Json filled(Json object, const Record& record)
 {
     for (const auto& fact : record) {
-        Json* place = &object;
+        Json* parent = &object;
         std::string key = fact.key;
         for (size_t dot = key.find('.'); dot != std::string::npos; dot = key.find('.')) {
-            place = &(*place)[key.substr(0, dot)];
-            if (!place->is_object())
-                *place = Json::object();
+            parent = &(*parent)[key.substr(0, dot)];
+            if (!parent->is_object())
+                *parent = Json::object();
             key.erase(0, dot + 1);
         }
-        (*place)[key] = json_of(fact.value);
+        (*parent)[key] = fact.value;
     }
     return object;
 }
@@ -52,11 +63,6 @@ Json object_or_null(const Record& record)
 Json text_or_null(const std::string& text)
 {
     return text.empty() ? Json() : Json(text);
-}
-
-Json number_or_null(std::optional<uint64_t> number)
-{
-    return number ? Json(*number) : Json();
 }
 
 Json rounded(std::optional<double> value)
@@ -78,43 +84,9 @@ Json error_json(const Failure* failure)
 
 Json start_time(const Record& snapshot)
 {
-    const auto ns = snapshot.number("start_time_ns");
-    if (!ns)
-        return {};
-    const auto seconds = static_cast<std::time_t>(*ns / 1'000'000'000);
-    std::tm parts{};
-    std::array<char, 32> text{};
-    std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts));
-    return text.data();
-}
-
-Json entry_json(const Bucket& bucket)
-{
-    return {{"lowest_ns", bucket.lowest}, {"highest_ns", bucket.highest}, {"count", bucket.count}};
-}
-
-Json entry_json(const Sample& sample)
-{
-    return {{"number", sample.number},
-            {"elapsed_ns", sample.elapsed_ns},
-            {"ops", sample.ops},
-            {"bytes", sample.bytes},
-            {"rtt_ns", sample.rtt_ns != 0 ? Json(sample.rtt_ns) : Json()}};
-}
-
-Json entry_json(const Event& event)
-{
-    return {{"ns", event.ns},
-            {"side", event.local ? "local" : "peer"},
-            {"event", event.name},
-            {"status", event.status}};
-}
-
-const char* verdict_word(Verdict verdict)
-{
-    if (verdict == Verdict::cannot_tell)
-        return "cannot_tell";
-    return verdict == Verdict::same ? "same" : "differs";
+    const auto seconds = static_cast<std::time_t>(snapshot.count("start_time_ns") / 1'000'000'000);
+    return snapshot.has("start_time_ns") ? Json(fmt::format("{:%FT%TZ}", fmt::gmtime(seconds)))
+                                         : Json();
 }
 
 Json ppm_of(double ratio)
@@ -135,90 +107,113 @@ void add_interval(Json& json, const Interval& interval, double base)
     json["ratio_high_ppm"] = ppm_of(interval.high);
 }
 
-Json entry_json(const Metric& metric)
+template <typename Entry>
+void add_log(Json& json, const std::string& key, const std::optional<Log<Entry>>& log)
 {
-    Json json = {{"name", metric.name},
-                 {"unit", metric.is_rate ? "bytes_per_second" : "ns"},
-                 {"rounds", metric.rounds},
-                 {rdma_cm, rounded(metric.over_rdma_cm)},
-                 {ib_cm, rounded(metric.over_ib_cm)}};
+    json[key] = log ? Json(log->entries) : Json();
+    json[key + "_lost"] = log ? Json(log->lost) : Json();
+}
+
+Json host_json()
+{
+    utsname host{};
+    uname(&host);
+    return {{"name", std::string(host.nodename)},
+            {"kernel", std::string(host.release)},
+            {"version", KCMPING_VERSION}};
+}
+
+} // namespace
+
+// nlohmann-json finds each of these by its argument's type, also inside vectors and optionals.
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::differs, "differs"},
+                                       {Verdict::same, "same"},
+                                       {Verdict::cannot_tell, "cannot_tell"}})
+
+void to_json(Json& json, const Bucket& bucket)
+{
+    json = {{"lowest_ns", bucket.lowest}, {"highest_ns", bucket.highest}, {"count", bucket.count}};
+}
+
+void to_json(Json& json, const Sample& sample)
+{
+    json = {{"number", sample.number},
+            {"elapsed_ns", sample.elapsed_ns},
+            {"ops", sample.ops},
+            {"bytes", sample.bytes},
+            {"rtt_ns", sample.rtt_ns != 0 ? Json(sample.rtt_ns) : Json()}};
+}
+
+void to_json(Json& json, const Event& event)
+{
+    json = {{"ns", event.ns},
+            {"side", event.local ? "local" : "peer"},
+            {"event", event.name},
+            {"status", event.status}};
+}
+
+void to_json(Json& json, const Metric& metric)
+{
+    json = {{"name", metric.name},
+            {"unit", metric.is_rate ? "bytes_per_second" : "ns"},
+            {"rounds", metric.rounds},
+            {rdma_cm, rounded(metric.over_rdma_cm)},
+            {ib_cm, rounded(metric.over_ib_cm)}};
     json.update(nulls({"difference", "ci95_low", "ci95_high", "significant", "ratio_ppm",
                        "ratio_low_ppm", "ratio_high_ppm", "verdict"}));
     if (!metric.over_rdma_cm || !metric.over_ib_cm)
-        return json;
+        return;
     json["difference"] = std::llround(*metric.over_ib_cm) - std::llround(*metric.over_rdma_cm);
     if (const auto& ratio = metric.ratio) {
         json["ratio_ppm"] = ppm_of(ratio->value);
-        json["verdict"] = verdict_word(verdict_of(*ratio));
+        json["verdict"] = verdict_of(*ratio);
         if (ratio->interval)
             add_interval(json, *ratio->interval, *metric.over_rdma_cm);
     }
-    return json;
 }
 
-Json entry_json(const Attribute& attribute)
+void to_json(Json& json, const Attribute& attribute)
 {
-    return {{"name", attribute.name},
-            {rdma_cm, attribute.over_rdma_cm ? json_of(*attribute.over_rdma_cm) : Json()},
-            {ib_cm, attribute.over_ib_cm ? json_of(*attribute.over_ib_cm) : Json()},
+    json = {{"name", attribute.name},
+            {rdma_cm, attribute.over_rdma_cm},
+            {ib_cm, attribute.over_ib_cm},
             {"differs", attribute.differs}};
 }
 
 /// A job.
-Json entry_json(const Record& record)
+void to_json(Json& json, const Record& record)
 {
-    return filled(nulls({"name", "role", "cm", "state", "address", "port", "workload", "ops",
+    json = filled(nulls({"name", "role", "cm", "state", "address", "port", "workload", "ops",
                          "bytes", "clients", "reason", "message"}),
                   record);
 }
 
-Json entry_json(const Check& check)
+void to_json(Json& json, const Check& check)
 {
-    return {{"name", check.name},
-            {"status", name_of(check.status)},
+    json = {{"name", check.name},
+            {"status", check.status()},
             {"reason", text_or_null(check.finding.reason)},
             {"message", check.finding.message},
             {"hint", text_or_null(check.finding.hint)}};
 }
 
-Json entry_json(const Netdev& netdev)
+void to_json(Json& json, const Netdev& netdev)
 {
-    return {{"name", netdev.name},
-            {"mtu", number_or_null(netdev.mtu)},
-            {"addresses", netdev.addresses}};
+    json = {{"name", netdev.name}, {"mtu", netdev.mtu}, {"addresses", netdev.addresses}};
 }
 
-Json entry_json(const Gid& gid)
+void to_json(Json& json, const Gid& gid)
 {
-    return {{"index", gid.index},
+    json = {{"index", gid.index},
             {"gid", gid.value},
             {"type", text_or_null(gid.type)},
             {"netdev", text_or_null(gid.netdev)}};
 }
 
-Json entry_json(const Port& port);
-Json entry_json(const Run& run);
-Json entry_json(const Comparison& comparison);
-
-template <typename Entry>
-Json list_json(const std::vector<Entry>& entries)
+void to_json(Json& json, const Run& run)
 {
-    Json list = Json::array();
-    for (const Entry& entry : entries)
-        list.push_back(entry_json(entry));
-    return list;
-}
-
-template <typename Entry>
-void add_log(Json& json, const std::string& key, const std::optional<Log<Entry>>& log)
-{
-    json[key] = log ? list_json(log->entries) : Json();
-    json[key + "_lost"] = log ? Json(log->lost) : Json();
-}
-
-Json entry_json(const Run& run)
-{
-    Json json = nulls(
+    json = nulls(
         {"cm",       "peer_cm",    "device",   "device_port",   "local",          "peer",
          "workload", "op",         "size",     "settings",      "start_time",     "ops",
          "bytes",    "tx_bytes",   "rx_bytes", "elapsed_ns",    "rtt_ns",         "phases_ns",
@@ -238,74 +233,56 @@ Json entry_json(const Run& run)
     json["error"] = error_json(run.failure ? &*run.failure : nullptr);
     json["phase_stats_ns"] = object_or_null(run.phases);
     json["counters"] = object_or_null(run.counters);
-    json["histogram"] = run.histogram.empty() ? Json() : list_json(run.histogram);
+    json["histogram"] = run.histogram.empty() ? Json() : Json(run.histogram);
     add_log(json, "samples", run.samples);
     add_log(json, "timeline", run.timeline);
-    return json;
 }
 
-Json entry_json(const Comparison& comparison)
+void to_json(Json& json, const Comparison& comparison)
 {
-    return {{"peer", text_or_null(comparison.peer)},
-            {"rounds", comparison.rounds},
-            {"margin_percent", margin_percent},
-            {"metrics", list_json(comparison.metrics)},
-            {"attributes", list_json(comparison.attributes)},
-            {"diagnosis", text_or_null(comparison.diagnosis)}};
+    json = {
+        {"peer", text_or_null(comparison.peer)}, {"rounds", comparison.rounds},
+        {"margin_percent", margin_percent},      {"metrics", comparison.metrics},
+        {"attributes", comparison.attributes},   {"diagnosis", text_or_null(comparison.diagnosis)}};
 }
 
-Json entry_json(const Port& port)
+void to_json(Json& json, const Port& port)
 {
-    Json json = {{"device", port.device},
-                 {"port", port.number},
-                 {"state", port.state},
-                 {"physical_state", text_or_null(port.physical_state)},
-                 {"link_layer", text_or_null(port.link_layer)},
-                 {"transport", port.transport},
-                 {"rate", text_or_null(port.rate)},
-                 {"lid", number_or_null(port.lid)},
-                 {"sm_lid", number_or_null(port.sm_lid)},
-                 {"netdevs", list_json(port.netdevs)},
-                 {"gids", list_json(port.gids)},
-                 {"path_mtu", number_or_null(largest_path_mtu(port))}};
+    json = {{"device", port.device},
+            {"port", port.number},
+            {"state", port.state},
+            {"physical_state", text_or_null(port.physical_state)},
+            {"link_layer", text_or_null(port.link_layer)},
+            {"transport", port.transport},
+            {"rate", text_or_null(port.rate)},
+            {"lid", port.lid},
+            {"sm_lid", port.sm_lid},
+            {"netdevs", port.netdevs},
+            {"gids", port.gids},
+            {"path_mtu", largest_path_mtu(port)}};
     for (const char* cm : {rdma_cm, ib_cm}) {
-        const Prospect outlook = prospect(port, cm);
-        json[cm] = {{"usable", outlook.usable}, {"remark", text_or_null(outlook.remark)}};
+        const auto [usable, remark] = usability(port, cm);
+        json[cm] = {{"usable", usable}, {"remark", text_or_null(remark)}};
     }
-    return json;
 }
-
-Json host_json()
-{
-    utsname host{};
-    uname(&host);
-    return {{"name", std::string(host.nodename)},
-            {"kernel", std::string(host.release)},
-            {"version", KCMPING_VERSION}};
-}
-
-} // namespace
 
 std::string to_json(const Report& report)
 {
     const Failure* failure = deciding_failure(report);
-    Json json = {{"schema", schema},
-                 {"command", text_or_null(report.command)},
-                 {"ok", failure == nullptr},
-                 {"error", error_json(failure)},
-                 {"host", host_json()},
-                 {"notes", report.notes},
-                 {"runs", list_json(report.runs)}};
+    Json json = {{"schema", schema},         {"command", text_or_null(report.command)},
+                 {"ok", failure == nullptr}, {"error", error_json(failure)},
+                 {"host", host_json()},      {"notes", report.notes},
+                 {"runs", report.runs}};
     if (!report.comparisons.empty()) {
-        json["comparison"] = entry_json(report.comparisons.front());
-        json["comparisons"] = list_json(report.comparisons);
+        json["comparison"] = report.comparisons.front();
+        json["comparisons"] = report.comparisons;
     }
-    if (report.checkup) {
-        json["checks"] = list_json(report.checkup->checks);
-        json["ports"] = list_json(report.checkup->ports);
+    if (!report.checks.empty()) {
+        json["checks"] = report.checks;
+        json["ports"] = report.ports;
     }
     if (report.jobs)
-        json["jobs"] = list_json(*report.jobs);
+        json["jobs"] = *report.jobs;
     return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 

@@ -5,6 +5,7 @@
 #include "base/units.h"
 
 #include <fmt/core.h>
+#include <map>
 
 namespace kcmping {
 
@@ -24,14 +25,12 @@ std::string peer_cm(const Record& snapshot)
 
 std::string operation_noun(const Record& snapshot)
 {
-    const std::string workload = snapshot.text("workload");
-    if (workload == "lat")
-        return "round trip";
-    if (workload == "bw")
-        return "message";
-    if (workload == "connect")
-        return "connection";
-    return workload == "reg" ? "registration" : "ping";
+    const std::map<std::string, std::string> nouns{{"lat", "round trip"},
+                                                   {"bw", "message"},
+                                                   {"connect", "connection"},
+                                                   {"reg", "registration"}};
+    const auto noun = nouns.find(snapshot.text("workload"));
+    return noun != nouns.end() ? noun->second : "ping";
 }
 
 std::string test_name(const Record& snapshot)
@@ -52,11 +51,13 @@ std::string byte_rate(double bytes_per_second)
     return format_number(bytes_per_second / bytes_per_mib) + " MiB/s";
 }
 
-std::vector<std::string> rates(const Record& snapshot, double ops, double bytes, double ns)
+std::vector<std::string> rates(const Record& snapshot, const Sample& from, const Sample& to)
 {
-    if (ns <= 0)
+    if (to.elapsed_ns <= from.elapsed_ns)
         return {};
-    const double seconds = ns / ns_per_second;
+    const double seconds = static_cast<double>(to.elapsed_ns - from.elapsed_ns) / ns_per_second;
+    const auto ops = static_cast<double>(to.ops - from.ops);
+    const auto bytes = static_cast<double>(to.bytes - from.bytes);
     std::string operations =
         fmt::format("{} {}s/s", format_number(ops / seconds), operation_noun(snapshot));
     if (snapshot.text("workload") != "bw")
@@ -64,9 +65,9 @@ std::vector<std::string> rates(const Record& snapshot, double ops, double bytes,
     return {format_bit_rate(bytes / seconds), byte_rate(bytes / seconds), operations};
 }
 
-std::string heading(const Record& snapshot)
+std::string heading(const Record& snapshot, const std::string& title)
 {
-    return fmt::format("{}: {} ({}, {}) -> {} ({})\n", test_name(snapshot),
+    return fmt::format("{}: {} ({}, {}) -> {} ({})\n", title.empty() ? test_name(snapshot) : title,
                        snapshot.text("local.address"), snapshot.text("cm"), snapshot.text("device"),
                        endpoint(snapshot, "peer"), peer_cm(snapshot));
 }
@@ -80,14 +81,10 @@ std::string sample_line(const Record& snapshot, const Sample& previous, const Sa
                            name_cm ? " over " + snapshot.text("cm") : "", sample.number,
                            format_number(static_cast<double>(sample.rtt_ns) / 1e6));
 
-    const auto since = [&](uint64_t Sample::*total) {
-        return static_cast<double>(sample.*total) - static_cast<double>(previous.*total);
-    };
     std::string line = fmt::format("  {:6.2f} to {:6.2f} s",
                                    static_cast<double>(previous.elapsed_ns) / ns_per_second,
                                    static_cast<double>(sample.elapsed_ns) / ns_per_second);
-    for (const auto& rate :
-         rates(snapshot, since(&Sample::ops), since(&Sample::bytes), since(&Sample::elapsed_ns))) {
+    for (const auto& rate : rates(snapshot, previous, sample)) {
         const size_t space = rate.find(' ');
         line += fmt::format(" {:>9}{}", rate.substr(0, space), rate.substr(space));
     }
@@ -116,10 +113,9 @@ std::string wait_notice(std::string_view phase, const Record& snapshot)
                            endpoint(snapshot, "peer"));
     if (phase == "start")
         return fmt::format("connected; waiting for the first answer from {}", address);
-    if (phase == "finish")
-        return fmt::format("waiting for {} to confirm the data", address);
-    if (phase == "disconnect")
-        return fmt::format("waiting for {} to confirm the disconnect", address);
+    if (phase == "finish" || phase == "disconnect")
+        return fmt::format("waiting for {} to confirm the {}", address,
+                           phase == "finish" ? "data" : phase);
     return {};
 }
 

@@ -16,10 +16,10 @@ std::string test_name(const Record& snapshot);
 /// "7.90 MiB/s", as perftest counts, or in KiB/s if it is less than one.
 std::string byte_rate(double bytes_per_second);
 /// In bits, bytes and operations a second, as far as the workload has them.
-std::vector<std::string> rates(const Record& snapshot, double ops, double bytes, double ns);
+std::vector<std::string> rates(const Record& snapshot, const Sample& from, const Sample& to);
 
-/// The test, and who is at each end.
-std::string heading(const Record& snapshot);
+/// The title or else the test, and who is at each end.
+std::string heading(const Record& snapshot, const std::string& title = {});
 
 /// A ping, or the interval between two samples.
 std::string sample_line(const Record& snapshot, const Sample& previous, const Sample& sample,

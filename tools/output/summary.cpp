@@ -9,33 +9,25 @@
 #include "result/merge.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 namespace kcmping {
 namespace {
 
 constexpr const char* half_note = "  Half the round trip is what perftest prints.\n";
 
-std::string cells(const std::vector<std::string>& texts)
-{
-    std::string line;
-    for (const auto& text : texts)
-        line += fmt::format(" {:>8}", text);
-    return line;
-}
-
 std::string times_header()
 {
-    return cells({"min", "p50", "p99", "p99.9", "max", "mean"});
+    return fmt::format(" {:>8}", fmt::join({"min", "p50", "p99", "p99.9", "max", "mean"}, " "));
 }
 
 std::string times(const Record& statistics, double scale = 1)
 {
-    std::vector<std::string> texts;
-    texts.reserve(time_statistics.size());
+    std::string line;
     for (const char* key : time_statistics)
-        texts.push_back(statistics.has(key) ? format_time(statistics.real(key) * scale) : "-");
-    return cells(texts);
+        line += fmt::format(" {:>8}",
+                            statistics.has(key) ? format_time(statistics.real(key) * scale) : "-");
+    return line;
 }
 
 /// perftest halves a ping-pong, but not a READ or an atomic.
@@ -47,7 +39,7 @@ bool is_ping_pong(const Run& run)
 std::string totals(const Run& run)
 {
     const Record& facts = run.snapshot;
-    std::string text = format_count(facts.number("ops").value_or(0), operation_noun(facts));
+    std::string text = format_count(facts.count("ops"), operation_noun(facts));
     if (facts.text("workload") == "ping")
         text += " verified";
     if (facts.text("workload") == "bw")
@@ -55,10 +47,9 @@ std::string totals(const Run& run)
     return text + " in " + format_time(facts.real("elapsed_ns"));
 }
 
-std::vector<std::string> rates_of(const Run& run, std::string_view bytes = "bytes")
+std::vector<std::string> rates_of(const Run& run)
 {
-    const Record& facts = run.snapshot;
-    return rates(facts, facts.real("ops"), facts.real(bytes), facts.real("elapsed_ns"));
+    return rates(run.snapshot, {}, totals_of(run));
 }
 
 std::string ping_figures(const Run& run)
@@ -71,11 +62,10 @@ std::string ping_figures(const Run& run)
     const Record rtt = run.snapshot.section("rtt_ns");
     if (rtt.empty())
         return text + '\n';
-    std::vector<std::string> values;
-    values.reserve(time_statistics.size());
+    std::string values;
     for (const char* key : time_statistics)
-        values.push_back(format_number(rtt.real(key) / 1e6));
-    return text + fmt::format("\nrtt min/p50/p99/p99.9/max/mean = {} ms\n", join(values, "/"));
+        values += (values.empty() ? "" : "/") + format_number(rtt.real(key) / 1e6);
+    return text + fmt::format("\nrtt min/p50/p99/p99.9/max/mean = {} ms\n", values);
 }
 
 std::string latency_figures(const Run& run)
@@ -157,7 +147,7 @@ std::string sweep_header(const Run& run)
 
 std::string sweep_row(const Run& run)
 {
-    const std::string size = format_size(run.snapshot.number("size").value_or(0));
+    const std::string size = format_size(run.snapshot.count("size"));
     if (run.snapshot.text("workload") == "bw")
         return fmt::format("{:>9}{:>13}{:>13}{:>12}{:>7}{:>11}{:>10}\n", size,
                            format_bit_rate(per_second(run, "bytes")),
@@ -174,17 +164,14 @@ std::string sweep_footer(const std::vector<Run>& runs)
     Run last = runs.back();
     const Run whole = merge(runs);
     last.counters = whole.counters;
-    for (const std::string name : {"counted", "peer_counters"}) {
-        last.snapshot.erase(name);
-        for (const auto& [key, value] : whole.snapshot.section(name))
-            last.snapshot.set(fmt::format("{}.{}", name, key), value);
-    }
+    for (const char* name : {"counted", "peer_counters"})
+        last.snapshot.set_section(name, whole.snapshot.section(name));
     std::string text = "\n";
     if (last.snapshot.text("workload") == "lat" && is_ping_pong(last))
         text += half_note;
     return text +
            fmt::format("  At {}, with the counters of the whole sweep:\n",
-                       format_size(last.snapshot.number("size").value_or(0))) +
+                       format_size(last.snapshot.count("size"))) +
            conditions(last);
 }
 
@@ -201,10 +188,15 @@ std::string verdicts(const std::vector<std::string>& hosts, const std::vector<Ru
             if (run.snapshot.text("peer.name") != host)
                 continue;
             tried = true;
-            if (exit_status(run) == ExitStatus::interrupted)
-                failures.emplace_back("interrupted");
-            else if (run.failure)
-                failures.push_back(run.failure->reason + " over " + run.snapshot.text("cm"));
+            if (!run.failure)
+                continue;
+            const std::string failure =
+                exit_status(run) == ExitStatus::interrupted
+                    ? "interrupted"
+                    : run.failure->reason + " over " + run.snapshot.text("cm");
+            // A sweep can miss a gate at many sizes.
+            if (failures.empty() || failures.back() != failure)
+                failures.push_back(failure);
         }
         passed += tried && failures.empty() ? 1 : 0;
         const char* otherwise = tried ? "passed" : "not tried";

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "result/comparison.h"
 
-#include "result/hint.h"
-
 #include <algorithm>
+#include <fmt/core.h>
 
 namespace kcmping {
 namespace {
@@ -92,6 +91,57 @@ std::vector<Attribute> attributes_of(const std::vector<Run>& runs)
             known->over_rdma_cm && known->over_rdma_cm != value && key != "path.flow_label";
     }
     return attributes;
+}
+
+bool is_broken(const Run& run)
+{
+    return run.failure && exit_status(run) != ExitStatus::interrupted;
+}
+
+std::string lone_failure_cause(const Run& run)
+{
+    const std::string& reason = run.failure->reason;
+    const std::string phase = run.failure->detail.text("phase");
+    const bool raw = run.snapshot.text("cm") == ib_cm;
+
+    if (reason == "no_listener" || reason == "wrong_address" || reason == "rejected")
+        return fmt::format("That points to the listener on port {}, and not to the fabric: see "
+                           "\"kcmping list\" there, and restart the server with --cm both.",
+                           run.snapshot.text("peer.port"));
+    if (reason == "busy" || reason == "limit" || reason == "denied")
+        return "That points to the limits of that CM's listener, and not to the fabric.";
+    if (phase.starts_with("resolve") && raw)
+        return "That points to this host's GID table or path lookup, or to --pkey, which only "
+               "ib_cm obeys.";
+    if (phase.starts_with("resolve"))
+        return "That points to rdma_cm's choice of device or GID on this host: see "
+               "default_roce_mode in /sys/kernel/config/rdma_cm.";
+    if (phase == "create_qp" || phase == "connect")
+        return "Both send the same CM messages, so that points to what is in them: the service ID, "
+               "GID type or traffic class, or the CM's timeout and retries.";
+    return "Once connected, both use the same data path, so that points to a path or QP attribute "
+           "that differs, or to a fault that comes and goes.";
+}
+
+/// If runs failed over one CM and worked over the other, what that points to. Else empty.
+std::string diagnose_lone_failure(const std::vector<Run>& runs)
+{
+    const auto broken = std::ranges::find_if(runs, is_broken);
+    if (broken == runs.end() || broken->failure->reason == "gate" ||
+        broken->failure->reason == "lease_expired")
+        return {};
+    const std::string cm = broken->snapshot.text("cm");
+    bool other_worked = false;
+    for (const Run& run : runs) {
+        if (run.snapshot.text("cm") == cm)
+            continue;
+        if (is_broken(run))
+            return {};
+        other_worked |= !run.failure;
+    }
+    if (!other_worked)
+        return {};
+    return fmt::format("Only {} failed. {}", cm, lone_failure_cause(*broken));
 }
 
 } // namespace

@@ -57,11 +57,4 @@ Fatal system_failure(std::string_view action, int error)
     return {"local_error", std::move(message)};
 }
 
-Fatal thread_failure()
-{
-    return {"no_memory",
-            "cannot start a thread: there is not enough memory, or too many are running",
-            R"(free some memory, or raise the limits of "ulimit -v" and "ulimit -u")"};
-}
-
 } // namespace kcmping

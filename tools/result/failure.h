@@ -44,7 +44,5 @@ private:
 Fatal usage_error(std::string message);
 /// For a system call that failed with this errno while trying to do the action.
 Fatal system_failure(std::string_view action, int error);
-/// For the std::system_error of a thread that could not be started.
-Fatal thread_failure();
 
 } // namespace kcmping

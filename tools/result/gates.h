@@ -4,7 +4,20 @@
 #include "base/units.h"
 #include "result/run.h"
 
+/// --min-rate and --max-p99. They are no settings of the module's, so the tool parses them.
 namespace kcmping {
+
+struct Rate {
+    enum class Unit { unstated, bytes, operations };
+
+    double per_second = 0;
+    Unit unit = Unit::unstated;
+};
+
+/// "50us" or "2ms", as nanoseconds. The unit is required.
+std::optional<double> parse_time(std::string_view text);
+/// "10Gbit", "500MiB/s", "1Mmsg/s", "200/s" or "200".
+std::optional<Rate> parse_rate(std::string_view text);
 
 /// What a run must achieve, beyond working, in order to pass.
 struct Gates {

@@ -25,11 +25,11 @@ uint64_t total_count(const Histogram& histogram)
 void add(Histogram& sum, const Histogram& other)
 {
     for (const Bucket& bucket : other) {
-        const auto place = std::ranges::lower_bound(sum, bucket.lowest, {}, &Bucket::lowest);
-        if (place != sum.end() && place->lowest == bucket.lowest)
-            place->count += bucket.count;
+        const auto slot = std::ranges::lower_bound(sum, bucket.lowest, {}, &Bucket::lowest);
+        if (slot != sum.end() && slot->lowest == bucket.lowest)
+            slot->count += bucket.count;
         else
-            sum.insert(place, bucket);
+            sum.insert(slot, bucket);
     }
 }
 

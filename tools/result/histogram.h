@@ -22,7 +22,8 @@ using Histogram = std::vector<Bucket>;
 uint64_t total_count(const Histogram& histogram);
 /// Both must use the module's buckets.
 void add(Histogram& sum, const Histogram& other);
-/// The middle of the bucket that holds the value of that rank, as in the module.
+/// The middle of the bucket that holds the value of that rank. This is only for merged histograms:
+/// the module gives the percentiles of each single run, by the same rule.
 uint64_t percentile(const Histogram& histogram, unsigned per_mille);
 /// At most this many buckets, of equal width on a logarithmic scale. Empty ones are kept.
 Histogram coarsen(const Histogram& histogram, size_t buckets);

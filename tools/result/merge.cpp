@@ -16,26 +16,6 @@ bool is_total(std::string_view key)
            key.starts_with("failures.") || (key.starts_with("cpu.") && key.ends_with("_ns"));
 }
 
-uint64_t sum(const std::vector<Run>& rounds, Part part, std::string_view key)
-{
-    uint64_t total = 0;
-    for (const Run& round : rounds)
-        total += (round.*part).number(key).value_or(0);
-    return total;
-}
-
-std::pair<uint64_t, uint64_t> extremes(const std::vector<Run>& rounds, Part part,
-                                       std::string_view key)
-{
-    uint64_t least = UINT64_MAX;
-    uint64_t most = 0;
-    for (const Run& round : rounds) {
-        least = std::min(least, (round.*part).number(key).value_or(least));
-        most = std::max(most, (round.*part).number(key).value_or(most));
-    }
-    return {least, most};
-}
-
 /// The mean of the rounds' means. Those of the connect workload, like all round trips, have one
 /// value for each operation; other workloads make one connection in a round.
 uint64_t overall_mean(const std::vector<Run>& rounds, Part part, std::string_view key)
@@ -55,21 +35,20 @@ Record merge_records(const std::vector<Run>& rounds, Part part)
 {
     Record merged;
     for (const Run& round : rounds) {
-        for (const auto& [key, value] : round.*part) {
-            const bool is_percentile =
-                key.find(".p50") != std::string::npos || key.find(".p99") != std::string::npos;
-            if (merged.has(key) || is_percentile)
+        const Record& facts = round.*part;
+        for (const auto& [key, value] : facts) {
+            if (key.find(".p50") != std::string::npos || key.find(".p99") != std::string::npos)
                 continue;
-            if (part == &Run::counters || is_total(key))
-                merged.set(key, sum(rounds, part, key));
+            if (!merged.has(key))
+                merged.set(key, key.ends_with(".mean") || key.starts_with("phases_ns.")
+                                    ? overall_mean(rounds, part, key)
+                                    : value);
+            else if (part == &Run::counters || is_total(key))
+                merged.set(key, merged.count(key) + facts.count(key));
             else if (key.ends_with(".min"))
-                merged.set(key, extremes(rounds, part, key).first);
+                merged.set(key, std::min(merged.count(key), facts.count(key)));
             else if (key.ends_with(".max") || key == "peak_depth")
-                merged.set(key, extremes(rounds, part, key).second);
-            else if (key.ends_with(".mean") || key.starts_with("phases_ns."))
-                merged.set(key, overall_mean(rounds, part, key));
-            else
-                merged.set(key, value);
+                merged.set(key, std::max(merged.count(key), facts.count(key)));
         }
     }
     return merged;
@@ -100,7 +79,7 @@ Run merge(const std::vector<Run>& rounds)
     merged.histogram.clear();
     for (const Run& round : rounds) {
         add(merged.histogram, round.histogram);
-        // An end is only known to have been quiet if it was looked at in every round.
+        // An end is only known to have had no errors if its counters were read in every round.
         for (const char* end : {"counted.local", "counted.peer"})
             if (round.snapshot.section(end).empty())
                 merged.snapshot.erase(end);

@@ -55,11 +55,6 @@ std::optional<uint64_t> Record::number(std::string_view key) const
     return std::nullopt;
 }
 
-double Record::real(std::string_view key) const
-{
-    return static_cast<double>(number(key).value_or(0));
-}
-
 std::string Record::text(std::string_view key) const
 {
     const Value* value = find(key);
@@ -88,6 +83,13 @@ void Record::set(std::string_view key, Value value)
         facts_.push_back({std::string(key), std::move(value)});
     else
         fact->value = std::move(value);
+}
+
+void Record::set_section(const std::string& name, const Record& facts)
+{
+    erase(name);
+    for (const auto& [key, value] : facts)
+        facts_.push_back({(name + '.').append(key), value});
 }
 
 void Record::erase(std::string_view name)

@@ -20,19 +20,23 @@ public:
         Value value;
     };
 
-    /// Reads "<key> <value>" lines, and skips any whose value is of a kind yet to be invented.
+    /// Reads "<key> <value>" lines, and skips any whose value is of an unknown type.
     static Record parse(std::string_view text);
 
     bool has(std::string_view key) const { return find(key) != nullptr; }
     std::optional<uint64_t> number(std::string_view key) const;
+    /// The number; 0 if there is none.
+    uint64_t count(std::string_view key) const { return number(key).value_or(0); }
     /// The number as a double, for arithmetic and display; 0 if there is none.
-    double real(std::string_view key) const;
+    double real(std::string_view key) const { return static_cast<double>(count(key)); }
     /// Any kind of value as text; empty if there is none.
     std::string text(std::string_view key) const;
     /// The facts named "<name>.<key>", under those keys.
     Record section(std::string_view name) const;
 
     void set(std::string_view key, Value value);
+    /// Replaces a whole section.
+    void set_section(const std::string& name, const Record& facts);
     /// Erases the fact of that name, and the section.
     void erase(std::string_view name);
 

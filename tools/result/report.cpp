@@ -15,10 +15,9 @@ const Failure* deciding_failure(const Report& report)
     for (const Run& run : report.runs)
         if (run.failure)
             consider(*run.failure);
-    if (report.checkup)
-        for (const Check& check : report.checkup->checks)
-            if (check.status == Check::Status::problem)
-                consider(check.finding);
+    for (const Check& check : report.checks)
+        if (!check.finding.reason.empty())
+            consider(check.finding);
     return worst;
 }
 

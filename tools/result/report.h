@@ -1,13 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "result/checkup.h"
 #include "result/comparison.h"
+#include "result/port.h"
 #include "result/run.h"
 
 namespace kcmping {
 
-/// All that one command came to.
+/// One thing that a test depends on. With a reason it is a problem, and with only a hint a warning.
+struct Check {
+    std::string name;
+    Failure finding;
+
+    const char* status() const
+    {
+        return !finding.reason.empty() ? "problem" : finding.hint.empty() ? "ok" : "warning";
+    }
+};
+
+/// The outcome of a whole command.
 struct Report {
     std::string command;
     std::vector<Run> runs;
@@ -15,7 +26,8 @@ struct Report {
     std::vector<std::string> notes;
     std::vector<Comparison> comparisons; ///< One for each HOST.
     std::optional<std::vector<Record>> jobs;
-    std::optional<Checkup> checkup;
+    std::vector<Check> checks; ///< Only doctor fills in these two.
+    std::vector<Port> ports;
     bool streamed = false; ///< Each run has already been printed as a document of its own.
 };
 

@@ -49,7 +49,7 @@ Run run_from(Record snapshot)
 {
     Run run;
     run.failure = failure_in(snapshot);
-    // As excuse_interruption() does on the client, whose stop a server has been told of.
+    // A server's record of an endless client that was stopped. To the client that is a pass too.
     if (snapshot.has("error.endless"))
         run.failure.reset();
     snapshot.erase("error");
@@ -77,6 +77,13 @@ double per_second(const Run& run, std::string_view total)
 {
     const double elapsed = run.snapshot.real("elapsed_ns");
     return elapsed > 0 ? run.snapshot.real(total) * ns_per_second / elapsed : 0;
+}
+
+Sample totals_of(const Run& run)
+{
+    const Record& facts = run.snapshot;
+    return {facts.count("turns"), facts.count("elapsed_ns"), facts.count("ops"),
+            facts.count("bytes")};
 }
 
 bool connected(const Run& run)

@@ -41,7 +41,7 @@ struct Log {
     uint64_t lost = 0;
 };
 
-/// What one run of a job, or one client of a server, came to. The records are those of the
+/// The result of one run of a job, or of one client of a server. The records are those of the
 /// job's result directory.
 struct Run {
     Record snapshot; ///< Without error.* and counters.*, which are below.
@@ -64,6 +64,8 @@ void excuse_interruption(Run& run);
 ExitStatus exit_status(const Run& run);
 /// A total of the snapshot, such as "ops" or "bytes", per second of the run.
 double per_second(const Run& run, std::string_view total);
+/// Its totals, in the form of a sample.
+Sample totals_of(const Run& run);
 /// Whether it got far enough to know what the peer is.
 bool connected(const Run& run);
 

@@ -3,215 +3,173 @@
 
 #include "base/console.h"
 #include "cli/values.h"
-#include "run/advice.h"
+#include "host/ports.h"
+#include "run/hint.h"
 #include "run/setup.h"
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <utility>
 
 namespace kcmping {
-namespace {
 
-/// What a result should say of itself even if its job is removed before it can be read.
-Record outline_of(const Job& job, const Options& options)
+Client::Client(const Target& target, Report& report)
+    : target_(target), report_(report), cms_(chosen_cms(target.options))
 {
-    Record outline;
-    outline.set("cm", job.read("cm"));
-    outline.set("workload", job.read("workload"));
-    outline.set("peer.name", target_name(options));
-    if (auto address = job.read(options.has("dgid") ? "dgid" : "address"); !address.empty())
-        outline.set("peer.address", std::move(address));
-    outline.set("peer.port", parse_count(job.read("port")).value_or(0));
-    return outline;
-}
-
-} // namespace
-
-Client::Client(const Options& options) : options_(options), cms_(chosen_cms(options))
-{
-    prepare_module(options);
-    waiter_.emplace();
-    for (const auto& cm : cms_)
-        add_job(cm);
+    const std::string number = target.number > 0 ? std::to_string(target.number) : "";
+    for (const auto& cm : cms_) {
+        const auto name = owned_name(fmt::format("{}{}-{}", target.options.spec->name, number, cm));
+        configure(jobs_.try_emplace(cm, name).first->second.job, target, cm);
+    }
     try {
-        if (!options.has("dgid"))
+        if (!target.options.has("dgid"))
             find_routes();
     } catch (const Fatal& fatal) {
         const std::string& reason = fatal.failure().reason;
-        if (reason != "unknown_host" && (reason != "usage" || options.target_number == 0))
+        if (reason != "unknown_host" && (reason != "usage" || target.number == 0))
             throw;
-        obstacle_ = fatal.failure();
+        no_route_ = fatal.failure();
     }
-}
-
-void Client::add_job(const std::string& cm)
-{
-    const std::string number =
-        options_.target_number > 0 ? std::to_string(options_.target_number) : "";
-    const std::string name = owned_name(fmt::format("{}{}-{}", options_.spec->name, number, cm));
-    Job& job = *jobs_.try_emplace(cm, name, OwnedJob::Lifetime::foreground).first->second;
-    configure(job, options_, cm);
-    for (const auto& bound : size_bounds(options_))
-        set(job, options_, "size", bound);
-    if (options_.has("duration"))
-        set(job, options_, "duration", options_.get("duration"));
 }
 
 void Client::find_routes()
 {
-    routes_ = routes_to_target(options_);
-    for (auto& [cm, job] : jobs_)
-        aim(*job, routes_.front());
+    routes_ = routes_to(target_);
+    for (auto& [cm, entry] : jobs_)
+        set_route(entry.job, routes_.front());
 
     // Finding out from ib_cm's own run is too late for a server with --once, which would by then
     // have been told to expect that run.
-    const auto is_iwarp_alone = [this](const Route& route) {
-        return is_iwarp_route(route, options_);
-    };
-    if (cms_.size() > 1 && std::ranges::all_of(routes_, is_iwarp_alone))
+    const auto is_iwarp = [this](const Route& route) { return is_iwarp_route(target_, route); };
+    if (cms_.size() > 1 && std::ranges::all_of(routes_, is_iwarp))
         drop_ib_cm();
 }
 
-void Client::aim(Job& job, const Route& route) const
+void Client::set_route(Job& job, const Route& route) const
 {
-    set(job, options_, "address", route.address);
-    set(job, options_, "source", route.source);
-    if (!route.interface.empty())
-        set(job, options_, "interface", route.interface);
+    set(job, target_.options, "address", route.address);
+    set(job, target_.options, "source", route.source);
+    set(job, target_.options, "interface", target_.interface);
 }
 
-void Client::start(const std::string& cm, const Settings& settings, bool more, const Wishes& wishes)
+void Client::drop_ib_cm()
 {
-    Job& job = *jobs_.at(cm);
+    cms_.resize(1);
+    report_.notes.push_back(
+        fmt::format("the route to {} has only iWARP, which has no IB CM: running rdma_cm alone",
+                    target_.name()));
+    if (!target_.options.has("json"))
+        console::out((report_.runs.empty() ? "note: " : "\nnote: ") + report_.notes.back() + '\n');
+}
+
+void Client::start(const std::string& cm, const Settings& settings, bool more,
+                   const Display& display)
+{
+    CmJob& entry = jobs_.at(cm);
     for (const auto& [attribute, value] : settings)
-        set(job, options_, attribute, value);
-    if (obstacle_) {
-        unstarted_.push_back({.snapshot = outline_of(job, options_), .failure = obstacle_});
-        unstarted_.back().snapshot.set("state", std::string("failed"));
-        return;
-    }
-    job.write("more", more ? "1" : "0");
-    Errand& errand = errands_.emplace_back();
-    errand.cm = cm;
-    errand.wishes = wishes;
-    errand.route = proven_route_.value_or(0);
-    attempt(errand);
+        set(entry.job, target_.options, attribute, value);
+    entry.job.write("more", more ? "1" : "0");
+    entry.display = display;
+    entry.route = proven_route_.value_or(0);
+    attempt(entry);
 }
 
-void Client::attempt(Errand& errand)
+void Client::attempt(CmJob& entry)
 {
-    Job& job = *jobs_.at(errand.cm);
-    if (routes_.size() > 1)
-        aim(job, routes_.at(errand.route));
-    errand.trial.emplace(job, outline_of(job, options_), errand.wishes);
-    launch(job, options_);
+    if (routes_.size() > 1 && !no_route_)
+        set_route(entry.job, routes_.at(entry.route));
+    entry.monitor.emplace(entry.job, target_, entry.display);
+    if (!no_route_)
+        set(entry.job, target_.options, "run", "1");
 }
 
-bool Client::has_next_route(const Errand& errand) const
+bool Client::has_next_route(const CmJob& entry) const
 {
-    const bool keeps_to_it = proven_route_ && *proven_route_ <= errand.route;
-    return !keeps_to_it && errand.route + 1 < routes_.size();
+    const bool keeps_to_it = proven_route_ && *proven_route_ <= entry.route;
+    return !keeps_to_it && entry.route + 1 < routes_.size();
 }
 
-/// The connect workload outlives its failures, and would wait for a silent address in each cycle.
-bool Client::is_dialling_on_trial(const Errand& errand) const
+/// Whether it is a connect workload that has yet to reach an address, with another left to try.
+/// That workload goes on after a failure, so it would wait for a silent address in every cycle.
+bool Client::is_probing(const CmJob& entry) const
 {
-    if (!has_next_route(errand))
-        return false;
-    const Job& job = *jobs_.at(errand.cm);
-    return job.present() && job.read("workload") == "connect" && job.read("result/ops") == "0";
+    return has_next_route(entry) && entry.job.present() &&
+           entry.job.read("workload") == "connect" && entry.job.read_count("result/ops") == 0;
 }
 
-std::optional<Run> Client::advance(Errand& errand)
+std::optional<Run> Client::poll(CmJob& entry)
 {
-    Job& job = *jobs_.at(errand.cm);
-    if (is_dialling_on_trial(errand) &&
-        !job.read_record("result/snapshot").section("failures").empty())
-        job.write("run", "0");
-    auto run = errand.trial->advance();
+    if (no_route_)
+        return entry.monitor->without_result("failed", *no_route_);
+    if (is_probing(entry) && !entry.job.read_record("result/snapshot").section("failures").empty())
+        entry.job.write("run", "0");
+    auto run = entry.monitor->poll();
     if (!run)
         return std::nullopt;
 
-    devices_[errand.cm] = run->snapshot.text("device");
-    errand.attempts.push_back(*run);
-    if (!missed_server(*run)) {
-        if (connected(*run) && !proven_route_)
-            proven_route_ = errand.route;
-    } else if (has_next_route(errand)) {
-        ++errand.route;
-        if (!options_.has("json"))
-            console::out(fmt::format("note: {} over {}: {}; trying {}\n", target_name(options_),
-                                     errand.cm, run->failure->message,
-                                     routes_[errand.route].address));
-        attempt(errand);
-        return advance(errand);
+    entry.attempts.push_back(*run);
+    if (missed_server(*run) && has_next_route(entry)) {
+        ++entry.route;
+        if (!target_.options.has("json"))
+            console::out(fmt::format("note: {} over {}: {}; trying {}\n", target_.name(),
+                                     run->snapshot.text("cm"), run->failure->message,
+                                     routes_[entry.route].address));
+        attempt(entry);
+        return poll(entry);
     }
-    return account_for(std::move(errand.attempts));
+    if (!missed_server(*run) && connected(*run) && !proven_route_)
+        proven_route_ = entry.route;
+    return combine_attempts(std::exchange(entry.attempts, {}));
 }
 
-Run Client::wait()
+std::optional<Run> Client::poll()
 {
-    for (;;) {
-        if (auto run = advance())
-            return std::move(*run);
-        waiter_->wait(patience());
-    }
-}
-
-std::optional<Run> Client::advance()
-{
-    if (!unstarted_.empty()) {
-        Run run = std::move(unstarted_.front());
-        unstarted_.pop_front();
-        return run;
-    }
-    for (auto errand = errands_.begin(); errand != errands_.end(); ++errand) {
-        if (auto run = advance(*errand)) {
-            errands_.erase(errand);
-            advise(*run, options_);
-            return run;
+    for (auto& [cm, entry] : jobs_) {
+        auto run = entry.monitor ? poll(entry) : std::nullopt;
+        if (!run)
+            continue;
+        entry.monitor.reset();
+        if (cm == rdma_cm) {
+            rdma_cm_device_ = run->snapshot.text("device");
+        } else if (run->failure && run->failure->reason == "unsupported" && !connected(*run) &&
+                   is_iwarp(rdma_cm_device_)) {
+            drop_ib_cm();
+            continue;
         }
+        stopped_ = exit_status(*run) == ExitStatus::interrupted;
+        add_hint(*run, target_);
+        return run;
     }
     return std::nullopt;
 }
 
-bool Client::running() const
+std::optional<Run> Client::wait(const std::function<bool()>& let_finish)
 {
-    return std::ranges::any_of(errands_, [this](const Errand& errand) {
-        const Job& job = *jobs_.at(errand.cm);
-        return job.present() && !job.ended();
-    });
+    for (;;) {
+        for (const auto& [cm, entry] : jobs_)
+            while (entry.monitor && let_finish() && entry.job.present() && entry.job.active())
+                std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        if (auto run = poll(); run || !busy())
+            return run;
+        waiter_.wait(poll_interval());
+    }
 }
 
-std::chrono::milliseconds Client::patience() const
+bool Client::busy() const
+{
+    return std::ranges::any_of(jobs_, [](const auto& cm) { return cm.second.monitor.has_value(); });
+}
+
+std::chrono::milliseconds Client::poll_interval() const
 {
     // No event marks a failed cycle.
-    constexpr std::chrono::milliseconds glance{200};
-    auto patience = Waiter::for_ever;
-    for (const Errand& errand : errands_)
-        patience = std::min({patience, errand.trial->patience(),
-                             is_dialling_on_trial(errand) ? glance : Waiter::for_ever});
-    return patience;
-}
-
-bool Client::lacks_ib_cm(const Run& run) const
-{
-    if (jobs_.size() < 2 || run.snapshot.text("cm") != ib_cm || !run.failure ||
-        run.failure->reason != "unsupported" || connected(run))
-        return false;
-    return devices_.contains(rdma_cm) && is_iwarp(devices_.at(rdma_cm));
-}
-
-void Client::note_iwarp(Report& report) const
-{
-    const std::string note =
-        fmt::format("the route to {} has only iWARP, which has no IB CM: running rdma_cm alone",
-                    target_name(options_));
-    if (cms_.size() == jobs_.size() || std::ranges::count(report.notes, note) > 0)
-        return;
-    report.notes.push_back(note);
-    if (!options_.has("json"))
-        console::out((report.runs.empty() ? "note: " : "\nnote: ") + note + '\n');
+    constexpr std::chrono::milliseconds while_probing{200};
+    auto interval = Waiter::for_ever;
+    for (const auto& [cm, entry] : jobs_)
+        if (entry.monitor)
+            interval = std::min({interval, entry.monitor->poll_interval(),
+                                 is_probing(entry) ? while_probing : Waiter::for_ever});
+    return interval;
 }
 
 } // namespace kcmping

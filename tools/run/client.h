@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "cli/options.h"
-#include "host/owned_job.h"
-#include "host/waiter.h"
+#include "host/job.h"
+#include "host/module.h"
 #include "result/report.h"
+#include "run/monitor.h"
 #include "run/routes.h"
-#include "run/trial.h"
 
-#include <list>
+#include <functional>
 
 namespace kcmping {
 
@@ -19,59 +18,57 @@ using Settings = std::map<std::string, std::string>;
 /// A run tries the target's addresses in turn. Once one has reached the server, all keep to that.
 class Client {
 public:
-    /// Checks every option with the module, so that none fails after the first run. If the target
-    /// has no address, each run fails at once.
-    explicit Client(const Options& options);
+    /// If the target has no address, each run fails at once. The report gets a note if ib_cm has to
+    /// be left out.
+    Client(const Target& target, Report& report);
 
-    /// Those to run. Where the route plainly has only iWARP, "both" leaves out ib_cm.
+    /// The CMs to run. Where the route has only iWARP, "both" leaves out ib_cm.
     const std::vector<std::string>& cms() const { return cms_; }
 
-    /// The settings, which include the workload, stay for later runs. With more, the server is
-    /// told that another run follows.
-    void start(const std::string& cm, const Settings& settings, bool more, const Wishes& wishes);
-    /// The result of whichever run ends first.
-    Run wait();
-    /// The same without waiting, for a caller that watches several clients.
-    std::optional<Run> advance();
-    bool busy() const { return !errands_.empty() || !unstarted_.empty(); }
-    /// Whether the module is still at work on a run.
-    bool running() const;
-    std::chrono::milliseconds patience() const;
+    /// The settings stay for later runs. With more, the server is told that another run follows.
+    void start(const std::string& cm, const Settings& settings, bool more, const Display& display);
 
-    /// Whether this is ib_cm's run of "both", failing only because the route is iWARP.
-    bool lacks_ib_cm(const Run& run) const;
-    /// Says so in the report, and to the reader, if ib_cm is being left out for that reason.
-    void note_iwarp(Report& report) const;
-    void drop_ib_cm() { cms_.resize(1); }
+    /// The result of the run, or nothing if it only showed that ib_cm has to be left out. A signal
+    /// cancels the run, but not for as long as let_finish() is true.
+    std::optional<Run> wait(const std::function<bool()>& let_finish = [] { return false; });
+
+    /// For a caller that watches several runs: the result of one that has ended, without waiting.
+    std::optional<Run> poll();
+    bool busy() const;
+    /// Whether the latest run was cancelled, by a signal or by another command.
+    bool stopped() const { return stopped_; }
+    /// How soon poll() has to be called again if no event comes.
+    std::chrono::milliseconds poll_interval() const;
 
 private:
-    /// A run under way, with its attempts at earlier addresses.
-    struct Errand {
-        std::string cm;
-        Wishes wishes;
+    struct CmJob {
+        explicit CmJob(const std::string& name) : job(name, OwnedJob::Lifetime::foreground) {}
+
+        OwnedJob job;
+        std::optional<Monitor> monitor; ///< While a run is under way.
+        Display display;
         size_t route = 0;
-        std::optional<Trial> trial;
-        std::vector<Run> attempts;
+        std::vector<Run> attempts; ///< Of this run, one for each address so far.
     };
 
-    void add_job(const std::string& cm);
     void find_routes();
-    void aim(Job& job, const Route& route) const;
-    void attempt(Errand& errand);
-    bool has_next_route(const Errand& errand) const;
-    bool is_dialling_on_trial(const Errand& errand) const;
-    std::optional<Run> advance(Errand& errand);
+    void set_route(Job& job, const Route& route) const;
+    void attempt(CmJob& entry);
+    bool has_next_route(const CmJob& entry) const;
+    bool is_probing(const CmJob& entry) const;
+    std::optional<Run> poll(CmJob& entry);
+    void drop_ib_cm();
 
-    const Options& options_;
+    const Target& target_;
+    Report& report_;
     std::vector<std::string> cms_;
-    std::map<std::string, OwnedJob> jobs_;
-    std::optional<Waiter> waiter_;
-    std::optional<Failure> obstacle_;
-    std::vector<Route> routes_; ///< None with --dgid.
+    std::map<std::string, CmJob> jobs_;
+    Waiter waiter_;
+    std::vector<Route> routes_;       ///< None with --dgid.
+    std::optional<Failure> no_route_; ///< Why there are none, otherwise.
     std::optional<size_t> proven_route_;
-    std::list<Errand> errands_;
-    std::list<Run> unstarted_;
-    std::map<std::string, std::string> devices_; ///< That each CM last used.
+    std::string rdma_cm_device_; ///< The one that the latest run over rdma_cm used.
+    bool stopped_ = false;
 };
 
 } // namespace kcmping

@@ -2,10 +2,8 @@
 #include "run/routes.h"
 
 #include "base/text.h"
-#include "cli/place.h"
 #include "cli/values.h"
 #include "host/address.h"
-#include "host/devices.h"
 #include "host/ports.h"
 
 #include <algorithm>
@@ -20,27 +18,23 @@ std::vector<std::string> resolve_own_name(const std::string& name, int family)
     auto addresses = resolve(name, family);
     if (addresses.size() < 2)
         return addresses;
-    const auto interfaces = rdma_interfaces();
-    std::stable_partition(
-        addresses.begin(), addresses.end(), [&interfaces](const std::string& address) {
-            return std::ranges::any_of(interfaces, [&address](const Netdev& netdev) {
-                return std::ranges::count(netdev.addresses, address.substr(0, address.find('%'))) >
-                       0;
-            });
-        });
+    const auto rdma = rdma_addresses();
+    std::stable_partition(addresses.begin(), addresses.end(), [&rdma](const std::string& address) {
+        return std::ranges::count(rdma, without_scope(address), &RdmaAddress::address) > 0;
+    });
     return addresses;
 }
 
-std::vector<std::string> sources_named(const std::string& name, int family, const Options& options)
+std::vector<std::string> sources_of(const Target& target)
 {
     try {
-        return resolve_own_name(name, family);
+        return target.source.empty() ? std::vector<std::string>{}
+                                     : resolve_own_name(target.source, target.family);
     } catch (const Fatal& fatal) {
         if (fatal.failure().reason != "unknown_host")
             throw;
-        throw Fatal("unknown_host",
-                    bad_value(options, "source", "this host has no such interface, and ").what() +
-                        fatal.failure().message,
+        const std::string why = "this host has no such interface, and " + fatal.failure().message;
+        throw Fatal("unknown_host", bad_value(target.options, "source", why).what(),
                     "give -I an interface or an address that \"kcmping doctor\" shows");
     }
 }
@@ -56,43 +50,39 @@ long progress_of(const Run& run)
 
 } // namespace
 
-std::vector<Route> routes_to_target(const Options& options)
+std::vector<Route> routes_to(const Target& target)
 {
-    const Place source = chosen_source(options);
-    const int family = chosen_family(options);
-    const auto sources = source.host.empty() ? std::vector<std::string>{}
-                                             : sources_named(source.host, family, options);
-
+    const auto sources = sources_of(target);
     std::vector<Route> routes;
-    for (const auto& address : resolve(chosen_place(options).host, family)) {
-        const auto match = std::ranges::find_if(sources, [&address](const std::string& own) {
-            return family_of(own) == family_of(address);
-        });
+    for (const auto& address : resolve(target.host, target.family)) {
+        const auto match = std::ranges::find(sources, family_of(address), family_of);
         if (match != sources.end() || sources.empty())
-            routes.push_back({address, sources.empty() ? "" : *match, source.interface});
+            routes.push_back({address, sources.empty() ? "" : *match});
     }
     if (routes.empty())
-        throw bad_value(options, "source",
-                        "has no address of the same family as " + printable(target_name(options)));
+        throw bad_value(target.options, "source",
+                        "has no address of the same family as " + printable(target.name()));
     return routes;
 }
 
-std::string listening_address(const Options& options)
+std::string listening_address(const Target& target)
 {
-    const std::string host = chosen_place(options).host;
-    const int family = chosen_family(options);
-    if (!host.empty())
-        return resolve_own_name(host, family).front();
-    return family == AF_INET ? "0.0.0.0" : family == AF_INET6 ? "::" : "";
+    if (!target.host.empty())
+        return resolve_own_name(target.host, target.family).front();
+    return target.family == AF_INET ? "0.0.0.0" : target.family == AF_INET6 ? "::" : "";
 }
 
-bool is_iwarp_route(const Route& route, const Options& options)
+bool is_iwarp_route(const Target& target, const Route& route)
 {
-    if (options.has("device"))
-        return is_iwarp(options.get("device"));
-    if (!route.source.empty())
-        return has_only_iwarp(route.source.substr(0, route.source.find('%')));
-    return has_only_iwarp(source_for(route.address, route.interface).value_or(""));
+    if (target.options.has("device"))
+        return is_iwarp(target.options.get("device"));
+    if (std::ranges::none_of(rdma_devices(), is_iwarp))
+        return false;
+    const auto source = route.source.empty() ? source_for(route.address, target.interface)
+                                             : without_scope(route.source);
+    auto owners = rdma_addresses();
+    std::erase_if(owners, [&source](const RdmaAddress& owner) { return owner.address != source; });
+    return !owners.empty() && std::ranges::all_of(owners, is_iwarp, &RdmaAddress::device);
 }
 
 bool missed_server(const Run& run)
@@ -111,7 +101,7 @@ bool missed_server(const Run& run)
     return phase != "start" && phase != "transfer" && phase != "finish";
 }
 
-Run account_for(std::vector<Run> attempts)
+Run combine_attempts(std::vector<Run> attempts)
 {
     const bool all_missed = missed_server(attempts.back());
     const auto chosen =

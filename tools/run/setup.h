@@ -1,21 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "cli/options.h"
+#include "cli/target.h"
 #include "host/job.h"
 
+/// Passing options to the module. It gets the user's text, and its refusals become usage errors.
 namespace kcmping {
 
-/// Readies the module for new jobs.
-void prepare_module(const Options& options);
+/// The values that the tool has to act on, as the module has read them. Times are in seconds.
+struct Plan {
+    std::vector<Target> targets;
+    std::vector<std::string> sizes; ///< One for each run. There is at least one.
+    std::optional<double> duration;
+    std::optional<double> interval;
+    double warmup = 0;
+    bool endless = false; ///< Only a signal would end a run.
+};
 
-/// Throws a usage error if the module refuses the value.
+/// Readies the module for new jobs, and has it read the command line's values.
+Plan prepare(const Options& options);
+
 void set(Job& job, const Options& options, const std::string& attribute, std::string_view value);
 
 /// Gives a new job its CM, its port, and every option that goes straight to it.
-void configure(Job& job, const Options& options, const std::string& cm);
-
-/// Starts the job. One that fails at once has the reason in its result, like any other.
-void launch(Job& job, const Options& options);
+void configure(Job& job, const Target& target, const std::string& cm);
 
 } // namespace kcmping

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/spelling.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "result/gates.h"
 #include "tests/runs.h"
 
 namespace kcmping {
@@ -34,52 +34,8 @@ TEST(Text, SplitsWithoutEmptyPieces)
     EXPECT_THAT(split("", ' '), IsEmpty());
 }
 
-TEST(Text, QuotesOnlyWhatAShellWouldChange)
+TEST(Units, ReadsTimesOnlyWithAUnit)
 {
-    EXPECT_EQ(shell_word("server-2"), "server-2");
-    EXPECT_EQ(shell_word("it's $x"), R"('it'\''s $x')");
-}
-
-TEST(Units, ReadsSizesAsPeopleTypeThem)
-{
-    for (const char* text : {"65536", "64k", "64K", "64KB", "64KiB", "64kib", " 64k\n"})
-        EXPECT_EQ(parse_size(text), 65536U) << text;
-    EXPECT_EQ(parse_size("8M"), 8U << 20);
-    EXPECT_EQ(parse_size("4G"), 4ULL << 30);
-    EXPECT_EQ(parse_size("64B"), 64U);
-    EXPECT_EQ(parse_size("1.5k"), 1536U);
-    EXPECT_EQ(parse_size("0x1B"), 27U);
-}
-
-TEST(Units, ReadsCountsInThousandsAndInHexadecimal)
-{
-    EXPECT_EQ(parse_quantity("1k"), 1000U);
-    EXPECT_EQ(parse_quantity("2.5M"), 2500000U);
-    EXPECT_EQ(parse_quantity("1Ki"), 1024U);
-    EXPECT_EQ(parse_quantity("0X68"), 104U);
-    EXPECT_EQ(parse_quantity("010"), 10U);
-    EXPECT_EQ(parse_quantity("18446744073709551615"), UINT64_MAX);
-    for (const char* text : {"", "k", "1.5", "1.2.3k", "1i", "1kB", "-1", "0x-1", "0xg",
-                             "99999999T", "0x10000000000000000"})
-        EXPECT_EQ(parse_quantity(text), std::nullopt) << text;
-}
-
-TEST(Units, RefusesMalformedSizes)
-{
-    for (const char* text : {"", "k", "-1", "1.5", "0.3k", "64q", "64iB", "0x", "0x4k", "64kk",
-                             "18446744073709551616", "17179869184G"})
-        EXPECT_EQ(parse_size(text), std::nullopt) << text;
-}
-
-TEST(Units, ReadsSecondsWithOrWithoutAUnitAndTimesOnlyWithOne)
-{
-    EXPECT_EQ(parse_seconds("0.25"), 25e7);
-    EXPECT_EQ(parse_seconds("100ms"), 1e8);
-    EXPECT_EQ(parse_seconds("2m"), 120e9);
-    EXPECT_EQ(parse_seconds("1.5h"), 5400e9);
-    for (const char* text : {"", "1k", "ms", "-1", "1e3", "nan", "1.2.3", "."})
-        EXPECT_EQ(parse_seconds(text), std::nullopt) << text;
-
     EXPECT_EQ(parse_time("800ns"), 800);
     EXPECT_EQ(parse_time("50us"), 50e3);
     EXPECT_EQ(parse_time("50\u00b5s"), 50e3);

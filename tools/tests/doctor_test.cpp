@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "host/module_file.h"
 #include "host/ports.h"
-#include "output/checkup_text.h"
-#include "result/loading.h"
+#include "output/doctor.h"
 #include "result/report.h"
 #include "tests/runs.h"
 
@@ -53,7 +53,8 @@ protected:
 
     std::string text(const AddressBook& addresses = {}) const
     {
-        return checkup_text({{check_devices(ports(addresses), "eth0")}, ports(addresses)});
+        return doctor_text({.checks = {{"devices", check_devices(ports(addresses), "eth0")}},
+                            .ports = ports(addresses)});
     }
 
 private:
@@ -88,7 +89,7 @@ TEST_F(Ports, InitMeansNoSubnetManager)
 {
     set("state", "2: INIT");
     EXPECT_THAT(text(), HasSubstr("ib_cm       cannot work: no subnet manager"));
-    EXPECT_EQ(check_devices(ports(), "").finding.reason, "port_down");
+    EXPECT_EQ(check_devices(ports(), "").reason, "port_down");
 }
 
 TEST_F(Ports, RoceHasTheInterfacesOfItsGids)
@@ -99,7 +100,7 @@ TEST_F(Ports, RoceHasTheInterfacesOfItsGids)
     set("gid_attrs/types/5", "RoCE v2");
     set("gid_attrs/ndevs/5", "eth2.7");
     put("net/eth2/mtu", "9000");
-    EXPECT_EQ(check_devices(ports(), "").finding.reason, "no_device");
+    EXPECT_EQ(check_devices(ports(), "").reason, "no_device");
 
     const std::string shown = text({{"eth2.7", {"192.0.2.1"}}});
     for (const char* part : {"netdev      eth2, eth2.7", "RoCE v1  eth2\n", "up to 4096",
@@ -110,11 +111,11 @@ TEST_F(Ports, RoceHasTheInterfacesOfItsGids)
 TEST_F(Ports, AnUnknownKindOfDeviceHasNeitherCm)
 {
     put("infiniband/hca0/node_type", "7: unspecified");
-    EXPECT_FALSE(prospect(ports().at(0), rdma_cm).usable);
-    EXPECT_FALSE(prospect(ports().at(0), ib_cm).usable);
+    EXPECT_FALSE(usability(ports().at(0), rdma_cm).usable);
+    EXPECT_FALSE(usability(ports().at(0), ib_cm).usable);
 }
 
-TEST(Checkup, APathMtuLeavesRoomForTheHeaders)
+TEST(Doctor, APathMtuLeavesRoomForTheHeaders)
 {
     const auto mtu = [](uint64_t ethernet) {
         return largest_path_mtu({.transport = "roce", .netdevs = {{"eth0", ethernet}}});
@@ -124,94 +125,72 @@ TEST(Checkup, APathMtuLeavesRoomForTheHeaders)
     EXPECT_EQ(mtu(351), std::nullopt);
 }
 
-TEST(Checkup, NoDeviceComesWithTheTwoCommandsAndDecidesTheStatus)
+TEST(Doctor, NoDeviceComesWithTheTwoCommandsAndDecidesTheStatus)
 {
-    const Check check = check_devices({}, "enp1s0");
+    const Check check{"devices", check_devices({}, "enp1s0")};
     EXPECT_THAT(check.finding.hint, HasSubstr("\"modprobe rdma_rxe\""));
     EXPECT_THAT(check.finding.hint, HasSubstr("\"rdma link add rxe0 type rxe netdev enp1s0\""));
-    EXPECT_EQ(exit_status(Report{.checkup = Checkup{{check}}}), ExitStatus::failed);
-    EXPECT_EQ(exit_status(Report{.checkup = Checkup{{{"module", Check::Status::warning}}}}),
+    EXPECT_EQ(exit_status(Report{.checks = {check}}), ExitStatus::failed);
+    EXPECT_EQ(exit_status(Report{.checks = {{"module", {"", "a warning", "a hint"}}}}),
               ExitStatus::passed);
 }
 
 class Loading : public testing::Test {
 protected:
     /// "reason: message", or empty.
-    std::string obstacle() const
+    std::string failure(int error = 0) const
     {
-        const auto failure = load_obstacle(facts);
-        if (!failure)
+        const auto found = load_failure(kernel, file, error);
+        if (!found)
             return {};
-        EXPECT_EQ(exit_status(*failure), ExitStatus::cannot_run);
-        EXPECT_THAT(failure->hint, Not(IsEmpty()));
-        return failure->reason + ": " + failure->message;
+        EXPECT_EQ(exit_status(*found), ExitStatus::cannot_run);
+        EXPECT_THAT(found->hint, Not(IsEmpty()));
+        return found->reason + ": " + found->message;
     }
 
-    LoadFacts facts{"6.1.0-9", ModuleFile{"/k.ko", "0.1.0", "6.1.0-9"}};
+    Kernel kernel{"6.1.0-9"};
+    ModuleFile file{"/k.ko", "0.1.0", "6.1.0-9"};
 };
 
-TEST_F(Loading, AMissingFile)
+TEST_F(Loading, SymbolVersionsFromTheFileOrFromTheErrno)
 {
-    EXPECT_EQ(obstacle(), "");
-    facts.file.reset();
-    facts.named_file = "/typo.ko";
-    EXPECT_EQ(obstacle(), "no_module: kcmping.ko is not installed for Linux 6.1.0-9, and "
-                          "KCMPING_KO (/typo.ko) is not a module");
-}
-
-TEST_F(Loading, SymbolVersionsFromTheFileOrFromTheLog)
-{
-    facts.file->mismatches = {"ib_a", "ib_b", "ib_c"};
-    facts.file->exporter = "/updates/ib_core.ko";
-    EXPECT_EQ(obstacle(), "symbol_mismatch: /k.ko disagrees with /updates/ib_core.ko about the "
-                          "version of ib_a and 2 other symbols");
-    facts.file = {"/k.ko", "0.1.0", "6.1.0-9"};
-    facts.log = {"4,9,1,-;kcmping: disagrees about version of symbol ib_a",
-                 "4,10,1,-;kcmping: Unknown symbol ib_a (err -22)"};
-    EXPECT_EQ(obstacle(),
-              "symbol_mismatch: /k.ko disagrees with the running kernel about the version of ib_a");
+    EXPECT_EQ(failure(), "");
+    EXPECT_THAT(failure(EINVAL), HasSubstr("symbol_mismatch: /k.ko disagrees with the running"));
+    file.mismatches = {"ib_a", "ib_b", "ib_c"};
+    file.exporter = "/updates/ib_core.ko";
+    EXPECT_EQ(failure(), "symbol_mismatch: /k.ko disagrees with /updates/ib_core.ko about the "
+                         "version of ib_a and 2 other symbols");
 }
 
 TEST_F(Loading, AnotherReleaseIsBlamedOnlyIfItDoesNotFit)
 {
-    facts.kernel = "6.1.0-10";
-    EXPECT_EQ(obstacle(), "");
-    facts.complaint = "insmod: ERROR: could not insert module /k.ko: Invalid module format";
-    EXPECT_EQ(obstacle(), "wrong_kernel: /k.ko was built for Linux 6.1.0-9, and this is 6.1.0-10");
+    kernel.release = "6.1.0-10";
+    EXPECT_EQ(failure(), "");
+    EXPECT_EQ(failure(ENOEXEC),
+              "wrong_kernel: /k.ko was built for Linux 6.1.0-9, and this is 6.1.0-10");
 }
 
 TEST_F(Loading, ASignatureMattersOnlyIfTheKernelInsists)
 {
-    facts.keys = {"1 I--- 1 perm 1f030000 0 0 asymmetri Debian Secure Boot CA: 6cce: X509.rsa"};
-    EXPECT_EQ(obstacle(), "");
-    facts.signature_rule = "Secure Boot";
-    EXPECT_THAT(obstacle(), HasSubstr("bad_signature: /k.ko is not signed"));
-    facts.file->signer = "DKMS module signing key";
-    EXPECT_THAT(obstacle(), HasSubstr("\"DKMS module signing key\", a key that the kernel does"));
-    facts.keys.emplace_back("2 I--- 1 perm 1f010000 0 0 asymmetri DKMS module signing key: 77");
-    EXPECT_EQ(obstacle(), "");
-    facts.complaint = "modprobe: ERROR: could not insert 'kcmping': Key was rejected by service";
-    EXPECT_THAT(obstacle(), HasSubstr("bad_signature: the kernel rejected"));
+    kernel.keys = {"1 I--- 1 perm 1f030000 0 0 asymmetri Debian Secure Boot CA: 6cce: X509.rsa"};
+    EXPECT_EQ(failure(), "");
+    kernel.signature_rule = "Secure Boot";
+    EXPECT_THAT(failure(), HasSubstr("bad_signature: /k.ko is not signed"));
+    file.signer = "DKMS module signing key";
+    EXPECT_THAT(failure(), HasSubstr("\"DKMS module signing key\", a key that the kernel does"));
+    kernel.keys.emplace_back("2 I--- 1 perm 1f010000 0 0 asymmetri DKMS module signing key: 77");
+    EXPECT_EQ(failure(), "");
+    for (const int error : {EKEYREJECTED, ENOKEY, EBADMSG, EPERM})
+        EXPECT_THAT(failure(error), HasSubstr("bad_signature: the kernel rejected"));
 }
 
 TEST_F(Loading, MissingDependenciesAndAnythingElse)
 {
-    facts.complaint = "Cannot allocate memory";
-    EXPECT_EQ(obstacle(), "no_module: Cannot allocate memory");
-    facts.complaint = "Operation not permitted";
-    EXPECT_THAT(obstacle(), HasSubstr("no_privilege"));
-    facts.file->missing_modules = {"rdma_cm", "configfs"};
-    EXPECT_THAT(obstacle(), HasSubstr("needs rdma_cm, configfs, which this kernel lacks"));
-}
-
-TEST(Interface, AMismatchSaysWhichEndIsOld)
-{
-    const auto message = [](int interface) {
-        return interface_mismatch("9.9", std::to_string(interface)).value_or(Failure{}).message;
-    };
-    EXPECT_EQ(message(KCMPING_INTERFACE), "");
-    EXPECT_THAT(message(KCMPING_INTERFACE + 1), HasSubstr("the tool is too old"));
-    EXPECT_THAT(message(KCMPING_INTERFACE - 1), HasSubstr("the module is too old"));
+    EXPECT_EQ(failure(ENOMEM), "no_module: /k.ko: Cannot allocate memory");
+    EXPECT_THAT(failure(EPERM), HasSubstr("no_privilege"));
+    EXPECT_THAT(failure(ENOENT), HasSubstr("needs a symbol"));
+    file.missing_modules = {"rdma_cm", "configfs"};
+    EXPECT_THAT(failure(), HasSubstr("needs rdma_cm, configfs, which this kernel lacks"));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/krping.h"
 #include "cli/parser.h"
+#include "cli/target.h"
 #include "cli/values.h"
 #include "tests/runs.h"
 
@@ -14,7 +15,7 @@ std::string command(const std::string& text)
     const auto arguments = translate_krping(text).arguments;
     const Options options = parse_command_line(arguments).options;
     check_usage(options);
-    check_syntax(options);
+    parse_targets(options);
     return join(arguments, " ");
 }
 

@@ -2,29 +2,29 @@
 #include "base/text.h"
 #include "output/conditions.h"
 #include "output/explanation.h"
-#include "output/ladder.h"
 #include "output/progress.h"
 #include "output/summary.h"
+#include "output/timeline.h"
 #include "tests/runs.h"
 
 namespace kcmping {
 namespace {
 
-std::vector<std::string> ladder_of(std::vector<Event> events, const char* transport = "roce_v2")
+std::vector<std::string> diagram_of(std::vector<Event> events, const char* transport = "roce_v2")
 {
     auto run = passed_run("cm \"ib_cm\"\npeer_cm \"rdma_cm\"");
     run.path.set("transport", std::string(transport));
     run.timeline = {std::move(events)};
-    return split(ladder(run), '\n');
+    return split(timeline_diagram(run), '\n');
 }
 
-TEST(Ladder, DrawsEachMessageLeavingAndArriving)
+TEST(Timeline, DrawsEachMessageLeavingAndArriving)
 {
-    EXPECT_THAT(ladder_of({{1000, true, "req_sent"},
-                           {20000, false, "req_received"},
-                           {30000, false, "qp_init"},
-                           {40000, false, "rep_sent"},
-                           {1500000, true, "rep_received"}}),
+    EXPECT_THAT(diagram_of({{1000, true, "req_sent"},
+                            {20000, false, "req_received"},
+                            {30000, false, "qp_init"},
+                            {40000, false, "rep_sent"},
+                            {1500000, true, "rep_received"}}),
                 ElementsAre("     ms  local (ib_cm)                          peer (rdma_cm)",
                             "  0.001       req_sent  |-- REQ -->          |",
                             "  0.020                 |          -- REQ -->|  req_received",
@@ -33,9 +33,10 @@ TEST(Ladder, DrawsEachMessageLeavingAndArriving)
                             "  1.500   rep_received  |<-- REP --          |"));
 }
 
-TEST(Ladder, ShowsTheLocalEndAloneWithItsStatus)
+TEST(Timeline, ShowsTheLocalEndAloneWithItsStatus)
 {
-    const auto lines = ladder_of({{0, true, "req_sent"}, {9, true, "rej_received", -111}}, "iwarp");
+    const auto lines =
+        diagram_of({{0, true, "req_sent"}, {9, true, "rej_received", -111}}, "iwarp");
     ASSERT_EQ(lines.size(), 3U);
     EXPECT_THAT(lines[0], HasSubstr("no events"));
     EXPECT_THAT(lines[2], HasSubstr("rej_received (status -111)  |<-- MPA REJ --"));
@@ -61,6 +62,14 @@ TEST(Summary, GivesBandwidthInAllThreeUnits)
     EXPECT_THAT(text, HasSubstr("8.59 Gbit/s, 1024 MiB/s, 1024 messages/s"));
     EXPECT_THAT(text, HasSubstr("25% of one CPU in the test's threads, host 6% of 8"));
     EXPECT_THAT(text, HasSubstr("rxe0: retries +3\n"));
+}
+
+TEST(Summary, ShowsASettingThatItHasNeverHeardOf)
+{
+    auto run = passed_run("workload \"bw\"");
+    run.settings =
+        Record::parse("novel 3\ntimeout_ns 9\nwait \"auto\"\nqps 2\nrnr_retry 7\ndepth 4");
+    EXPECT_THAT(summary(run), HasSubstr("settings    depth 4, qps 2, wait auto, novel 3\n"));
 }
 
 TEST(Summary, GivesASlowRateInSmallUnits)
@@ -147,6 +156,8 @@ TEST(Summary, GivesEachHostItsVerdict)
                 ElementsAre("--- 1 of 3 hosts passed ---", "  a   passed",
                             "  bb  timeout over ib_cm", "  c   not tried"));
     EXPECT_EQ(verdicts({"a"}, runs), "");
+    EXPECT_THAT(verdicts({"a", "bb"}, {runs[2], runs[2]}),
+                testing::EndsWith("bb  timeout over ib_cm\n"));
     EXPECT_THAT(verdicts({"a", "c"}, {failed_run("cancelled", "peer.name \"a\"\ncm \"ib_cm\"")}),
                 HasSubstr("  a  interrupted\n"));
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/text.h"
+#include "cli/parser.h"
 #include "result/gates.h"
-#include "result/hint.h"
 #include "result/report.h"
+#include "run/hint.h"
 #include "tests/runs.h"
 
 #include <set>
@@ -144,6 +146,19 @@ TEST(Histogram, CoarseningKeepsEveryCountAndLeavesNoGap)
     EXPECT_EQ(coarsen({{0, 0, 3}}, 12), (Histogram{{0, 0, 3}}));
 }
 
+Target target_for(const std::string& line)
+{
+    Target target = parse_targets(parse_command_line(split(line, ' ')).options).at(0);
+    target.default_port = 7174;
+    return target;
+}
+
+std::string hint_for(Run run, const std::string& line = "ping h")
+{
+    add_hint(run, target_for(line));
+    return run.failure->hint;
+}
+
 TEST(Hints, EveryReasonOfTheModuleHasItsOwn)
 {
     std::set<std::string> seen;
@@ -185,10 +200,25 @@ TEST(Hints, AdviseOnlyWhatCanBeDone)
     }
 }
 
-TEST(Hints, ListTheAddressesThatHaveADevice)
+TEST(Hints, TakeTheCommandLineAndTheSettingsIntoAccount)
 {
-    EXPECT_THAT(device_hint({"192.0.2.1 (a, b)", "::1 (c, d)"}), HasSubstr("(a, b), ::1"));
-    EXPECT_THAT(device_hint({}), HasSubstr("rdma link add"));
+    const auto unsupported =
+        failed_run("unsupported", "cm \"ib_cm\"\nerror.phase \"resolve_addr\"");
+    EXPECT_THAT(hint_for(unsupported, "ping h --cm ib_cm --pkey 1"), HasSubstr("leave out --pkey"));
+    EXPECT_THAT(hint_for(failed_run("no_device", "error.side \"local\""), "ping --dgid ::1"),
+                HasSubstr("--dgid needs"));
+    EXPECT_THAT(hint_for(failed_run("no_route"), "ping ::2:7174"), HasSubstr("write [::2]:7174"));
+    EXPECT_THAT(hint_for(failed_run("limit"), "bw h"), HasSubstr("lower -s or --qps, or raise"));
+    EXPECT_THAT(hint_for(failed_run("busy", "error.phase \"accept\""), "serve"),
+                HasSubstr("client advises"));
+    EXPECT_THAT(second_server_hint(target_for("serve --name it's")),
+                HasSubstr(R"(stop 'it'\''s')"));
+
+    auto damaged = failed_run("corrupt");
+    damaged.settings = Record::parse("fault \"swap\"\nfault_at 1");
+    EXPECT_THAT(hint_for(damaged), HasSubstr("leave out --fault swap"));
+    damaged.settings = Record::parse("fault \"no_rtu\"");
+    EXPECT_THAT(hint_for(damaged), Not(HasSubstr("--fault")));
 }
 
 TEST(Hints, ASweepSuspectsTheMtuOnlyOfSilenceBelowIt)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/checkup_text.h"
+#include "output/doctor.h"
 
 #include "output/layout.h"
-#include "result/run.h"
 
 #include <fmt/core.h>
 
@@ -16,14 +15,6 @@ Items or_none(Items items)
     if (items.empty())
         items.emplace_back("none");
     return items;
-}
-
-std::string state_line(const Port& port)
-{
-    Items items{port.state};
-    if (!port.physical_state.empty())
-        items.push_back("physically " + port.physical_state);
-    return labelled("state", items);
 }
 
 std::string link_line(const Port& port)
@@ -77,35 +68,29 @@ std::string mtu_line(const Port& port)
     return labelled("MTU", items);
 }
 
-std::string cm_line(const Port& port, const char* cm)
-{
-    const auto [usable, remark] = prospect(port, cm);
-    if (usable)
-        return labelled(cm, {"can work " + remark});
-    return labelled(cm, {"cannot work: " + remark});
-}
-
-/// Never folded, so that a command in it can be copied.
-std::string check_lines(const Check& check)
-{
-    std::string text =
-        fmt::format("{:<9}{:<11}{}\n", name_of(check.status), check.name, check.finding.message);
-    if (!check.finding.hint.empty())
-        text += fmt::format("{:9}{:<11}{}\n", "", "try:", check.finding.hint);
-    return text;
-}
-
 } // namespace
 
-std::string checkup_text(const Checkup& checkup)
+std::string doctor_text(const Report& report)
 {
     std::string text;
-    for (const Port& port : checkup.ports)
-        text += fmt::format("{} port {}\n", port.device, port.number) + state_line(port) +
-                link_line(port) + netdev_lines(port) + gid_lines(port) + mtu_line(port) +
-                cm_line(port, rdma_cm) + cm_line(port, ib_cm) + '\n';
-    for (const Check& check : checkup.checks)
-        text += check_lines(check);
+    for (const Port& port : report.ports) {
+        const std::string physical =
+            port.physical_state.empty() ? "" : ", physically " + port.physical_state;
+        text += fmt::format("{} port {}\n", port.device, port.number) +
+                labelled("state", {port.state + physical}) + link_line(port) + netdev_lines(port) +
+                gid_lines(port) + mtu_line(port);
+        for (const char* cm : {rdma_cm, ib_cm}) {
+            const auto [usable, remark] = usability(port, cm);
+            text += labelled(cm, {(usable ? "can work " : "cannot work: ") + remark});
+        }
+        text += '\n';
+    }
+    // These are never folded, so that a command in them can be copied.
+    for (const Check& check : report.checks) {
+        text += fmt::format("{:<9}{:<11}{}\n", check.status(), check.name, check.finding.message);
+        if (!check.finding.hint.empty())
+            text += fmt::format("{:9}{:<11}{}\n", "", "try:", check.finding.hint);
+    }
     return text;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "result/checkup.h"
+#include "result/port.h"
 
 #include "base/units.h"
 #include "result/run.h"
@@ -19,12 +19,12 @@ bool has_address(const Port& port)
 
 bool is_usable(const Port& port)
 {
-    return prospect(port, rdma_cm).usable || prospect(port, ib_cm).usable;
+    return usability(port, rdma_cm).usable || usability(port, ib_cm).usable;
 }
 
 } // namespace
 
-Prospect prospect(const Port& port, std::string_view cm)
+Usability usability(const Port& port, std::string_view cm)
 {
     if (port.transport == "other")
         return {false, "the port is not InfiniBand, RoCE or iWARP"};
@@ -58,36 +58,23 @@ std::optional<uint64_t> largest_path_mtu(const Port& port)
     return std::min(most, std::bit_floor(mtu - headers));
 }
 
-const char* name_of(Check::Status status)
-{
-    if (status == Check::Status::ok)
-        return "ok";
-    return status == Check::Status::warning ? "warning" : "problem";
-}
-
-Check check_devices(const std::vector<Port>& ports, const std::string& interface)
+Failure check_devices(const std::vector<Port>& ports, const std::string& interface)
 {
     if (ports.empty())
-        return {"devices",
-                Check::Status::problem,
-                {"no_device", "this host has no RDMA device",
-                 fmt::format("load the card's driver, or make a Soft-RoCE device with \"modprobe "
-                             "rdma_rxe\" and then \"rdma link add rxe0 type rxe netdev {}\"",
-                             interface)}};
-    const auto usable = std::ranges::count_if(ports, is_usable);
-    if (usable > 0)
-        return {"devices",
-                Check::Status::ok,
-                {"", fmt::format("tests can run on {} of {}", usable,
-                                 format_count(ports.size(), "port"))}};
-    const bool any_active = std::ranges::any_of(
-        ports, [](const Port& port) { return port.state.starts_with("active"); });
-    return {"devices",
-            Check::Status::problem,
-            {any_active ? "no_device" : "port_down", "no RDMA port can run a test",
-             any_active ? "give the interface of an active port an IP address"
-                        : "check the cables and \"ip link\"; InfiniBand also needs a subnet "
-                          "manager, such as opensm, on one host or switch"}};
+        return {"no_device", "this host has no RDMA device",
+                fmt::format("load the card's driver, or make a Soft-RoCE device with \"modprobe "
+                            "rdma_rxe\" and then \"rdma link add rxe0 type rxe netdev {}\"",
+                            interface)};
+    if (const auto usable = std::ranges::count_if(ports, is_usable); usable > 0)
+        return {"", fmt::format("tests can run on {} of {}", usable,
+                                format_count(ports.size(), "port"))};
+    if (std::ranges::any_of(ports,
+                            [](const Port& port) { return port.state.starts_with("active"); }))
+        return {"no_device", "no RDMA port can run a test",
+                "give the interface of an active port an IP address"};
+    return {"port_down", "no RDMA port can run a test",
+            "check the cables and \"ip link\"; InfiniBand also needs a subnet manager, such as "
+            "opensm, on one host or switch"};
 }
 
 } // namespace kcmping

@@ -6,6 +6,6 @@
 namespace kcmping {
 
 /// The run's timeline, with each end in a column and an arrow as each message leaves or arrives.
-std::string ladder(const Run& run);
+std::string timeline_diagram(const Run& run);
 
 } // namespace kcmping

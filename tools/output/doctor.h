@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "result/checkup.h"
+#include "result/report.h"
 
 namespace kcmping {
 
 /// A paragraph for each port, and then the checks, with what to try for each that is not ok.
-std::string checkup_text(const Checkup& checkup);
+std::string doctor_text(const Report& report);
 
 } // namespace kcmping

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/ladder.h"
+#include "output/timeline.h"
 
 #include "base/units.h"
 #include "output/layout.h"
@@ -26,7 +26,7 @@ std::string message_of(const Event& event, bool iwarp)
 }
 
 /// An arrow touches the end where the event happened, so one that never arrives stops short.
-std::string rung(const Event& event, bool iwarp)
+std::string arrow_cell(const Event& event, bool iwarp)
 {
     const std::string message = message_of(event, iwarp);
     const bool rightwards = event.local == event.name.ends_with("_sent");
@@ -43,7 +43,7 @@ std::string caption(const Event& event)
 
 } // namespace
 
-std::string ladder(const Run& run)
+std::string timeline_diagram(const Run& run)
 {
     if (!run.timeline || run.timeline->entries.empty())
         return {};
@@ -57,7 +57,7 @@ std::string ladder(const Run& run)
         {"ms", fmt::format("local ({})", run.snapshot.text("cm")), "", peer}};
     for (const Event& event : events)
         rows.push_back({fmt::format("{:.3f}", static_cast<double>(event.ns) / 1e6),
-                        event.local ? caption(event) : "", rung(event, iwarp),
+                        event.local ? caption(event) : "", arrow_cell(event, iwarp),
                         event.local ? "" : caption(event)});
 
     std::string text = '\n' + table(rows, "rrll");

@@ -34,33 +34,16 @@ struct Port {
 };
 
 /// Whether a CM can work on a port, and why not or with what restriction.
-struct Prospect {
+struct Usability {
     bool usable = false;
     std::string remark;
 };
 
-Prospect prospect(const Port& port, std::string_view cm);
+Usability usability(const Port& port, std::string_view cm);
 /// The largest path MTU that a RoCE port's own interface allows. Other ports do not tell.
 std::optional<uint64_t> largest_path_mtu(const Port& port);
 
-/// One thing that a test depends on.
-struct Check {
-    enum class Status { ok, warning, problem };
-
-    std::string name;
-    Status status = Status::ok;
-    Failure finding; ///< Only a problem has a reason.
-};
-
-const char* name_of(Check::Status status);
-
-/// Whether any of these ports could run a test. The interface is one to suggest for Soft-RoCE.
-Check check_devices(const std::vector<Port>& ports, const std::string& interface);
-
-/// What doctor found.
-struct Checkup {
-    std::vector<Check> checks;
-    std::vector<Port> ports;
-};
+/// The finding of doctor's check of the devices. The interface is one to suggest for Soft-RoCE.
+Failure check_devices(const std::vector<Port>& ports, const std::string& interface);
 
 } // namespace kcmping

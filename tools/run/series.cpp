@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "run/sweep.h"
+#include "run/series.h"
 
 #include "base/console.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/values.h"
 #include "output/explanation.h"
-#include "output/ladder.h"
 #include "output/summary.h"
-#include "result/hint.h"
+#include "output/timeline.h"
+#include "run/hint.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -18,7 +19,7 @@ namespace {
 
 uint64_t message_bytes(const Run& run)
 {
-    return run.snapshot.number("size").value_or(0);
+    return run.snapshot.count("size");
 }
 
 bool missed_gate(const Run& run)
@@ -28,12 +29,21 @@ bool missed_gate(const Run& run)
 
 } // namespace
 
-void Sweep::add(Run run)
+void Series::add(Run run)
 {
+    apply(chosen_gates(options_), run);
+    if (!is_sweep(options_)) {
+        report_.runs.push_back(run);
+        if (text_) {
+            console::out(summary(run) + timeline_diagram(run));
+            console::err(explain(run));
+        }
+        return;
+    }
     if (missed_gate(run)) {
         run.failure->message.insert(0, fmt::format("at {}, ", format_size(message_bytes(run))));
     } else if (run.failure) {
-        blame_size(run);
+        name_failed_size(run);
         broken_ = true;
     }
     report_.runs.push_back(run);
@@ -50,7 +60,7 @@ void Sweep::add(Run run)
         console::err(explain(run));
 }
 
-void Sweep::blame_size(Run& run) const
+void Series::name_failed_size(Run& run) const
 {
     if (exit_status(run) == ExitStatus::interrupted || (rows_.empty() && !connected(run)))
         return;
@@ -64,14 +74,16 @@ void Sweep::blame_size(Run& run) const
         sweep_hint(run, message_bytes(*std::ranges::max_element(rows_, {}, message_bytes)));
 }
 
-void Sweep::finish()
+void Series::finish()
 {
+    if (!is_sweep(options_))
+        return;
     const auto runs = std::span(report_.runs).subspan(first_);
     std::vector<std::string> missed;
     for (const Run& run : runs)
         if (missed_gate(run))
             missed.push_back(format_size(message_bytes(run)));
-    // The first is the one that speaks for the command.
+    // The first miss becomes the command's error, so it lists them all.
     const auto first_miss = std::ranges::find_if(runs, missed_gate);
     if (first_miss != runs.end())
         first_miss->failure->message.insert(0, fmt::format("{} of {} missed ({}): ", missed.size(),
@@ -86,7 +98,7 @@ void Sweep::finish()
     if (const Run& last = runs.back(); last.snapshot.real("ops") == 0 && !summary(last).empty())
         console::out(fmt::format("  At {}, which failed:\n{}", format_size(message_bytes(last)),
                                  summary(last)));
-    console::out(ladder(runs.back()));
+    console::out(timeline_diagram(runs.back()));
     for (const Run& run : runs)
         if (run.failure && (!missed_gate(run) || &run == &*first_miss))
             console::err(explain(run));
