@@ -18,7 +18,7 @@ ends_with_device_removed()
 	done
 }
 
-# The states are listed in cancel-states/scene.c.
+# The states are listed in cancel-states/states.c.
 devices_go_under_jobs_in_every_state()
 {
 	owns_network

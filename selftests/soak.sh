@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A few seconds of the soak, with an upset every few cancellations. KCMPING_SEED
+# A few seconds of the soak, with a disruption every few cancellations. KCMPING_SEED
 # picks other choices; scripts/soak runs it at length.
 
 # shellcheck source=selftests/lib/common.sh
@@ -13,7 +13,7 @@ random_jobs_end_cleanly()
 {
 	[[ ${KCMPING_KO-} ]] || skip "needs KCMPING_KO, the module's path"
 	owns_network
-	"${KCMPING_TEST_BIN:-$HERE}/random-jobs" --seed "${KCMPING_SEED:-1}" --seconds 10 --calm 8 \
+	"${KCMPING_TEST_BIN:-$HERE}/random-jobs" --seed "${KCMPING_SEED:-1}" --seconds 10 --every 8 \
 		"$KCMPING_KO" >"$TMP/soak" || fail "$(grep -m 25 '^FAULT\|^  soak' "$TMP/soak")"
 	expect summary "$(<"$TMP/soak")" '*total: [1-9]* cancellations, [1-9]* removals, *'
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "../lib/dice.h"
-#include "scene.h"
+#include "states.h"
 
 #define FIRST_PORT	7500
 #define MAX_ROUNDS	10000
@@ -20,77 +20,77 @@ static const char usage[] =
 	"In every other round the wire is cut first.\n";
 
 /* Return how long the cancellation took. With @cut, the peer hears nothing of it. */
-static double cancel(const struct scene *scene, enum transport transport, enum role role,
+static double cancel(const struct state *state, enum transport transport, enum role role,
 		     enum how how, bool cut, double delay)
 {
-	struct stage stage;
+	struct pair pair;
 	double seconds;
 
-	stage_set(&stage, scene, transport, FIRST_PORT);
+	pair_start(&pair, state, transport, FIRST_PORT);
 	nap(delay);
 	if (cut)
 		net_lose(LOSE_ALL);
-	seconds = job_end(&stage.jobs[role], how);
+	seconds = job_end(&pair.jobs[role], how);
 	net_lose(LOSE_NONE);
 	if (how == STOP)
-		stage_check(&stage, role, "cancelled");
-	stage_clear(&stage);
+		pair_check(&pair, role, "cancelled");
+	pair_remove(&pair);
 	await_nothing_live();
 	return seconds;
 }
 
-#define for_each_case(scene, role, transport)						\
-	for (const struct scene *scene = scenes; scene < scenes + nr_scenes; scene++)	\
+#define for_each_case(state, role, transport)						\
+	for (const struct state *state = states; state < states + nr_states; state++)	\
 		for (enum role role = 0; role < NR_ROLES; role++)			\
 			for (enum transport transport = 0; transport < NR_TRANSPORTS; transport++) \
-				if (scene_applies(scene, transport, role))
+				if (state_applies(state, transport, role))
 
 /* The two ways share their code, so one meets a silent peer and the other a live one. */
 static void cancel_all(enum how how)
 {
-	for_each_case(scene, role, transport)
-		cancel(scene, transport, role, how, how == STOP, 0);
+	for_each_case(state, role, transport)
+		cancel(state, transport, role, how, how == STOP, 0);
 }
 
 /*
  * Removal waits for a connect that awaits its MPA reply, and a raw client has no
  * device until it has an address. Busy jobs would starve the rest.
  */
-static bool can_unplug(const struct scene *scene, enum transport transport)
+static bool can_unplug(const struct state *state, enum transport transport)
 {
-	return !scene->busy && scene->peer != MUTE &&
-	       !(scene->peer == ABSENT && transport == IB_CM);
+	return !state->busy && state->peer != MUTE &&
+	       !(state->peer == ABSENT && transport == IB_CM);
 }
 
 /* One removal, under the jobs that use the device in all the states at once. */
 static void unplug(enum device device)
 {
-	struct stage *stages = calloc(nr_scenes * NR_TRANSPORTS, sizeof(*stages)), *end = stages;
+	struct pair *pairs = calloc(nr_states * NR_TRANSPORTS, sizeof(*pairs)), *end = pairs;
 	bool uses[NR_ROLES] = { [CLIENT] = device != RXE1, [SERVER] = device != RXE0 };
 
-	if (!stages)
-		die_errno("cannot allocate the stages");
+	if (!pairs)
+		die_errno("cannot allocate the pairs");
 
-	for_each_case(scene, role, transport) {
-		bool is_set = role == SERVER && uses[CLIENT] && scene->state[CLIENT];
+	for_each_case(state, role, transport) {
+		bool is_set = role == SERVER && uses[CLIENT] && state->name[CLIENT];
 
 		if (uses[role] && !is_set && (transport == IWARP) == (device == SIW0) &&
-		    can_unplug(scene, transport)) {
-			stage_set(end, scene, transport, FIRST_PORT + (end - stages));
+		    can_unplug(state, transport)) {
+			pair_start(end, state, transport, FIRST_PORT + (end - pairs));
 			end++;
 		}
 	}
 
 	net_remove(device);
-	for (struct stage *stage = stages; stage < end; stage++) {
+	for (struct pair *pair = pairs; pair < end; pair++) {
 		for (enum role role = 0; role < NR_ROLES; role++)
-			if (uses[role] && stage->jobs[role].exists)
-				stage_check(stage, role, "device_removed");
-		stage_clear(stage);
+			if (uses[role] && pair->jobs[role].exists)
+				pair_check(pair, role, "device_removed");
+		pair_remove(pair);
 	}
 	await_nothing_live();
 	net_restore(device);
-	free(stages);
+	free(pairs);
 }
 
 static int compare(const void *a, const void *b)
@@ -110,7 +110,7 @@ static void print_times(double *seconds, size_t count)
 
 static void time_all(unsigned int rounds)
 {
-	double *all = calloc(nr_scenes * NR_ROLES * NR_TRANSPORTS * NR_HOWS * rounds, sizeof(*all));
+	double *all = calloc(nr_states * NR_ROLES * NR_TRANSPORTS * NR_HOWS * rounds, sizeof(*all));
 	struct dice dice = dice_for(0, 0);
 	size_t count = 0;
 
@@ -120,14 +120,14 @@ static void time_all(unsigned int rounds)
 	printf("%-30s%25s%25s\n", "Milliseconds to cancel", "stop", "rmdir");
 	printf("%-7s%-14s%-9s", "Role", "State", "Over");
 	printf("%9s%8s%8s%9s%8s%8s\n", "p50", "p99", "worst", "p50", "p99", "worst");
-	for_each_case(scene, role, transport) {
-		printf("%-7s%-14s%-9s", role_names[role], scene->state[role],
+	for_each_case(state, role, transport) {
+		printf("%-7s%-14s%-9s", role_names[role], state->name[role],
 		       transport_names[transport]);
 		for (enum how how = 0; how < NR_HOWS; how++) {
 			/* The delay keeps a busy job from always being hit at the same step. */
 			for (unsigned int i = 0; i < rounds; i++)
-				all[count++] = cancel(scene, transport, role, how, i % 2,
-						      roll(&dice, scene->busy ? 50 : 5) / 1e3);
+				all[count++] = cancel(state, transport, role, how, i % 2,
+						      roll(&dice, state->busy ? 50 : 5) / 1e3);
 			print_times(all + count - rounds, rounds);
 		}
 		putchar('\n');

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef SOAK_DICE_H
-#define SOAK_DICE_H
+#ifndef LIB_DICE_H
+#define LIB_DICE_H
 
 #include <stdlib.h>
 
 #include "os.h"
 
-/* One stream of choices. A seed fixes the choices, though not how threads interleave. */
+/* A random number generator. A seed fixes the choices, though not how threads interleave. */
 struct dice {
 	unsigned short state[3];
 };

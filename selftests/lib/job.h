@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef SOAK_JOB_H
-#define SOAK_JOB_H
+#ifndef LIB_JOB_H
+#define LIB_JOB_H
 
 #include "os.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef SOAK_LINK_H
-#define SOAK_LINK_H
+#ifndef LIB_LINK_H
+#define LIB_LINK_H
 
 void link_add(const char *name, const char *driver, const char *netdev);
 void link_delete(const char *name);

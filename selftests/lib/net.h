@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef SOAK_NET_H
-#define SOAK_NET_H
+#ifndef LIB_NET_H
+#define LIB_NET_H
 
 #include "job.h"
 

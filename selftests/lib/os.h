@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef SOAK_OS_H
-#define SOAK_OS_H
+#ifndef LIB_OS_H
+#define LIB_OS_H
 
 #include <errno.h>
 #include <error.h>

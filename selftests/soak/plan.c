@@ -5,10 +5,9 @@
 
 #include "soak.h"
 
-/* Each lane has two ports: its server's, and one where no kcmping listens. */
 static int port_of(const struct round *round, bool server)
 {
-	return 7400 + 2 * round->lane + !server;
+	return round->port + !server;
 }
 
 static enum transport plan_transport(struct round *round)
@@ -16,20 +15,20 @@ static enum transport plan_transport(struct round *round)
 	return round->iwarp ? IWARP : one_in(&round->dice, 2) ? RDMA_CM : IB_CM;
 }
 
-static void plan_lease(struct dice *dice, struct actor *actor)
+static void plan_lease(struct dice *dice, struct soak_job *self)
 {
 	if (one_in(dice, 20)) {
-		job_set(&actor->job, "lease=%.4f", roll_log(dice, 11) / 1e4);
-		actor->causes |= LEASED;
+		job_set(&self->job, "lease=%.4f", roll_log(dice, 11) / 1e4);
+		self->causes |= LEASED;
 	}
 }
 
 static void plan_server(struct round *round)
 {
-	struct actor *server = &round->server;
+	struct soak_job *server = &round->server;
 	struct dice *dice = &round->dice;
 
-	*server = (struct actor) { .round = round, .role = SERVER };
+	*server = (struct soak_job) { .round = round, .role = SERVER };
 	server->transport = plan_transport(round);
 	job_create(&server->job, "soak%u", round->lane);
 	net_point_server(&server->job, server->transport, one_in(dice, 3), port_of(round, true));
@@ -37,16 +36,17 @@ static void plan_server(struct round *round)
 	if (one_in(dice, 8))
 		job_set(&server->job, "notify=off");
 	if (one_in(dice, 10)) {
-		job_set(&server->job, one_in(dice, 2) ? "once=1" : "max_clients=1");
-		server->causes |= CROWDED;
+		round->once = one_in(dice, 2);
+		job_set(&server->job, round->once ? "once=1" : "max_clients=1");
+		server->causes |= ONE_CLIENT;
 	}
 	if (one_in(dice, 12)) {
 		job_set(&server->job, "timeout=0.01 idle_timeout=0.01");
-		server->causes |= HASTY;
+		server->causes |= SHORT_TIMEOUT;
 	}
 }
 
-static void plan_peer(struct round *round, struct actor *client)
+static void plan_peer(struct round *round, struct soak_job *client)
 {
 	struct dice *dice = &round->dice;
 	enum peer peer = LISTENER;
@@ -60,6 +60,7 @@ static void plan_peer(struct round *round, struct actor *client)
 	/* The socket shares its port with the clients that were to find none. */
 	if (peer == MUTE && round->mute < 0)
 		round->mute = net_open_mute(port_of(round, false));
+	client->served = served;
 	client->last_phase = served ? TRANSFER : peer == ABSENT ? RESOLVE_ADDR : CONNECT;
 	net_point_client(&client->job, client->transport, peer, port_of(round, served));
 
@@ -72,16 +73,15 @@ static void plan_peer(struct round *round, struct actor *client)
 }
 
 /* rxe fails registrations if it retransmits, which mere slowness is not to make it do. */
-static void allow_for_replay(struct round *round, struct actor *client)
+static void allow_for_replay(struct round *round, struct soak_job *client)
 {
 	if (round->iwarp)
 		return;
 	job_set(&client->job, "ack_timeout=23");
 	client->causes |= PER_IO_ON_RXE;
-	round->server.causes |= PER_IO_ON_RXE;
 }
 
-static void plan_registration(struct round *round, struct actor *client, const char *op)
+static void plan_registration(struct round *round, struct soak_job *client, const char *op)
 {
 	struct dice *dice = &round->dice;
 	struct job *job = &client->job;
@@ -96,43 +96,47 @@ static void plan_registration(struct round *round, struct actor *client, const c
 		job_set(job, "invalidate=read");
 }
 
-/* Return how many flows of operations there are. */
-static unsigned int plan_stream(struct round *round, struct actor *client, bool bw)
+static void plan_stream(struct round *round, struct soak_job *client, bool bw)
 {
 	static const char *const ops[] = { "send", "write", "read", "atomic" };
 	struct dice *dice = &round->dice;
 	struct job *job = &client->job;
 	const char *op = ops[roll(dice, ARRAY_SIZE(ops) - round->iwarp)];
+	bool pushes = !strcmp(op, "send") || !strcmp(op, "write"), reverse = false;
 
 	job_set(job, "op=%s qps=%u verify=%d warmup=%s", op, roll_log(dice, 2), one_in(dice, 3),
 		one_in(dice, 4) ? "0.01" : "0");
+	client->op = op;
+	client->size = 8;
 	if (strcmp(op, "atomic")) {
-		job_set(job, "size=%u", roll_log(dice, 16));
+		client->size = roll_log(dice, 16);
+		job_set(job, "size=%u", client->size);
 		plan_registration(round, client, op);
 	}
-	if (!bw)
-		return 1;
-
-	job_set(job, "depth=%u", roll_log(dice, 5));
-	if (one_in(dice, 4)) {
-		job_set(job, "bidir=1");
-		return 2;
+	if (bw) {
+		client->bidir = one_in(dice, 4);
+		reverse = !client->bidir && one_in(dice, 3);
+		job_set(job, "depth=%u bidir=%d reverse=%d", roll_log(dice, 5), client->bidir,
+			reverse);
 	}
-	job_set(job, "reverse=%d", one_in(dice, 3));
-	return 1;
+
+	/* In lat, what is pushed comes back. */
+	client->bytes_up = pushes != reverse ? client->size : 0;
+	client->bytes_down = pushes == reverse || !bw ? client->size : 0;
 }
 
-static void plan_workload(struct round *round, struct actor *client)
+static void plan_workload(struct round *round, struct soak_job *client)
 {
 	static const char *const workloads[] = { "ping", "lat", "bw", "bw", "connect", "reg" };
 	static const char *const waits[] = { "auto", "poll", "event", "softirq", "workqueue" };
 	struct dice *dice = &round->dice;
 	const char *workload = pick(dice, workloads);
-	unsigned int count = one_in(dice, 3) ? roll_log(dice, 3) : 0, flows = 1;
+	unsigned int count = one_in(dice, 3) ? roll_log(dice, 3) : 0;
 	struct job *job = &client->job;
 
 	if (!strcmp(workload, "ping")) {
-		job_set(job, "size=%u interval=%s", roll_log(dice, 14),
+		client->size = client->bytes_up = client->bytes_down = roll_log(dice, 14);
+		job_set(job, "size=%u interval=%s", client->size,
 			!count && one_in(dice, 3) ? "60" : "0");
 		plan_registration(round, client, "read");
 	} else if (!strcmp(workload, "connect")) {
@@ -140,21 +144,22 @@ static void plan_workload(struct round *round, struct actor *client)
 		if (count && one_in(dice, 2))
 			job_set(job, "hold=1 duration=%s", one_in(dice, 2) ? "60" : "0.01");
 	} else if (!strcmp(workload, "reg")) {
-		job_set(job, "size=%u depth=%u", roll_log(dice, 17), roll_log(dice, 4));
+		client->size = roll_log(dice, 17);
+		job_set(job, "size=%u depth=%u", client->size, roll_log(dice, 4));
 		allow_for_replay(round, client);
 	} else {
-		flows = plan_stream(round, client, !strcmp(workload, "bw"));
+		plan_stream(round, client, !strcmp(workload, "bw"));
 	}
 
 	job_set(job, "workload=%s count=%u wait=%s", workload, count, pick(dice, waits));
 	client->workload = workload;
-	client->ops = count * flows;
+	client->ops = count * (1 + client->bidir);
 	if (count && client->last_phase == TRANSFER)
 		client->last_phase = DISCONNECT;
 }
 
 /* These hold a connection in the states that otherwise pass too quickly to be hit. */
-static void plan_fault(struct round *round, struct actor *client)
+static void plan_fault(struct round *round, struct soak_job *client)
 {
 	static const char *const faults[] = {
 		"reject", "delay_accept", "delay_rtu", "no_rtu", "no_rtu", "no_drep", "no_drep",
@@ -170,7 +175,7 @@ static void plan_fault(struct round *round, struct actor *client)
 }
 
 /* So that the CM's timeouts, and the module's own, fall about when the job is stopped. */
-static void plan_haste(struct dice *dice, struct actor *client)
+static void plan_short_timeouts(struct dice *dice, struct soak_job *client)
 {
 	if (client->transport == IB_CM && one_in(dice, 5))
 		job_set(&client->job, "cm_timeout=%u cm_retries=%u ack_timeout=10",
@@ -179,7 +184,7 @@ static void plan_haste(struct dice *dice, struct actor *client)
 		job_set(&client->job, "timeout=0.01");
 	else
 		return;
-	client->causes |= HASTY;
+	client->causes |= SHORT_TIMEOUT;
 
 	/* The module limits abandoned iWARP connects, and the other lanes would be refused. */
 	if (client->transport == IWARP && !strcmp(client->workload, "connect") && !client->ops) {
@@ -197,15 +202,15 @@ void plan_round(struct round *round)
 	plan_server(round);
 
 	for (unsigned int i = 0; i < round->nr_clients; i++) {
-		struct actor *client = &round->clients[i];
+		struct soak_job *client = &round->clients[i];
 
-		*client = (struct actor) { .round = round, .role = CLIENT };
+		*client = (struct soak_job) { .round = round, .role = CLIENT };
 		client->transport = plan_transport(round);
 		job_create(&client->job, "soak%u.%u", round->lane, i);
 		plan_peer(round, client);
 		plan_workload(round, client);
 		plan_fault(round, client);
-		plan_haste(&round->dice, client);
+		plan_short_timeouts(&round->dice, client);
 		plan_lease(&round->dice, client);
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The soak: lanes that play random rounds side by side, while this thread upsets them. */
+/* The soak: threads, called lanes, play random rounds side by side while this one disrupts them. */
 
 #include <getopt.h>
 #include <limits.h>
@@ -21,13 +21,13 @@ static const char usage[] =
 	"  --seconds N        start no round after this long (10)\n"
 	"  --cancellations N  end sooner, once there have been so many of these\n"
 	"  --removals N       and so many of these; fewer are a failure\n"
-	"  --calm N           the mean number of cancellations between upsets (15)\n"
+	"  --every N          the mean number of cancellations between disruptions (15)\n"
 	"  --lanes N          rounds at once (4)\n"
 	"  --round N          play only this one, which a fault names, over and over\n";
 
-enum { SEED, SECONDS, CANCELLATIONS, REMOVALS, CALM, LANES, ROUND, NR_OPTIONS };
+enum { SEED, SECONDS, CANCELLATIONS, REMOVALS, EVERY, LANES, ROUND, NR_OPTIONS };
 
-static unsigned long option[NR_OPTIONS] = { [SEED] = 1, [SECONDS] = 10, [CALM] = 15, [LANES] = 4 };
+static unsigned long option[NR_OPTIONS] = { [SEED] = 1, [SECONDS] = 10, [EVERY] = 15, [LANES] = 4 };
 static double deadline;
 static atomic_bool over;
 
@@ -38,7 +38,7 @@ static void parse_options(int argc, char **argv)
 		{ "seconds", required_argument, NULL, SECONDS },
 		{ "cancellations", required_argument, NULL, CANCELLATIONS },
 		{ "removals", required_argument, NULL, REMOVALS },
-		{ "calm", required_argument, NULL, CALM },
+		{ "every", required_argument, NULL, EVERY },
 		{ "lanes", required_argument, NULL, LANES },
 		{ "round", required_argument, NULL, ROUND },
 		{}
@@ -72,22 +72,22 @@ static void *lane_main(void *arg)
 	unsigned int lane = (unsigned long)arg;
 	struct dice seeds = dice_for(option[SEED], lane);
 
-	while (!over)
-		play_round(lane, option[ROUND] ?: roll(&seeds, UINT_MAX));
+	for (unsigned int turn = 0; !over; turn++)
+		play_round(lane, turn, option[ROUND] ?: roll(&seeds, UINT_MAX));
 	return NULL;
 }
 
-static void upset_until_over(const char *module)
+static void disrupt_until_over(const char *module)
 {
 	struct dice dice = dice_for(option[SEED], MAX_LANES);
 	double next_report = now() + 60;
 
 	for (unsigned int number = 0; !is_over(); number++) {
-		unsigned long due = tally_of(CANCELLATION) + roll(&dice, 2 * option[CALM] + 1);
+		unsigned long due = tally_of(CANCELLATION) + roll(&dice, 2 * option[EVERY] + 1);
 
 		while (tally_of(CANCELLATION) < due && !is_over())
 			nap(0.05);
-		upset(number, &dice, module);
+		disrupt(number, &dice, module);
 
 		if (now() >= next_report) {
 			printf("so far: %lu cancellations, %lu removals\n", tally_of(CANCELLATION),
@@ -120,7 +120,7 @@ int main(int argc, char **argv)
 		if (errno)
 			die_errno("cannot start a lane");
 	}
-	upset_until_over(argv[optind]);
+	disrupt_until_over(argv[optind]);
 	for (unsigned long i = 0; i < option[LANES]; i++)
 		pthread_join(lanes[i], NULL);
 

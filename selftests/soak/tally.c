@@ -20,10 +20,10 @@ struct counts {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static unsigned long deeds[NR_DEEDS], faults;
-static double slowest[NR_DEEDS];
-static unsigned long landings[NR_PHASES][NR_ROLES][NR_TRANSPORTS];
-static struct counts hows, workloads, verdicts;
+static unsigned long actions[NR_ACTIONS], faults;
+static double slowest[NR_ACTIONS];
+static unsigned long cancellations[NR_PHASES][NR_ROLES][NR_TRANSPORTS];
+static struct counts hows, workloads, verdicts[NR_ROLES], records;
 
 static void count(struct counts *counts, const char *name)
 {
@@ -38,60 +38,86 @@ static void count(struct counts *counts, const char *name)
 	counts->of[i].count++;
 }
 
-void tally_deed(enum deed deed, double seconds)
+void tally_action(enum action action, double seconds)
 {
 	pthread_mutex_lock(&lock);
-	deeds[deed]++;
-	if (seconds > slowest[deed])
-		slowest[deed] = seconds;
+	actions[action]++;
+	if (seconds > slowest[action])
+		slowest[action] = seconds;
 	pthread_mutex_unlock(&lock);
 }
 
-void tally_landing(const struct actor *actor, enum how how, enum phase phase)
+void tally_cancellation(const struct soak_job *self, enum how how, enum phase phase)
 {
 	pthread_mutex_lock(&lock);
-	landings[phase][actor->role][actor->transport]++;
+	cancellations[phase][self->role][self->transport]++;
 	count(&hows, how_names[how]);
-	count(&workloads, actor->role == SERVER ? "server" : actor->workload);
+	count(&workloads, self->role == SERVER ? "server" : self->workload);
 	pthread_mutex_unlock(&lock);
 }
 
-void tally_verdict(const char *verdict)
+void tally_verdict(enum role role, const char *verdict)
 {
 	pthread_mutex_lock(&lock);
-	count(&verdicts, verdict);
+	count(&verdicts[role], verdict);
 	pthread_mutex_unlock(&lock);
+}
+
+void tally_record(const char *verdict)
+{
+	pthread_mutex_lock(&lock);
+	count(&records, verdict);
+	pthread_mutex_unlock(&lock);
+}
+
+static void print_record(const struct page *record)
+{
+	static const char *const keys[] = {
+		"state", "workload", "op", "size", "peer_cm", "ops", "bytes", "tx_bytes",
+		"rx_bytes", "error.reason", "error.phase", "error.side", "error.message",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!record_has(record, keys[i], ""))
+			printf(" %s=%s", keys[i], record_word(record, keys[i]).text);
+	putchar('\n');
 }
 
 static void print_round(const struct round *round)
 {
-	printf("\n  %s:%s\n", round->server.job.name, round->server.job.settings);
+	printf("  %s:%s\n", round->server.job.name, round->server.job.settings);
 	for (unsigned int i = 0; i < round->nr_clients; i++)
 		printf("  %s:%s\n", round->clients[i].job.name, round->clients[i].job.settings);
+	for (const struct run *run = round->runs; run < round->runs + round->nr_runs; run++) {
+		printf("  %s ran with causes %#x:", run->client->job.name, run->causes);
+		print_record(&run->result);
+	}
 }
 
 /* The soak goes on, since one fault often explains another. */
-void tally_fault(const struct actor *actor, const char *format, ...)
+void tally_fault(const struct soak_job *self, const struct page *record, const char *format, ...)
 {
 	va_list args;
 
 	pthread_mutex_lock(&lock);
 	if (faults++ < FAULTS_SHOWN) {
-		printf("FAULT in round %u: %s: ", actor->round->number, actor->job.name);
+		printf("FAULT in round %u: %s: ", self->round->number, self->job.name);
 		va_start(args, format);
 		vprintf(format, args);
 		va_end(args);
-		print_round(actor->round);
+		putchar(':');
+		print_record(record);
+		print_round(self->round);
 	}
 	pthread_mutex_unlock(&lock);
 }
 
-unsigned long tally_of(enum deed deed)
+unsigned long tally_of(enum action action)
 {
 	unsigned long total;
 
 	pthread_mutex_lock(&lock);
-	total = deeds[deed];
+	total = actions[action];
 	pthread_mutex_unlock(&lock);
 	return total;
 }
@@ -104,7 +130,7 @@ static void print_counts(const char *title, const struct counts *counts)
 	putchar('\n');
 }
 
-static void print_landings(void)
+static void print_cancellations(void)
 {
 	printf("%-14s%24s%24s\n%-14s", "", "clients cancelled", "servers cancelled",
 	       "client's phase");
@@ -114,7 +140,7 @@ static void print_landings(void)
 	for (enum phase phase = NONE; phase < NR_PHASES; phase++) {
 		printf("\n%-14s", phase_names[phase]);
 		for (int i = 0; i < NR_ROLES * NR_TRANSPORTS; i++)
-			printf("%8lu", landings[phase][i / NR_TRANSPORTS][i % NR_TRANSPORTS]);
+			printf("%8lu", cancellations[phase][i / NR_TRANSPORTS][i % NR_TRANSPORTS]);
 	}
 	putchar('\n');
 }
@@ -122,13 +148,16 @@ static void print_landings(void)
 /* After the threads have ended. Return whether all was well. */
 bool tally_print(void)
 {
-	print_landings();
+	print_cancellations();
 	print_counts("cancelled by", &hows);
 	print_counts("cancelled", &workloads);
-	print_counts("verdicts", &verdicts);
+	print_counts("clients' verdicts", &verdicts[CLIENT]);
+	print_counts("servers' verdicts", &verdicts[SERVER]);
+	print_counts("servers' records of clients", &records);
 	printf("slowest: cancellation %.2f s, removal %.2f s, reload %.2f s\n",
 	       slowest[CANCELLATION], slowest[REMOVAL], slowest[RELOAD]);
-	printf("total: %lu cancellations, %lu removals, ", deeds[CANCELLATION], deeds[REMOVAL]);
-	printf("%lu reloads, %lu spells of loss, %lu faults\n", deeds[RELOAD], deeds[LOSS], faults);
+	printf("total: %lu cancellations, %lu removals, ", actions[CANCELLATION], actions[REMOVAL]);
+	printf("%lu reloads, %lu periods of loss, ", actions[RELOAD], actions[LOSS]);
+	printf("%lu faults\n", faults);
 	return !faults;
 }

@@ -9,19 +9,19 @@
 
 #include "soak.h"
 
-/* The two differ while one is going on. */
-struct spells {
+/* Of one kind of disruption. The two counts differ while one is going on. */
+struct periods {
 	atomic_uint begun;
 	atomic_uint ended;
 };
 
-static struct spells losses, removals[NR_DEVICES];
+static struct periods losses, removals[NR_DEVICES];
 
 /* Read-held by each round, since its jobs pin the module. */
 static pthread_rwlock_t module_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
-/* The module stays until upsets_leave(). */
-struct epoch upsets_enter(void)
+/* The module stays until disruptions_leave(). */
+struct epoch disruptions_enter(void)
 {
 	struct epoch epoch;
 
@@ -32,13 +32,13 @@ struct epoch upsets_enter(void)
 	return epoch;
 }
 
-void upsets_leave(void)
+void disruptions_leave(void)
 {
 	pthread_rwlock_unlock(&module_lock);
 }
 
 /* The causes that have been at work on the one kind of device or the other. */
-unsigned int upsets_since(const struct epoch *epoch, bool iwarp)
+unsigned int disruptions_since(const struct epoch *epoch, bool iwarp)
 {
 	unsigned int causes = losses.begun != epoch->losses ? PACKETS_LOST : 0;
 
@@ -55,13 +55,13 @@ static void lose_packets(struct dice *dice)
 	nap(0.1 + roll(dice, 500) / 1e3);
 	net_lose(LOSE_NONE);
 	losses.ended++;
-	tally_deed(LOSS, 0);
+	tally_action(LOSS, 0);
 }
 
 static void remove_device(enum device device)
 {
 	removals[device].begun++;
-	tally_deed(REMOVAL, net_remove(device));
+	tally_action(REMOVAL, net_remove(device));
 	net_restore(device);
 	removals[device].ended++;
 }
@@ -88,13 +88,13 @@ static void reload(const char *module)
 		die_errno("cannot unload the module");
 	if (syscall(SYS_finit_module, fd, "", 0))
 		die_errno("cannot load %s", module);
-	tally_deed(RELOAD, unwatch());
+	tally_action(RELOAD, unwatch());
 	pthread_rwlock_unlock(&module_lock);
 	close(fd);
 }
 
 /* The kinds take turns, so that even a short soak has some of each. */
-void upset(unsigned int number, struct dice *dice, const char *module)
+void disrupt(unsigned int number, struct dice *dice, const char *module)
 {
 	if (number % 2 == 0)
 		remove_device(number / 2 % NR_DEVICES);

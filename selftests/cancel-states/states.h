@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef SOAK_SCENE_H
-#define SOAK_SCENE_H
+#ifndef CANCEL_STATES_H
+#define CANCEL_STATES_H
 
 #include "../lib/net.h"
 
 /* A state that a client and its server reach and then stay in. */
-struct scene {
-	const char *state[NR_ROLES];	/* NULL: that role has no job */
+struct state {
+	const char *name[NR_ROLES];	/* NULL: that role has no job */
 	const char *settings[NR_ROLES];
 	enum { EITHER, ONLY_ROCE, ONLY_IWARP } needs;
 	enum peer peer;
@@ -19,21 +19,21 @@ struct scene {
 	bool progressed;		/* and an operation done */
 };
 
-/* A scene on one transport. */
-struct stage {
-	const struct scene *scene;
+/* The jobs that are held in a state, on one transport. */
+struct pair {
+	const struct state *state;
 	enum transport transport;
 	struct job jobs[NR_ROLES];
 	int mute;			/* a socket, or -1 */
 };
 
-extern const struct scene scenes[];
-extern const size_t nr_scenes;
+extern const struct state states[];
+extern const size_t nr_states;
 
-bool scene_applies(const struct scene *scene, enum transport transport, enum role role);
+bool state_applies(const struct state *state, enum transport transport, enum role role);
 
-void stage_set(struct stage *stage, const struct scene *scene, enum transport transport, int port);
-void stage_check(const struct stage *stage, enum role role, const char *reason);
-void stage_clear(struct stage *stage);
+void pair_start(struct pair *pair, const struct state *state, enum transport transport, int port);
+void pair_check(const struct pair *pair, enum role role, const char *reason);
+void pair_remove(struct pair *pair);
 
 #endif
