@@ -20,9 +20,6 @@ PLENTY=1000000000
 STRETCHES=3
 STRETCH=2
 
-# How long a client waits for a request or a reply that was dropped for want of memory.
-TIMEOUT=${KCMPING_NOMEM_TIMEOUT:-3}
-
 # tune DIRECTORY KEY=VALUE...
 tune()
 {
@@ -127,16 +124,18 @@ connecting()
 	: "${OUTCOME:=passed}"
 }
 
-# A client that failed for another reason has to have been let down by its server.
-blame_server()
+# A client passes, says no_memory, or is dropped by a server that says so. A timeout is
+# never right: a request or a packet that was lost for want of memory is sent again.
+compare_verdicts()
 {
 	local message
 
 	read -r message <"$JOBS/cli/result/message"
 	record srv client
 	case $OUTCOME:${R[error.reason]-} in
-	*:no_memory) OUTCOME=server_no_memory ;;
-	timeout:*) ;;
+	passed: | refused: | no_memory: | no_memory:no_memory) ;;
+	no_memory:peer_gone | no_memory:cancelled) ;;
+	peer_gone:no_memory) OUTCOME=server_no_memory ;;
 	*)
 		echo "# client: $OUTCOME: $message; server: ${R[error.message]-}" >&"$KTAP"
 		OUTCOME=unexplained
@@ -162,7 +161,7 @@ trial()
 	put srv run=0
 	put cli run=0
 	remove new
-	[[ $OUTCOME == @(passed|refused|no_memory) ]] || blame_server
+	[[ $2 != connecting ]] || compare_verdicts
 	echo "# space $3: hit $HIT after $USED: $OUTCOME" >&"$PROGRESS"
 	await nothing_is_live
 }
@@ -173,13 +172,7 @@ walk()
 	local space=$3 steps=$4
 
 	while ((space && steps--)); do
-		put cli "timeout=$TIMEOUT"
 		trial "$1" "$2" "$space"
-		if ((!HIT)) && [[ $OUTCOME != passed ]]; then
-			# The machine is too slow for that timeout.
-			put cli "timeout=$PATIENCE"
-			trial "$1" "$2" "$space"
-		fi
 		((HIT)) || expect "with no fault" "$OUTCOME" passed
 		((!HIT)) || TALLY[$OUTCOME]=$((${TALLY[$OUTCOME]-0} + 1))
 		space=$USED
@@ -194,7 +187,6 @@ sweep()
 
 	aim_at_the_module
 	[[ $1 != failslab ]] || prepare_failslab
-	put cli "timeout=$PATIENCE"
 	trial "$1" "$2" "$PLENTY"
 	expect "with no fault" "$HIT $OUTCOME" "0 passed"
 	total=$USED
@@ -215,7 +207,6 @@ sweep()
 	echo "# injected failures, by outcome:$summary" >&"$KTAP"
 	[[ ! ${TALLY[unexplained]-} ]] || fail "some failures were not put down to memory"
 
-	put cli "timeout=$PATIENCE"
 	trial "$1" "$2" "$PLENTY"
 	expect "afterwards" "$OUTCOME" passed
 }
