@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck disable=SC2034 # parts.sh reads ROUND
+# shellcheck disable=SC2034,SC2153 # parts.sh reads ROUND, and guest sets ROUNDS
 #
 # kcmping's own cost, on an adapter that does little more than copy.
 
@@ -38,6 +38,17 @@ profile()
 	sample cost/helpers "$1" "100 * $ours / ($ours + $device)"
 }
 
+cost_round()
+{
+	local cm
+
+	for cm in "${CMS[@]}"; do
+		run "$cm" bw -s 64 -t 0.5
+		sample cost/message "$cm" '.elapsed_ns / .ops' "$TMP/run"
+	done
+	phases_round
+}
+
 part_cost()
 {
 	local cm
@@ -48,9 +59,9 @@ part_cost()
 	for cm in "${CMS[@]}"; do
 		say "cost: profiling $cm"
 		profile "$cm"
-		run "$cm" bw -s 64 -t 2
-		sample cost/message "$cm" '.elapsed_ns / .ops' "$TMP/run"
 	done
-	measure_phases
+	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
+		each_version cost_round
+	done
 	"$ROOT/selftests/ib-setup.sh" down >&2
 }

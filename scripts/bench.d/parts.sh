@@ -12,6 +12,8 @@ declare -A PINGS=([rxe]=600 [siw]=400) SMALL=([rxe]=19200 [siw]=9600)
 declare -A LARGE=([rxe]=384 [siw]=1024)
 ROUND_TRIPS=2000
 HOLD_ROUNDS=3
+PARALLEL=8
+MANY_HELD=7840
 
 # on rxe|siw|softib: on the first two, both ends are on one device
 on()
@@ -31,8 +33,9 @@ sample()
 
 	(($# == 3)) || input=("$4")
 	jq -c --arg kernel "$KERNEL" --arg device "$DEVICE" --arg work "$1" --arg who "$2" \
-		--argjson round "$ROUND" \
-		"{\$kernel, \$device, \$work, \$who, \$round, value: (.runs[0] | $3)}" "${input[@]}"
+		--arg version "$VERSION" --argjson round "$ROUND" \
+		"{\$kernel, \$version, \$device, \$work, \$who, \$round, value: (.runs[0] | $3)}" \
+		"${input[@]}"
 }
 
 # run CM COMMAND ARG...
@@ -44,7 +47,8 @@ run()
 
 RATE='.ops * 1e9 / .elapsed_ns'
 
-# turns: sets TURNS to the peer and our CMs, in each of their orders in turn
+# turns: sets TURNS to the peer and our CMs, in each of their orders in turn. The peer
+# is measured only beside today's kcmping.
 turns()
 {
 	local all=(peer "${DEVICE_CMS[@]}") first
@@ -52,6 +56,7 @@ turns()
 	((ROUND % 2 == 0 || ${#all[@]} < 3)) || all=(peer "${all[2]}" "${all[1]}")
 	first=$((ROUND % ${#all[@]}))
 	TURNS=("${all[@]:first}" "${all[@]:0:first}")
+	[[ $VERSION == current ]] || read -ra TURNS <<<"${TURNS[*]/peer}"
 }
 
 measure_ping()
@@ -92,9 +97,20 @@ measure_lat()
 	fi
 }
 
-speed_on()
+speed_round()
 {
 	local who
+
+	turns
+	for who in "${TURNS[@]}"; do measure_ping "$who"; done
+	for who in "${TURNS[@]}"; do measure_bw "$who" write64 write 64 "${SMALL[$1]}"; done
+	for who in "${TURNS[@]}"; do measure_bw "$who" write64k write 65536 "${LARGE[$1]}"; done
+	for who in "${TURNS[@]}"; do measure_bw "$who" read64k read 65536 "${LARGE[$1]}"; done
+	for who in "${TURNS[@]}"; do measure_lat "$who"; done
+}
+
+speed_on()
+{
 	local -A TUNED
 
 	on "$1"
@@ -104,12 +120,7 @@ speed_on()
 
 	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
 		say "$1: round $((ROUND + 1)) of $ROUNDS"
-		turns
-		for who in "${TURNS[@]}"; do measure_ping "$who"; done
-		for who in "${TURNS[@]}"; do measure_bw "$who" write64 write 64 "${SMALL[$1]}"; done
-		for who in "${TURNS[@]}"; do measure_bw "$who" write64k write 65536 "${LARGE[$1]}"; done
-		for who in "${TURNS[@]}"; do measure_bw "$who" read64k read 65536 "${LARGE[$1]}"; done
-		for who in "${TURNS[@]}"; do measure_lat "$who"; done
+		each_version speed_round
 	done
 }
 
@@ -161,70 +172,141 @@ settled_kernel_memory()
 # hold_time CM COUNT: to open and close them
 hold_time()
 {
-	run "$1" connect -c "$2" --parallel 8 --hold
+	run "$1" connect -c "$2" --parallel "$PARALLEL" --hold
 	sample "hold_time/$1" "$2" .elapsed_ns "$TMP/run"
+}
+
+# hold CM COUNT [OPTION]...: return once they are open, until release
+hold()
+{
+	local live=0
+
+	"${TOOL[$VERSION]}" connect "$HOST" --cm "$1" -c "$2" --parallel "$PARALLEL" --hold -t 1200 \
+		"${@:3}" &>"$TMP/holder" &
+	HOLDER=$!
+	while ((live < 2 * $2)); do
+		kill -0 "$HOLDER" || die "kcmping could not hold $2 connections: $(<"$TMP/holder")"
+		sleep 0.5
+		read -r live </sys/kernel/kcmping/live/connections
+	done
+}
+
+release()
+{
+	kill "$HOLDER" 2>/dev/null || true
+	wait "$HOLDER" || true
 }
 
 # hold_memory CM COUNT: of both ends
 hold_memory()
 {
-	local before pid live=0
+	local before
 
 	settled_kernel_memory
 	before=$KIB
-	kcmping connect "$HOST" --cm "$1" -c "$2" --parallel 8 --hold -t 600 >/dev/null 2>&1 &
-	pid=$!
-	while ((live < 2 * $2)); do
-		kill -0 $pid || die "kcmping could not hold $2 connections"
-		sleep 0.5
-		read -r live </sys/kernel/kcmping/live/connections
-	done
+	hold "$1" "$2"
 	kernel_memory
 	sample "hold_memory/$1" "$2" "$KIB - $before"
-	kill $pid
-	wait $pid || true
+	release
 }
 
 # One connection at a time, so that no phase includes a wait for another's.
-measure_phases()
+phases_round()
 {
 	local cm phase
 
-	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
-		turns
-		for cm in "${TURNS[@]}"; do
-			[[ $cm != peer ]] || continue
-			run "$cm" connect -c 100
-			for phase in resolve_addr resolve_route create_qp connect disconnect; do
-				sample "phase/$phase" "$cm" ".phases_ns.$phase / 1e3" "$TMP/run"
-			done
+	turns
+	for cm in "${TURNS[@]}"; do
+		[[ $cm != peer ]] || continue
+		run "$cm" connect -c 100
+		for phase in resolve_addr resolve_route create_qp connect disconnect; do
+			sample "phase/$phase" "$cm" ".phases_ns.$phase / 1e3" "$TMP/run"
 		done
 	done
+}
+
+connect_round()
+{
+	local who
+
+	turns
+	for who in "${TURNS[@]}"; do measure_connect "$who"; done
+	phases_round
+}
+
+hold_round()
+{
+	local cm
+
+	for cm in "${CMS[@]}"; do
+		hold_time "$cm" 200
+		[[ $VERSION != current ]] || hold_time "$cm" 2000
+	done
+}
+
+# Sets THREADS.
+count_threads()
+{
+	THREADS=$(cat /proc/[0-9]*/comm 2>/dev/null | grep -c '^kcmping') || true
+}
+
+has_listeners()
+{
+	[[ $(cat /sys/kernel/config/kcmping/*/state 2>/dev/null) == *listening* ]]
+}
+
+# A server in the foreground, and Ctrl-C while it holds MANY_HELD connections.
+interrupt_server()
+{
+	local server began memory=()
+
+	kcmping stop --all >/dev/null
+	# 0.1.0 has a limit only for servers. A shell starts a background job with SIGINT ignored.
+	[[ $VERSION != current ]] || memory=(--max-memory 1G)
+	env --default-signal=INT "${TOOL[$VERSION]}" serve --cm rdma_cm --max-memory 1G >/dev/null &
+	server=$!
+	until has_listeners; do
+		kill -0 $server || die "kcmping serve did not start"
+		sleep 0.1
+	done
+
+	hold rdma_cm "$MANY_HELD" "${memory[@]}"
+	count_threads
+	# The client has a thread for each of its parallel connects, and one to supervise them.
+	sample interrupt/threads rdma_cm "$THREADS - $PARALLEL - 1"
+
+	began=${EPOCHREALTIME/./}
+	kill -INT $server
+	wait $server || true
+	sample interrupt/seconds rdma_cm "$((${EPOCHREALTIME/./} - began)) / 1e6"
+	release
 }
 
 part_connect()
 {
-	local who
+	local cm
 
 	on rxe
 	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
 		say "connect: round $((ROUND + 1)) of $ROUNDS"
-		turns
-		for who in "${TURNS[@]}"; do measure_connect "$who"; done
+		each_version connect_round
 	done
 
-	measure_phases
-
-	for who in "${CMS[@]}"; do
-		say "connect: holding connections over $who"
-		for ((ROUND = 0; ROUND < ROUNDS && ROUND < HOLD_ROUNDS; ROUND++)); do
-			hold_time "$who" 200
-			hold_time "$who" 2000
-		done
-		ROUND=0
-		hold_memory "$who" 200
-		hold_memory "$who" 2000
+	say "connect: holding connections"
+	for ((ROUND = 0; ROUND < ROUNDS && ROUND < HOLD_ROUNDS; ROUND++)); do
+		each_version hold_round
 	done
+	ROUND=0
+	use current
+	for cm in "${CMS[@]}"; do
+		hold_memory "$cm" 200
+		hold_memory "$cm" 2000
+	done
+	use released
+	hold_memory rdma_cm 200
+
+	say "connect: Ctrl-C with $MANY_HELD connections held"
+	each_version interrupt_server
 }
 
 # shape NETEM_ARG...: both directions of the veth pair

@@ -58,7 +58,8 @@ def phase_table: [19, 9, 9, 0] as $widths
 def cost_table: [9, 14, 14, 14, 0] as $widths
 	| "", "64 B WRITEs on softib, \(.[0].kernel): kcmping's own code must be under 20%",
 	(["CM", "ns a message", "Own code", "With helpers", ""] | row($widths)),
-	(group_by(.who)[] | .[0].who as $who | map({(.work | ltrimstr("cost/")): .value}) | add
+	(group_by(.who)[] | .[0].who as $who | group_by(.work)
+	 | map({(.[0].work | ltrimstr("cost/")): (map(.value) | median)}) | add
 	 | [$who, (.message | round), "\(.own | fixed(1))%", "\(.helpers | fixed(1))%",
 	    if .own < 20 then "met" else "MISSED" end] | row($widths));
 
@@ -80,13 +81,49 @@ def cancel_table: .[0] | "",
 	(.value | "\(.count) times: p50 \(.p50), p99 \(.p99), worst \(.worst) ms: "
 	 + if .p99 < 100 and .worst < 1000 then "met" else "MISSED" end);
 
+def interrupt_table: [19, 9, 0] as $widths
+	| "", "A server with 7,840 held connections on \(.[0].kernel): Ctrl-C must take under 2 s",
+	(["Version", "Threads", "Ctrl-C, s"] | row($widths)),
+	(group_by(.version)[] | .[0].version as $version
+	 | map({(.work | ltrimstr("interrupt/")): .value}) | add
+	 | [$version, .threads, (.seconds | fixed(2))
+	    + if $version != "current" then "" elif .seconds < 2 then " met" else " MISSED" end]
+	 | row($widths));
+
+# Today's is worse beyond the noise if it is worse in every round, and its median by more than
+# the release's own rounds differ from theirs. Fewer than three rounds show no noise.
+def against_release($more_is_better):
+	(map(.who = .version) | ratios("current"; "released")) as $ratios
+	| (map(select(.version == "released") | .value)
+	   | median as $median | map(. / $median - 1 | fabs) | median) as $noise
+	| ($ratios | map(if $more_is_better then 1 / . else . end)) as $costs
+	| ($ratios | spread),
+	  if ($ratios | length) < 3 then "too few rounds"
+	  elif ($costs | min) > 1 and ($costs | median) > 1 + $noise then "WORSE" else "" end;
+
+def release_table: [8, 23, 9, 10, 10, 19, 0] as $widths
+	| "", "Today against 0.1.0 on \(.[0].kernel): median (lowest-highest) ratio",
+	(["Device", "Figure", "Of", "0.1.0", "Today", "Today/0.1.0", ""] | row($widths)),
+	(map(select(.who != "peer" and (.value | type == "number" and . > 0)))
+	 | group_by([.device, .work, .who])[] | select(map(.version) | unique | length == 2)
+	 | .[0] as $first | (first(works[] | select(.work == $first.work)) // {}) as $work
+	 | [$first.device, $work.name // $first.work, $first.who,
+	    (("released", "current") as $version | map(select(.version == $version) | .value)
+	     | median | if . < 100 then fixed(2) else round end),
+	    against_release($work.least)] | row($widths));
+
 def part(condition): map(select(.work | condition)) | select(length > 0);
 
+def current_tables: map(select(.version == "current"))
+	| (part(IN(works[].work)) | group_by(.device)[] | speed_table),
+	  (part(startswith("hold_")) | hold_table),
+	  (part(startswith("phase/")) | group_by(.device)[] | phase_table),
+	  (part(startswith("cost/")) | cost_table),
+	  (part(startswith("delay/")) | delay_table),
+	  (part(. == "rate") | rate_table),
+	  (part(. == "cancel") | cancel_table);
+
 group_by(.kernel)[]
-| (part(IN(works[].work)) | group_by(.device)[] | speed_table),
-  (part(startswith("hold_")) | hold_table),
-  (part(startswith("phase/")) | group_by(.device)[] | phase_table),
-  (part(startswith("cost/")) | cost_table),
-  (part(startswith("delay/")) | delay_table),
-  (part(. == "rate") | rate_table),
-  (part(. == "cancel") | cancel_table)
+| current_tables,
+  (part(startswith("interrupt/")) | interrupt_table),
+  (select(any(.version == "released")) | release_table)
