@@ -15,7 +15,7 @@ removes_promptly()
 	timeout 30 rmdir "$JOBS/$1" || fail "rmdir $1 is waiting for something"
 }
 
-# The states are listed in cancel-states/scene.c.
+# The states are listed in cancel-states/states.c.
 in_every_state()
 {
 	"${KCMPING_TEST_BIN:-$HERE}/cancel-states" "$1"
@@ -53,6 +53,8 @@ stop_keeps_the_partial_result()
 		has state=cancelled error.reason=cancelled
 		holds "${R[ops]} > 0 && ${R[bytes]} == ${R[ops]} * 4096"
 		served rdma_cm "$round"
+		# A busy host can keep the client's GOODBYE from leaving in time.
+		has 'error.reason=@(cancelled|peer_gone|completion)' "bytes=$((R[ops] * 4096))"
 	done
 	reads rdma_cm state listening
 }
@@ -90,7 +92,7 @@ a_client_hears_that_its_server_stopped()
 	has state=failed error.reason=peer_gone
 }
 
-# A server probes after its timeout, since that is shorter than its quiet spell.
+# A server probes after its timeout, since that is shorter than the 5 s after which it otherwise would.
 quiet_clients_stay_and_vanished_ones_go()
 {
 	local over name server limit=3 quiet
@@ -113,8 +115,10 @@ quiet_clients_stay_and_vanished_ones_go()
 		finish "$name"
 		has state=passed
 	done
-	served rdma_cm 5
-	served ib_cm 1
+	for server in rdma_cm:{0..5} ib_cm:{0,1}; do
+		served "${server%:*}" "${server#*:}"
+		has state=passed
+	done
 
 	for over in "${!ends[@]}"; do
 		put "slow-$over" interval=3600 run=1

@@ -92,7 +92,8 @@ every_attribute_is_documented()
 	[[ -d $abi ]] || skip "needs the source tree"
 	text=$(cat "$abi"/*)
 	job j
-	for path in "$JOBS"/j/* "$JOBS"/j/result/* "$STATUS"/{events,version,interface,live/*}; do
+	for path in "$JOBS"/j/* "$JOBS"/j/result/* "$STATUS"/* "$STATUS"/live/*; do
+		[[ $path != "$STATUS/live" ]] || continue
 		[[ $text == *$'\t'"${path/kcmping\/j\//kcmping/<job>/}"$'\n'* ]] ||
 			fail "$path has no ABI entry"
 	done
@@ -143,10 +144,15 @@ a_failure_to_listen_is_reported_at_the_write()
 	reads j state listening
 }
 
-a_lease_that_runs_out_stops_the_job()
+a_lease_stops_the_job_when_it_runs_out()
 {
+	local began
+
 	serve rdma_cm lease=3600
-	put rdma_cm lease=0.05
+	began=${EPOCHREALTIME/./}
+	put rdma_cm lease=0.5
+	await reads rdma_cm run 0
+	holds "${EPOCHREALTIME/./} - $began >= 490000"
 	finish rdma_cm
 	has state=cancelled error.reason=lease_expired
 }
@@ -219,7 +225,7 @@ run_cases \
 	contradictions_leave_the_result_alone \
 	an_active_job_is_busy_and_can_run_again \
 	'a_failure_to_listen_is_reported_at_the_write '{rdma_cm,ib_cm}' '{rdma_cm,ib_cm} \
-	a_lease_that_runs_out_stops_the_job \
+	a_lease_stops_the_job_when_it_runs_out \
 	the_event_counter_follows_state \
 	many_jobs_run_at_once \
 	lists_say_what_they_lost \

@@ -8,7 +8,7 @@
 source "${0%/*}/lib/packets.sh"
 
 # ib_cm can be told to repeat its messages, and the server's, within a second.
-HASTY=(cm=ib_cm cm_timeout=16)
+QUICK_RETRIES=(cm=ib_cm cm_timeout=16)
 
 # lose_one MESSAGE N: the Nth of those to arrive, from 0
 lose_one()
@@ -43,7 +43,7 @@ a_repeated_rep_in_the_last_cycle_shows()
 {
 	serve ib_cm
 	lose_one REP 3
-	passes "${HASTY[@]}" workload=connect count=4
+	passes "${QUICK_RETRIES[@]}" workload=connect count=4
 	has 'peer_counters.cm_tx_retries_rep=[1-9]*'
 	served ib_cm 0
 	has state=passed ops=4 'counters.cm_tx_retries_rep=[1-9]*'
@@ -68,7 +68,7 @@ a_failure_has_its_counters()
 
 	rule lost "${MESSAGE[REQ]}" drop
 	filter
-	fails timeout "${HASTY[@]}" cm_retries=1
+	fails timeout "${QUICK_RETRIES[@]}" cm_retries=1
 	has 'counters.cm_tx_retries_req=[1-9]*' counted.peer.cm=
 }
 

@@ -31,12 +31,13 @@ aim()
 # moves OPS KEY=VALUE...: the run passes, and both ends count OPS and the same bytes
 moves()
 {
-	local ways=1
+	local ways=1 size
 
 	aim
 	passes "${AIM[@]}" "${@:2}"
 	[[ ${R[workload]}/${R[op]} != lat/@(send|write) ]] || ways=2
-	has "ops=$1" "peer_ops=$1" "bytes=$(($1 * R[size] * ways))" "peer_bytes=${R[bytes]}"
+	read -r size <"$JOBS/cli/size"
+	has "ops=$1" "peer_ops=$1" "bytes=$(($1 * ${size/auto/R[size]} * ways))" "peer_bytes=${R[bytes]}"
 }
 
 # size_for OP SIZE
@@ -150,6 +151,7 @@ every_wait_mode_passes()
 	on "$1"
 	for wait in poll event softirq workqueue; do
 		moves 10 "wait=$wait" workload=lat op=write count=10
+		has "wait=$wait"
 		case $wait in
 		poll) has arrival=memory ;;
 		*) has arrival=send ;;

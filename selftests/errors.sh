@@ -77,7 +77,7 @@ host_that_does_not_answer_arp()
 }
 
 # The peer was never asked in any of these, so it is not called silent.
-silence_is_laid_at_the_right_door()
+an_unreachable_peer_is_not_called_silent()
 {
 	ip route add 203.0.113.0/25 via 192.0.2.99 dev veth0
 	at_exit ip route delete 203.0.113.0/25
@@ -302,7 +302,7 @@ run_cases \
 	no_route \
 	address_of_another_host \
 	host_that_does_not_answer_arp \
-	silence_is_laid_at_the_right_door \
+	an_unreachable_peer_is_not_called_silent \
 	no_source_port_left \
 	host_that_does_not_answer_rdma \
 	nobody_on_that_port \

@@ -117,6 +117,7 @@ an_rdma_cm_server_gets_no_such_event()
 	go by_rdma_cm count=2
 	ends by_rdma_cm state=passed established_by=receive
 	timeline by_rdma_cm
+	in_order peer.{first_receive,notify,established}
 	[[ ${EVENTS[peer]} != *comm_est* ]] || fail "${EVENTS[peer]}"
 }
 

@@ -224,7 +224,7 @@ schedule_workers()
 	done
 }
 
-# The same for a client that never prods, and cannot ask for a late accept.
+# The same for a client that sends no probes, and cannot ask for a late accept.
 rping_is_heard()
 {
 	preempt_on_one_cpu
@@ -251,12 +251,13 @@ silence()
 # id that awaits one is freed later: here, when the request gets through after all.
 silent_peer_obeys_the_timeout()
 {
-	local began
+	local began waited
 
 	silence "$1"
-	began=$SECONDS
+	began=${EPOCHREALTIME/./}
 	fails timeout "${TO_IWARP[@]}" timeout=0.5
-	holds "$SECONDS - $began < 8"
+	waited=$((${EPOCHREALTIME/./} - began))
+	holds "$waited >= 500000 && $waited < 8000000"
 	has error.phase=connect "error.message=$IWARP:7174 is silent: *"
 	has_matched unheard
 	lift_filter
@@ -264,8 +265,8 @@ silent_peer_obeys_the_timeout()
 	await has_live 0 connections
 }
 
-# The client prods, and each prod completes as TCP takes it. That is no answer.
-prodding_does_not_put_off_the_timeout()
+# A waiting client sends empty WRITEs, which complete as TCP takes them. That is no answer.
+probing_does_not_put_off_the_timeout()
 {
 	silence DATA
 	fails timeout "${TO_IWARP[@]}" workload=connect count=1 timeout=3
@@ -351,7 +352,7 @@ run_cases \
 	'a_quiet_client_is_heard workload=reg' \
 	rping_is_heard \
 	'silent_peer_obeys_the_timeout '{SYN,MPA} \
-	prodding_does_not_put_off_the_timeout \
+	probing_does_not_put_off_the_timeout \
 	'silent_peer_obeys_a_cancel '{SYN,MPA} \
 	a_slow_handshake_is_not_cut_short \
 	"${at_speed[@]}" \

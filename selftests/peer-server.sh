@@ -12,9 +12,9 @@ NO_PING='00*16'
 # A new line with a forged key, an escape sequence, a quote, a backslash, a format,
 # a high byte and a marker: 31 bytes, and how they must be shown.
 HOSTILE=0a7374617465201b5b324a225c2573256effc29b0d7f4d41524b4d41524b21
-TAMED='\?state \?\[2J\?\?%s%n\?\?\?\?\?MARKMARK!'
+SANITIZED='\?state \?\[2J\?\?%s%n\?\?\?\?\?MARKMARK!'
 
-face()
+set_up()
 {
 	over "$1"
 	answers ok listen "$TO" "$PEER_PORT"
@@ -82,7 +82,7 @@ replies_that_cannot_be_used()
 {
 	local grant
 
-	face "$1"
+	set_up "$1"
 	called
 	peer accept "${MAGIC}0200 00*18"
 	ended version 'the server speaks protocol version 2 and the client 1'
@@ -120,7 +120,7 @@ rejects_that_cannot_be_believed()
 {
 	local reason
 
-	face "$1"
+	set_up "$1"
 	for reason in ok cancelled device_removed corrupt unknown; do
 		called
 		reject "$reason" '6e6f 00*138'
@@ -141,37 +141,37 @@ rejects_that_cannot_be_believed()
 	a_good_server_is_reached
 }
 
-# is_tame BEFORE PADDING: the hostile text is on one line, between those
-is_tame()
+# is_sanitized BEFORE PADDING: the hostile text is on one line, between those
+is_sanitized()
 {
 	local padding
 
 	printf -v padding "%$2s" ''
-	has "error.message=$1$TAMED${padding// /x}" state=failed error.side=peer
-	expect result/message "$(<"$JOBS/cli/result/message")" "$1$TAMED${padding// /x}"
+	has "error.message=$1$SANITIZED${padding// /x}" state=failed error.side=peer
+	expect result/message "$(<"$JOBS/cli/result/message")" "$1$SANITIZED${padding// /x}"
 }
 
 # Neither text ends in a NUL.
-its_words_stay_text()
+its_messages_stay_text()
 {
-	face "$1"
+	set_up "$1"
 	called
 	reject busy "$HOSTILE 78*109"
 	ended busy
-	is_tame 'the server refused: ' 109
+	is_sanitized 'the server refused: ' 109
 
 	opened
 	tell report 0 limit "$HOSTILE 78*129"
 	ended limit
-	is_tame 'the server reports: ' 129
+	is_sanitized 'the server reports: ' 129
 	[[ $(dmesg) != *MARKMARK* ]] || fail "the peer's text is in the kernel's log"
 }
 
-its_words_stay_text_in_the_tool()
+its_messages_stay_text_in_the_tool()
 {
 	local status=0
 
-	face rdma_cm
+	set_up rdma_cm
 	kcmping ping "$TO" -I "$FROM" -p "$PEER_PORT" -c 1 --json >"$TMP/out" &
 	at_exit reap $!
 	peer request
@@ -186,7 +186,7 @@ messages_out_of_turn()
 {
 	local type
 
-	face "$1"
+	set_up "$1"
 	accepted
 	peer receive
 	peer send '00*17'
@@ -212,7 +212,7 @@ messages_out_of_turn()
 
 reports_that_cannot_be_believed()
 {
-	face "$1"
+	set_up "$1"
 	awaits_report
 	tell report 1 ok
 	answers closed receive
@@ -233,7 +233,7 @@ reports_that_cannot_be_believed()
 
 its_counters_stay_names_and_numbers()
 {
-	face "$1"
+	set_up "$1"
 	called workload=reg
 	reply 64 1 "$PARTS"
 	peer accept "$GRANTED"
@@ -244,7 +244,7 @@ its_counters_stay_names_and_numbers()
 	answers closed receive
 	peer close
 	finish cli
-	has state=passed "peer_device=$TAMED" counted.peer.omitted=2 rnr_timer= \
+	has state=passed "peer_device=$SANITIZED" counted.peer.omitted=2 rnr_timer= \
 		peer_counters._state___2J___s_n_____MARKMARK_=5
 }
 
@@ -252,7 +252,7 @@ data_and_keys_that_are_wrong()
 {
 	local source past
 
-	face "$1"
+	set_up "$1"
 	accepted
 	peer receive
 	peer send "$NO_PING"
@@ -278,9 +278,38 @@ data_and_keys_that_are_wrong()
 	a_good_server_is_reached
 }
 
+# Take an advertisement; sets REGION.
+lent()
+{
+	peer receive
+	REGION=${ANSWER:0:24}
+}
+
+a_per_io_key_is_new_for_each_ping_and_dies_with_it()
+{
+	local first text
+
+	set_up "$1"
+	accepted reg=per-io count=2
+	lent
+	first=$REGION
+	peer read "$REGION" 64
+	text=$ANSWER
+	peer send "$NO_PING"
+	lent
+	answers ok write "$REGION" "$text"
+	peer send "$NO_PING"
+
+	lent
+	[[ ${REGION:16} != "${first:16}" ]] || fail "the second ping has the first one's key"
+	answers 'failed ee\*1' read "$first" 1
+	ended '@(completion|peer_gone)'
+	has ops=1
+}
+
 never_answers()
 {
-	face "$1"
+	set_up "$1"
 	called "timeout=$2"
 	ended timeout '* is silent: *'
 	accepted
@@ -295,7 +324,7 @@ silence_before_and_after_accepting()
 
 exit_in_mid_transfer()
 {
-	face "$1"
+	set_up "$1"
 	# A count is not paced, so it goes on although no MARK is answered.
 	opened count=1000000000
 	acknowledge 1
@@ -309,11 +338,12 @@ exit_in_mid_transfer()
 
 add replies_that_cannot_be_used ib_cm iwarp
 add rejects_that_cannot_be_believed rdma_cm
-add its_words_stay_text iwarp
+add its_messages_stay_text iwarp
 add messages_out_of_turn ib_cm
 add reports_that_cannot_be_believed rdma_cm
 add its_counters_stay_names_and_numbers rdma_cm
 add data_and_keys_that_are_wrong ib_cm
+add a_per_io_key_is_new_for_each_ping_and_dies_with_it rdma_cm
 add silence_before_and_after_accepting rdma_cm
 add exit_in_mid_transfer iwarp
-run_cases "${CASES[@]}" its_words_stay_text_in_the_tool
+run_cases "${CASES[@]}" its_messages_stay_text_in_the_tool

@@ -6,8 +6,8 @@
 # shellcheck source=selftests/lib/peer.sh
 source "${0%/*}/lib/peer.sh"
 
-# face TRANSPORT [KEY=VALUE]...: a server, and a peer to be its client
-face()
+# set_up TRANSPORT [KEY=VALUE]...: a server, and a peer to be its client
+set_up()
 {
 	over "$1"
 	serve "$CM" "${@:2}"
@@ -98,7 +98,7 @@ private_data_of_any_length_and_content()
 {
 	local length
 
-	face "$1"
+	set_up "$1"
 	RANDOM=1
 	for length in 1 5 56; do
 		noise "$length"
@@ -130,7 +130,7 @@ each_field_past_its_limit()
 {
 	local field bw=workload=$BW
 
-	face "$1"
+	set_up "$1"
 	for field in workload=5 op=4 wait=5 invalidate=4 fault=10 flags=64; do
 		refuses unsupported '*a test that this server does not have' "$field"
 	done
@@ -160,7 +160,7 @@ lengths_and_keys_that_are_wrong()
 {
 	local length
 
-	face "$1"
+	set_up "$1"
 	for length in 0 65 4294967295; do
 		admitted
 		tell advert "$NOWHERE" "$length"
@@ -194,7 +194,7 @@ messages_out_of_turn()
 {
 	local type
 
-	face "$1"
+	set_up "$1"
 	admitted
 	peer send '00*15'
 	out_of_turn 15 0
@@ -231,7 +231,7 @@ messages_out_of_turn()
 
 never_starts()
 {
-	face "$1" "idle_timeout=$2"
+	set_up "$1" "idle_timeout=$2"
 	admitted
 	dropped timeout 'the client connected but never started'
 	a_good_client_passes
@@ -244,7 +244,7 @@ silence_after_connecting()
 
 exit_in_mid_transfer()
 {
-	face "$1"
+	set_up "$1"
 	admitted
 	lend '41*64' 64
 	reap "$PEER_PROCESS"
@@ -257,7 +257,7 @@ the_requests_rnr_settings_govern_its_sends()
 {
 	local naks
 
-	face "$1" rnr_retry=7 rnr_timer=3
+	set_up "$1" rnr_retry=7 rnr_timer=3
 	nft -f - <<-END
 		add table inet kcmping
 		add chain inet kcmping arrivals { type filter hook input priority 0; }
@@ -278,7 +278,7 @@ the_requests_rnr_settings_govern_its_sends()
 # With no private data it is rping, which the server gives a large buffer.
 an_echo_is_no_more_than_was_sent()
 {
-	face "$1"
+	set_up "$1"
 	dial ''
 	lend '41*4096' 4096
 	lend 'ee*8192' 8192
@@ -313,7 +313,7 @@ unreadable()
 	printf -v region %016x%s $((16#${1:0:16} + $2)) "${1:16}"
 	answers "failed ee\*$3" read "$region" "$3"
 	peer close
-	recorded state=failed
+	recorded state=failed 'error.reason=@(completion|peer_gone)'
 }
 
 # The buffer starts and ends inside a page, and another client has just freed its like.
@@ -322,7 +322,7 @@ a_key_reads_zeroes_and_nothing_beyond()
 	local size=10000 shape
 
 	shape=("size=$size" offset=100)
-	face "$1"
+	set_up "$1"
 	passes "cm=$CM" "source=$FROM" "address=$TO" workload=bw op=write "${shape[@]}" verify=1 \
 		count=2 depth=2 warmup=0 wait=event
 	recorded state=passed

@@ -21,6 +21,8 @@ thousand_pings_pass_on_iwarp()
 	serve rdma_cm
 	passes source= "address=$IWARP" count=1000
 	has transport=iwarp ops=1000 established_by=mpa
+	served rdma_cm 0
+	has state=passed ops=1000
 }
 
 # siw can miss a first message that is too quick for its accept.
@@ -76,8 +78,8 @@ sizes_and_offsets_pass()
 	done
 }
 
-# keys_change_for_each_ping ADDRESS INVALIDATE...: past 256, where the key wraps
-keys_change_for_each_ping()
+# per_io_pings_pass ADDRESS INVALIDATE...: past 256, where the key wraps
+per_io_pings_pass()
 {
 	local invalidate
 
@@ -161,8 +163,8 @@ run_cases \
 	ipv6_passes_in_every_pairing \
 	link_local_passes_with_a_scope \
 	"sizes_and_offsets_pass "{"$SERVER","$IWARP"} \
-	"keys_change_for_each_ping $SERVER send" \
-	"keys_change_for_each_ping $IWARP send read both" \
+	"per_io_pings_pass $SERVER send" \
+	"per_io_pings_pass $IWARP send read both" \
 	"rping_client_passes "{rdma_cm,ib_cm}" $SERVER $CLIENT" \
 	"rping_client_passes rdma_cm $IWARP" \
 	"rping_server_passes "{rdma_cm,ib_cm}" $SERVER $CLIENT" \

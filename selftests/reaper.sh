@@ -81,7 +81,7 @@ a_slow_rmdir_holds_up_no_other_job()
 	has_live 1 leftovers
 }
 
-# The server's own QP is the one that is stuck, and with it the only seat.
+# The server's own QP is the one that is stuck, and max_clients allows no other.
 a_stuck_client_does_not_silence_its_server()
 {
 	serve rdma_cm max_clients=1 "address=$CLIENT"

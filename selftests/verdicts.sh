@@ -14,8 +14,8 @@ declare -A RUN=(
 	[reg]='workload=reg depth=4'
 )
 
-# face CM [iwarp]: a server; sets OVER to the settings that reach it
-face()
+# set_up CM [iwarp]: a server; sets OVER to the settings that reach it
+set_up()
 {
 	CM=$1 RECORDS=0 OVER=("cm=$1" warmup=0 wait=event)
 	[[ ! ${2-} ]] || OVER+=(source= "address=$IWARP")
@@ -43,7 +43,7 @@ a_stopped_client_is_cancelled_at_both_ends()
 {
 	local workload
 
-	face "$@"
+	set_up "$@"
 	for workload in "${!RUN[@]}"; do
 		busy "$workload" count=0 duration=1000
 		put cli run=0
@@ -60,7 +60,7 @@ a_stopped_client_is_cancelled_at_both_ends()
 
 an_expired_lease_is_named_at_both_ends()
 {
-	face rdma_cm
+	set_up rdma_cm
 	busy bw count=0 duration=0
 	put cli lease=0.01
 	finish cli
@@ -70,7 +70,7 @@ an_expired_lease_is_named_at_both_ends()
 
 held_connections_are_cancelled_at_both_ends()
 {
-	face ib_cm
+	set_up ib_cm
 	start cli "${OVER[@]}" workload=connect count=6 parallel=2 hold=1 duration=1000
 	await has_live 12 connections
 	put cli run=0
@@ -111,7 +111,7 @@ clients_have_progressed()
 # The server never hears of the connection that fails.
 a_lost_connection_fails_both_ends()
 {
-	face ib_cm
+	set_up ib_cm
 	rule lost "${MESSAGE[REQ]} numgen inc mod 1000 == 1" drop
 	filter
 	# shellcheck disable=SC2086 # several settings
@@ -122,7 +122,7 @@ a_lost_connection_fails_both_ends()
 # The disconnect that follows looks just like the end of an endless run.
 a_clients_own_failure_fails_both_ends()
 {
-	face rdma_cm
+	set_up rdma_cm
 	busy ping count=0 interval=0.01 timeout=3 ack_timeout=31
 	rule lost "iifname veth0 $RC $OPCODE 0x04" drop
 	filter
@@ -133,7 +133,7 @@ a_clients_own_failure_fails_both_ends()
 
 damage_on_one_qp_fails_both_ends()
 {
-	face rdma_cm
+	set_up rdma_cm
 	fails corrupt "${OVER[@]}" workload=bw op=read size=1k depth=2 qps=3 verify=1 count=0 \
 		duration=0 fault=corrupt fault_at=5
 	recorded state=failed error.reason=corrupt
@@ -143,7 +143,7 @@ a_stopped_server_says_so()
 {
 	local workload
 
-	face "$@"
+	set_up "$@"
 	for workload in ping lat bw; do
 		put "$CM" run=0 run=1
 		busy "$workload" count=0 duration=0
@@ -159,7 +159,7 @@ a_stopped_server_says_so()
 # Its goodbye has to wait for the data ahead of it.
 a_stop_on_a_slow_link_is_heard()
 {
-	face rdma_cm
+	set_up rdma_cm
 	tc qdisc add dev veth0 root netem rate 5mbit limit 100000
 	at_exit tc qdisc del dev veth0 root
 	busy bw op=write size=64k bidir=0 qps=1 duration=1000
@@ -170,7 +170,7 @@ a_stop_on_a_slow_link_is_heard()
 # With no word from the client, its server cannot call even an endless run passed.
 a_lost_goodbye_holds_up_no_stop()
 {
-	face rdma_cm
+	set_up rdma_cm
 	busy "$1" count=0 duration=0 timeout=1000 ack_timeout=31
 	rule lost "$RC" drop
 	filter

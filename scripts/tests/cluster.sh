@@ -79,7 +79,7 @@ report_draws_the_matrix()
 the_hardware_selftest_pings_the_other_node_over_both_cms()
 {
 	has "$(fact selftest)" $'\nok 1 ping_is_verified rdma_cm\n'
-	has "$(fact selftest)" $'\nok 2 ping_is_verified ib_cm'
+	has "$(fact selftest)"$'\n' $'\nok 2 ping_is_verified ib_cm\n'
 }
 
 run_cases given_two_nodes \

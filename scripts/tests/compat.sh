@@ -30,7 +30,8 @@ build()
 # exported KERNEL SYMBOL: its version
 exported()
 {
-	awk -v symbol="$2" '$2 == symbol { print $1 }' "$1/build/Module.symvers" | grep .
+	awk -v symbol="$2" '$2 == symbol { print $1 }' "$1/build/Module.symvers" | grep . ||
+		echo "the kernel does not export $2"
 }
 
 # chosen [VARIABLE=VALUE]...: the symbols that Kbuild adds for a kernel "1.2.3"

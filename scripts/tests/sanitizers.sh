@@ -9,7 +9,7 @@
 given_one_of_each_fault()
 {
 	module=$(fault_module debug)
-	# The detectors get short fuses, and must not end the guest. Lockdep goes
+	# The detectors get short timeouts, and must not end the guest. Lockdep goes
 	# first, because other reports switch it off.
 	# shellcheck disable=SC2016
 	run "$SCRIPTS/vm" --no-build --kernel debug --no-kmemleak --log "$LOGS/faults.console" \

@@ -255,7 +255,7 @@ served()
 # progressed JOB: it has completed an operation
 progressed()
 {
-	! reads "$1" result/ops 0
+	reads "$1" result/ops '[1-9]*'
 }
 
 # has_live COUNT KIND: in the whole module, so a local connection counts twice
@@ -290,7 +290,8 @@ check_leaks()
 	local left
 
 	(await nothing_is_live) || fail "still live: $(<"$TMP/live")"
-	left=$(rdma -b - <<<$'res show qp\nres show cq\nres show mr\nres show pd\nres show cm_id')
+	left=$(rdma -b - <<<$'res show qp\nres show cq\nres show mr\nres show pd\nres show cm_id') ||
+		fail "cannot list the RDMA resources"
 	[[ $left != *"[kcmping]"* ]] || fail "left behind: $left"
 }
 
