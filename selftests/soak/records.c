@@ -27,11 +27,17 @@ static bool is_of(const struct page *record, const struct run *run)
 	       (is_connect(run) || record_number(record, "size") == client->size);
 }
 
-/* Nothing was lost or late, and the server stayed: it cannot have seen anything else. */
+/*
+ * Nothing was lost or late, so the server saw it pass too. A stop of the server does not
+ * change that, but for a connect test, whose cycles can go to two runs of the server.
+ */
 static bool passed_undisturbed(const struct run *run)
 {
-	return record_has(&run->result, "state", "passed") &&
-	       !(run->causes & ~(STOPPED | LEASED | PER_IO_ON_RXE));
+	unsigned int disturbances = SHORT_TIMEOUT | PACKETS_LOST | DEVICE_REMOVED;
+
+	if (is_connect(run))
+		disturbances |= NO_SERVER;
+	return record_has(&run->result, "state", "passed") && !(run->causes & disturbances);
 }
 
 /* A run with no end gets the server's counts only in answer to its GOODBYE. */
