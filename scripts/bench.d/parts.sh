@@ -103,9 +103,9 @@ speed_round()
 
 	turns
 	for who in "${TURNS[@]}"; do measure_ping "$who"; done
-	for who in "${TURNS[@]}"; do measure_bw "$who" write64 write 64 "${SMALL[$1]}"; done
-	for who in "${TURNS[@]}"; do measure_bw "$who" write64k write 65536 "${LARGE[$1]}"; done
-	for who in "${TURNS[@]}"; do measure_bw "$who" read64k read 65536 "${LARGE[$1]}"; done
+	for who in "${TURNS[@]}"; do measure_bw "$who" write64 write 64 "${SMALL[$DEVICE]}"; done
+	for who in "${TURNS[@]}"; do measure_bw "$who" write64k write 65536 "${LARGE[$DEVICE]}"; done
+	for who in "${TURNS[@]}"; do measure_bw "$who" read64k read 65536 "${LARGE[$DEVICE]}"; done
 	for who in "${TURNS[@]}"; do measure_lat "$who"; done
 }
 
@@ -262,8 +262,8 @@ interrupt_server()
 
 	kcmping stop --all >/dev/null
 	# 0.1.0 has a limit only for servers. A shell starts a background job with SIGINT ignored.
-	[[ $VERSION != current ]] || memory=(--max-memory 1G)
-	env --default-signal=INT "${TOOL[$VERSION]}" serve --cm rdma_cm --max-memory 1G >/dev/null &
+	[[ $VERSION != current ]] || memory=(--max-memory 2G)
+	env --default-signal=INT "${TOOL[$VERSION]}" serve --cm rdma_cm --max-memory 2G >/dev/null &
 	server=$!
 	until has_listeners; do
 		kill -0 $server || die "kcmping serve did not start"

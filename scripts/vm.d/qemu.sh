@@ -53,7 +53,7 @@ kernel_arguments()
 
 start_qemu()
 {
-	local args=(-m 2G -kernel "$kernel/vmlinux" -initrd "$run/initramfs"
+	local args=(-m "${memory}G" -kernel "$kernel/vmlinux" -initrd "$run/initramfs"
 		-append "$(kernel_arguments | xargs)"
 		-chardev "file,id=console,path=${log//,/,,}" -serial chardev:console
 		-monitor "pipe:$run/monitor"
