@@ -13,46 +13,32 @@
 namespace kcmping::console {
 namespace {
 
-class Stream {
-public:
-    explicit Stream(int fd) noexcept : fd_(fd) {}
-
-    int error() const { return error_; }
-
-    void write(std::string_view text)
-    {
-        while (!text.empty() && error_ == 0) {
-            const auto piece = text.substr(0, PIPE_BUF);
-            const ssize_t length = await_room() ? ::write(fd_, piece.data(), piece.size()) : -1;
-            if (length >= 0)
-                text.remove_prefix(length);
-            else if (errno != EAGAIN)
-                error_ = errno;
-        }
-    }
-
-private:
-    /// Signals are blocked, so the tool would miss them in a write to a reader that has stalled.
-    bool await_room() const
-    {
-        constexpr int timeout_ms = 1000;
-        pollfd stream{fd_, POLLOUT, 0};
-        while (poll(&stream, 1, timeout_ms) == 0) {
-            if (interrupted()) {
-                errno = EPIPE;
-                return false;
-            }
-        }
-        return true;
-    }
-
-    int fd_;
-    int error_ = 0;
+struct Stream {
+    int fd;
+    int error = 0;
 };
 
-Stream standard_output(STDOUT_FILENO);
-Stream standard_error(STDERR_FILENO);
+Stream standard_output{STDOUT_FILENO};
+Stream standard_error{STDERR_FILENO};
 bool status_shown = false;
+
+/// Signals are blocked, so a write that waited for a stalled reader would miss them.
+void write_all(Stream& stream, std::string_view text)
+{
+    constexpr int timeout_ms = 1000;
+    while (!text.empty() && stream.error == 0) {
+        if (pollfd room{stream.fd, POLLOUT, 0}; poll(&room, 1, timeout_ms) == 0) {
+            stream.error = interrupted() ? EPIPE : 0;
+            continue;
+        }
+        const ssize_t length =
+            write(stream.fd, text.data(), std::min<size_t>(text.size(), PIPE_BUF));
+        if (length >= 0)
+            text.remove_prefix(length);
+        else if (errno != EAGAIN)
+            stream.error = errno;
+    }
+}
 
 void print(Stream& stream, std::string_view text)
 {
@@ -62,7 +48,7 @@ void print(Stream& stream, std::string_view text)
         text.remove_prefix(end + 1);
     }
     status("");
-    stream.write(safe + printable(text));
+    write_all(stream, safe + printable(text));
 }
 
 /// A line that wraps could not be erased.
@@ -93,7 +79,7 @@ void status(std::string_view line)
 {
     if ((line.empty() && !status_shown) || !err_is_terminal())
         return;
-    standard_error.write("\r\033[K" + printable(line).substr(0, status_width()));
+    write_all(standard_error, "\r\033[K" + printable(line).substr(0, status_width()));
     status_shown = !line.empty();
 }
 
@@ -105,7 +91,7 @@ bool err_is_terminal()
 
 int out_error()
 {
-    return standard_output.error() == EPIPE ? 0 : standard_output.error();
+    return standard_output.error == EPIPE ? 0 : standard_output.error;
 }
 
 } // namespace kcmping::console

@@ -54,7 +54,7 @@ HostAndPort parse_host(const Options& options, const std::string& key, const std
 
     host = canonical_address(host);
     if (host != without_scope(host) && !is_link_local(host)) {
-        interface = interface_of_scope(host.substr(host.find('%') + 1));
+        interface = interface_named(host.substr(host.find('%') + 1), true);
         if (interface.empty())
             throw bad_value(options, key, "this host has no such interface");
         host = without_scope(host);

@@ -11,7 +11,6 @@
 #include <fmt/core.h>
 #include <future>
 #include <list>
-#include <set>
 
 namespace kcmping {
 namespace {
@@ -99,18 +98,11 @@ void run_stop(const Options& options, Report& /*report*/)
         attach_module();
 
     // Only names from the directory itself are ever opened, so none can lead out of it.
-    std::set<std::string> names;
-    std::vector<std::string> unknown;
-    for (const auto& operand : options.operands) {
-        const auto found = Job::names(operand);
-        names.insert(found.begin(), found.end());
-        if (found.empty())
-            unknown.push_back(operand);
-    }
     std::list<Job> jobs;
-    for (const auto& name : Job::names())
-        if (options.has("all") || names.contains(name))
-            jobs.emplace_back(name);
+    for (const auto& name : options.has("all") ? Job::names() : Job::names(options.operands))
+        jobs.emplace_back(name);
+    std::vector<std::string> unknown = options.operands;
+    std::erase_if(unknown, [](const std::string& name) { return !Job::names({name}).empty(); });
 
     cancel_all(jobs);
     await_owners(jobs);

@@ -107,19 +107,14 @@ bool is_link_local(const std::string& address)
            IN6_IS_ADDR_LINKLOCAL(&binary);
 }
 
-std::string interface_named(const std::string& name)
+std::string interface_named(const std::string& name, bool or_index)
 {
     // The kernel would take the label eth0:1, which stands for one address, for all of eth0.
-    const unsigned index = name.find(':') == std::string::npos ? if_nametoindex(name.c_str()) : 0;
+    uint64_t index = name.find(':') == std::string::npos ? if_nametoindex(name.c_str()) : 0;
+    if (index == 0 && or_index)
+        index = parse_count(name).value_or(0);
     std::array<char, IF_NAMESIZE> found{};
-    return if_indextoname(index, found.data()) != nullptr ? found.data() : "";
-}
-
-std::string interface_of_scope(const std::string& scope)
-{
-    std::array<char, IF_NAMESIZE> name{};
-    const uint64_t index = std::min<uint64_t>(parse_count(scope).value_or(0), INT32_MAX);
-    return interface_named(if_indextoname(index, name.data()) != nullptr ? name.data() : scope);
+    return index <= INT32_MAX && if_indextoname(index, found.data()) != nullptr ? found.data() : "";
 }
 
 std::vector<std::string> resolve(const std::string& host, int family)

@@ -27,9 +27,7 @@ bool is_wildcard(const std::string& address);
 bool is_link_local(const std::string& address);
 
 /// The main name of this host's interface of that name; empty if there is none.
-std::string interface_named(const std::string& name);
-/// The same for a name or an index.
-std::string interface_of_scope(const std::string& scope);
+std::string interface_named(const std::string& name, bool or_index = false);
 
 /// A host's addresses in the order to try them, of which there is at least one.
 std::vector<std::string> resolve(const std::string& host, int family = AF_UNSPEC);

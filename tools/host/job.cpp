@@ -79,11 +79,13 @@ std::vector<std::string> Job::names()
     return list_directory(jobs_directory);
 }
 
-std::vector<std::string> Job::names(const std::string& wanted)
+std::vector<std::string> Job::names(const std::vector<std::string>& wanted)
 {
     auto found = names();
-    std::erase_if(found, [&wanted](const std::string& name) {
-        return name != wanted && name != wanted + '-' + rdma_cm && name != wanted + '-' + ib_cm;
+    std::erase_if(found, [&wanted](const std::string& job) {
+        return std::ranges::none_of(wanted, [&job](const std::string& name) {
+            return job == name || job == name + '-' + rdma_cm || job == name + '-' + ib_cm;
+        });
     });
     return found;
 }

@@ -24,8 +24,8 @@ public:
     explicit Job(std::string name);
 
     static std::vector<std::string> names();
-    /// Only the job of that name, and those of the server with that --name.
-    static std::vector<std::string> names(const std::string& wanted);
+    /// Only the jobs that have one of these names, or belong to a server with such a --name.
+    static std::vector<std::string> names(const std::vector<std::string>& wanted);
     static std::vector<Record> describe_all();
 
     const std::string& name() const { return name_; }

@@ -32,13 +32,6 @@ std::string change_of(double ratio)
     return fmt::format("{:+.{}f}%", 100 * (ratio - 1), std::abs(ratio - 1) < 0.01 ? 1 : 0);
 }
 
-std::string range_of(const Interval& interval)
-{
-    if (interval.low <= 0)
-        return "at most " + change_of(interval.high);
-    return change_of(interval.low) + " to " + change_of(interval.high);
-}
-
 std::string metrics_table(const Comparison& comparison)
 {
     const auto rows = metric_rows(comparison);
@@ -122,8 +115,11 @@ std::string describe(const Ratio& ratio, std::string_view differs)
     std::string word(verdict == Verdict::differs ? differs : "cannot tell");
     if (verdict == Verdict::same)
         word = fmt::format("same within {}%", margin_percent);
-    return fmt::format("{}: {}{}", word, change_of(ratio.value),
-                       ratio.interval ? " (" + range_of(*ratio.interval) + ')' : "");
+    if (!ratio.interval)
+        return fmt::format("{}: {}", word, change_of(ratio.value));
+    const auto [low, high] = *ratio.interval;
+    return fmt::format("{}: {} ({} {})", word, change_of(ratio.value),
+                       low > 0 ? change_of(low) + " to" : "at most", change_of(high));
 }
 
 std::vector<Row> attribute_rows(const Comparison& comparison)

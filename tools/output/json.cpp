@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/json.h"
 
+#include "base/text.h"
+
 #include <cmath>
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
@@ -42,15 +44,13 @@ Json nulls(const Keys& keys)
 Json filled(Json object, const Record& record)
 {
     for (const auto& fact : record) {
-        Json* parent = &object;
-        std::string key = fact.key;
-        for (size_t dot = key.find('.'); dot != std::string::npos; dot = key.find('.')) {
-            parent = &(*parent)[key.substr(0, dot)];
-            if (!parent->is_object())
-                *parent = Json::object();
-            key.erase(0, dot + 1);
+        Json* slot = &object;
+        for (const auto& name : split(fact.key, '.')) {
+            if (!slot->is_object())
+                *slot = Json::object();
+            slot = &(*slot)[name];
         }
-        (*parent)[key] = fact.value;
+        *slot = fact.value;
     }
     return object;
 }

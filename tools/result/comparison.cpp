@@ -39,14 +39,6 @@ std::vector<double> values_of(const Source& source, const std::vector<Run>& runs
     return values;
 }
 
-/// A clock too coarse for a phase reads 0, which has no ratio.
-std::vector<double> at_least_one(std::vector<double> values)
-{
-    for (double& value : values)
-        value = std::max(1.0, value);
-    return values;
-}
-
 Metric measure(const Source& source, const std::vector<Run>& runs)
 {
     auto first = values_of(source, runs, rdma_cm);
@@ -64,8 +56,12 @@ Metric measure(const Source& source, const std::vector<Run>& runs)
         metric.over_rdma_cm = median(first);
     if (!second.empty())
         metric.over_ib_cm = median(second);
+    // A clock too coarse for a phase reads 0, which has no ratio.
+    for (auto* values : {&first, &second})
+        std::ranges::replace_if(
+            *values, [](double value) { return value < 1; }, 1.0);
     if (metric.over_rdma_cm >= 1 && metric.over_ib_cm >= 1)
-        metric.ratio = paired_ratio(at_least_one(first), at_least_one(second), sources.size());
+        metric.ratio = paired_ratio(first, second, sources.size());
     return metric;
 }
 

@@ -20,10 +20,10 @@ ExitStatus exit_status(const Failure& failure)
         return ExitStatus::corrupt;
     if (reason == "cancelled")
         return ExitStatus::interrupted;
-    constexpr std::array obstacles{"unsupported",     "no_module",     "no_privilege",
-                                   "no_configfs",     "wrong_kernel",  "symbol_mismatch",
-                                   "wrong_interface", "bad_signature", "no_gnuplot"};
-    if (std::ranges::find(obstacles, reason) != obstacles.end())
+    constexpr std::array cannot_run{"unsupported",     "no_module",     "no_privilege",
+                                    "no_configfs",     "wrong_kernel",  "symbol_mismatch",
+                                    "wrong_interface", "bad_signature", "no_gnuplot"};
+    if (std::ranges::find(cannot_run, reason) != cannot_run.end())
         return ExitStatus::cannot_run;
     return ExitStatus::failed;
 }

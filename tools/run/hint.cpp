@@ -325,7 +325,7 @@ std::string second_server_hint(const Target& target)
 {
     const std::string name = target.options.get("name", "server");
     std::string unused = name + '2';
-    for (int number = 3; !Job::names(unused).empty(); ++number)
+    for (int number = 3; !Job::names({unused}).empty(); ++number)
         unused = name + std::to_string(number);
     return fmt::format("to replace that server, run \"kcmping stop {}{}\" first; to run another "
                        "beside it, add \"--name {} {}\"",

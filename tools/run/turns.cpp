@@ -45,10 +45,10 @@ void add_turn(EndlessRun& run, const Run& turn)
     run.total = std::move(total);
 }
 
-std::string turn_line(const Record& facts, const std::string& news)
+std::string turn_line(const Record& facts, const std::string& text)
 {
     return fmt::format("  {} to {} over {}: {}\n", test_name(facts), facts.text("peer.name"),
-                       facts.text("cm"), news);
+                       facts.text("cm"), text);
 }
 
 void keep_sample(Log<Sample>& log, Sample sample)
