@@ -247,7 +247,7 @@ hold_round()
 # Sets THREADS.
 count_threads()
 {
-	THREADS=$(cat /proc/[0-9]*/comm 2>/dev/null | grep -c '^kcmping') || true
+	THREADS=$(cat /proc/[0-9]*/comm 2>/dev/null | grep -c '^kcmping/') || true
 }
 
 has_listeners()
