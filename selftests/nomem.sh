@@ -20,6 +20,10 @@ PLENTY=1000000000
 STRETCHES=3
 STRETCH=2
 
+# Most bytes go to what a run can do without, such as reading counters. A sample that has met
+# only those goes on, for at most so many stretches.
+MAX_STRETCHES=60
+
 # tune DIRECTORY KEY=VALUE...
 tune()
 {
@@ -179,6 +183,11 @@ walk()
 	done
 }
 
+was_felt()
+{
+	[[ ${!TALLY[*]} == *@(refused|no_memory|unexplained)* ]]
+}
+
 # sweep FAULT SCENARIO
 sweep()
 {
@@ -195,16 +204,18 @@ sweep()
 		walk "$1" "$2" "$total" "$PLENTY"
 	else
 		RANDOM=$MODE
-		for ((i = 0; i < STRETCHES; i++)); do
-			space=$((1 + (i * total + (RANDOM << 15 | RANDOM) % total) / STRETCHES))
+		for ((i = 0; i < MAX_STRETCHES; i++)); do
+			((i < STRETCHES)) || ! was_felt || break
+			space=$(((RANDOM << 15 | RANDOM) % total))
+			space=$((1 + (i % STRETCHES * total + space) / STRETCHES))
 			walk "$1" "$2" "$space" "$STRETCH"
 		done
 	fi
 	for outcome in "${!TALLY[@]}"; do
 		summary+=" $outcome ${TALLY[$outcome]}"
 	done
-	[[ $summary ]] || fail "no failure was injected"
 	echo "# injected failures, by outcome:$summary" >&"$KTAP"
+	was_felt || fail "no failure was injected that the job could not do without"
 	[[ ! ${TALLY[unexplained]-} ]] || fail "some failures were not put down to memory"
 
 	trial "$1" "$2" "$PLENTY"
