@@ -8,24 +8,25 @@ kcmping-y += $(addprefix kmod/control/, \
 	control.o in_effect.o job_attrs.o lists.o parse.o print.o records.o \
 	result_attrs.o setting.o settings_attrs.o)
 kcmping-y += $(addprefix kmod/job/, \
-	admit.o client.o guest.o job.o server.o session.o)
+	admit.o client.o job.o server.o server_conn.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
-	bw.o bw_flow.o claim.o connect.o cost.o dial.o ending.o initiator.o \
-	lat.o meter.o pace.o payload.o ping.o plan.o reg.o resolve.o result.o \
-	stream.o stream_plan.o stream_setup.o target.o turns.o workload.o)
+	bw.o bw_flow.o claim.o connect.o cost.o ending.o initiator.o lat.o \
+	meter.o open.o pace.o payload.o ping.o plan.o reg.o resolve.o result.o \
+	serve.o stream.o stream_plan.o stream_setup.o target.o turns.o \
+	workload.o)
 kcmping-y += $(addprefix kmod/conn/, \
-	answer.o conn.o dial.o explain.o explain_addr.o info.o memory.o \
-	message.o parting.o route.o wait.o)
+	accept.o address.o classify.o close.o connect.o endpoint.o explain.o \
+	goodbye.o info.o link.o message.o queues.o route.o wait.o)
 kcmping-y += $(addprefix kmod/cm/, \
-	cm.o gid.o ib_cm.o ib_listen.o ib_path.o ib_subnet.o listener.o origin.o \
-	rdma_cm.o rdma_defaults.o rdma_iwarp.o rdma_listen.o reaper.o retries.o \
-	sa.o siw_guard.o)
+	cm.o gid.o ib_cm.o ib_listen.o ib_path.o ib_subnet.o listener.o \
+	origin.o rdma_cm.o rdma_defaults.o rdma_iwarp.o rdma_listen.o reaper.o \
+	retries.o sa.o siw_guard.o)
 kcmping-y += $(addprefix kmod/verbs/, \
-	buf.o cells.o counters.o cq.o device.o hotplug.o queue.o rq.o rxe_qp1.o \
-	sq.o)
+	buf.o counters.o cq.o device.o hotplug.o msg_bufs.o port.o qp.o rq.o \
+	rxe_qp1.o sq.o)
 kcmping-y += $(addprefix kmod/base/, \
-	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o record.o refusal.o \
-	request.o setting_table.o settings.o status.o thread.o \
+	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o record.o \
+	refusal.o request.o setting_table.o settings.o status.o thread.o \
 	timeline.o wait.o wire.o words.o)
 
 # For guests only: scripts/build names the folders of selftests/ that hold a module.

@@ -76,23 +76,16 @@ parallel_cycles_overlap()
 	done
 }
 
-has_made()
+# The only threads are the client's two and the listener.
+held_connections_have_no_threads()
 {
-	(($(<"$JOBS/cli/result/ops") >= $1))
-}
-
-# The first thread is still there many cycles later, and goes when its client has.
-a_server_reuses_its_threads()
-{
-	local first
-
-	serve rdma_cm
-	start cli workload=connect count=0
-	first=$(await pgrep -o -x kcmping/s0)
-	await has_made $(($(<"$JOBS/cli/result/ops") + 20))
-	[[ -d /proc/$first ]] || fail "thread $first has gone"
-	remove cli
-	await has_live 1 threads
+	serve "$1" "${@:2}"
+	start cli "cm=$1" workload=connect count=100 hold=1 duration=1000
+	await has_live 200 connections
+	has_live 3 threads || fail "there are $(<"$STATUS/live/threads") threads"
+	put "$1" run=0
+	finish cli
+	has state=failed failures.peer_gone=100
 }
 
 qps_are_ready()
@@ -290,7 +283,7 @@ run_cases \
 	serial_cycles_time_every_phase \
 	parallel_cycles_are_one_client \
 	parallel_cycles_overlap \
-	a_server_reuses_its_threads \
+	'held_connections_have_no_threads '{rdma_cm,'ib_cm cpus=0'} \
 	hold_keeps_all_open \
 	'held_connections_send_a_delayed_rtu '{rdma_cm,ib_cm} \
 	'every_held_connection_hears_that_its_server_stopped '{rdma_cm,ib_cm} \

@@ -24,12 +24,31 @@ static u64 system_busy_ns(void)
 	return busy;
 }
 
+static u64 thread_ns(void)
+{
+	return READ_ONCE(current->se.sum_exec_runtime);
+}
+
 void kcmping_cpu_begin(struct kcmping_cpu_use *use)
 {
-	use->thread_ns = READ_ONCE(current->se.sum_exec_runtime);
+	use->thread_ns = thread_ns();
 	use->system_ns = system_busy_ns();
 	use->elapsed_ns = ktime_get_ns();
 	use->cpus = num_online_cpus();
+}
+
+/* Stop counting this thread's time. The count can then be resumed on another thread. */
+void kcmping_cpu_pause(struct kcmping_cpu_use *use)
+{
+	use->thread_ns = thread_ns() - use->thread_ns;
+}
+
+/* The start is backdated by what has been used so far. */
+void kcmping_cpu_resume(struct kcmping_cpu_use *use)
+{
+	u64 used = use->thread_ns;
+
+	use->thread_ns = thread_ns() - used;
 }
 
 void kcmping_cpu_end(struct kcmping_cpu_use *use)

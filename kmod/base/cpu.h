@@ -13,6 +13,8 @@ struct kcmping_cpu_use {
 };
 
 void kcmping_cpu_begin(struct kcmping_cpu_use *use);
+void kcmping_cpu_pause(struct kcmping_cpu_use *use);
+void kcmping_cpu_resume(struct kcmping_cpu_use *use);
 void kcmping_cpu_end(struct kcmping_cpu_use *use);
 void kcmping_cpu_merge(struct kcmping_cpu_use *total, const struct kcmping_cpu_use *use);
 

@@ -8,24 +8,12 @@
 #include "base/status.h"
 #include "base/thread.h"
 
-static bool is_due(struct kcmping_thread *thread)
-{
-	/* Pairs with kcmping_thread_start(). */
-	return smp_load_acquire(&thread->due);
-}
-
 static int thread_main(void *data)
 {
 	struct kcmping_thread *thread = data;
 
-	do {
-		WRITE_ONCE(thread->due, false);
-		thread->fn(thread);
-		complete_all(&thread->done);
-		if (!thread->reusable)
-			break;
-		wait_event_idle(thread->waiter->queue, is_due(thread) || kthread_should_stop());
-	} while (is_due(thread));
+	thread->fn(thread);
+	complete_all(&thread->done);
 	return 0;
 }
 
@@ -59,9 +47,6 @@ int kcmping_thread_create(struct kcmping_thread *thread, void (*fn)(struct kcmpi
 
 void kcmping_thread_start(struct kcmping_thread *thread)
 {
-	reinit_completion(&thread->done);
-	/* A thread that has run before may be awake, and must see its new work first. */
-	smp_store_release(&thread->due, true);
 	wake_up_process(thread->task);
 }
 
@@ -101,7 +86,7 @@ void kcmping_thread_place(const struct cpumask *cpus, int node, u32 index, bool 
 	const struct cpumask *mask;
 
 	if (!cpumask_empty(cpus))
-		mask = cpumask_of(cpumask_nth(index % cpumask_weight(cpus), cpus));
+		mask = cpumask_of(kcmping_nth_cpu(cpus, index));
 	else if (!alone)
 		mask = cpumask_of(cpumask_local_spread(index, node));
 	else if (node != NUMA_NO_NODE)

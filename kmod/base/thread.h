@@ -13,8 +13,6 @@ struct kcmping_thread {
 	struct kcmping_waiter *waiter;
 	void (*fn)(struct kcmping_thread *thread);
 	struct completion done;
-	bool reusable;		/* set before it starts: once awaited, it can be started again */
-	bool due;
 };
 
 __printf(3, 4)
@@ -28,6 +26,12 @@ void kcmping_thread_interrupt(struct kcmping_thread *thread);
 static inline void kcmping_thread_stop(struct kcmping_thread *thread)
 {
 	kcmping_waiter_stop(thread->waiter);
+}
+
+/* Threads take the CPUs of a list in turn. */
+static inline unsigned int kcmping_nth_cpu(const struct cpumask *cpus, u32 index)
+{
+	return cpumask_nth(index % cpumask_weight(cpus), cpus);
 }
 
 void kcmping_thread_place(const struct cpumask *cpus, int node, u32 index, bool alone);

@@ -9,9 +9,9 @@
 #define KCMPING_FOREVER KTIME_MAX
 
 /*
- * The one place where a thread sleeps. Whatever may concern the thread (a CM
- * event, a completion, device removal, a child's exit) changes its own state
- * and then wakes the waiter, so every wait is:
+ * Where a thread waits for its peer. Whatever may concern the thread (a CM event, a
+ * completion, device removal, a child's exit) changes its own state and then wakes
+ * the waiter, so every such wait is:
  *
  *	while (!condition) {
  *		ret = kcmping_wait(waiter, deadline);
@@ -39,6 +39,12 @@ void kcmping_waiter_stop(struct kcmping_waiter *waiter);
 static inline bool kcmping_waiter_stopped(const struct kcmping_waiter *waiter)
 {
 	return READ_ONCE(waiter->stop);
+}
+
+/* For an owner that is called back from @queue and does not sleep: before it looks for news. */
+static inline void kcmping_waiter_rearm(struct kcmping_waiter *waiter)
+{
+	atomic_xchg(&waiter->woken, 0);
 }
 
 int kcmping_wait(struct kcmping_waiter *waiter, ktime_t deadline);

@@ -43,7 +43,7 @@ static bool within(u32 value, u32 low, u32 high)
 /* A message is only ever cut into pieces that are longer than any control message. */
 bool kcmping_wire_segment_fits(u32 segment, u32 size)
 {
-	if (segment < size && segment <= KCMPING_WIRE_CELL)
+	if (segment < size && segment <= KCMPING_MSG_SIZE)
 		return false;
 	return within(segment, DIV_ROUND_UP(size, KCMPING_MAX_SEGMENTS), size);
 }

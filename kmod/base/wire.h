@@ -21,7 +21,7 @@
 #define KCMPING_WIRE_REJECT_MAX		148
 
 /* The longest control message, with room for padding. */
-#define KCMPING_WIRE_CELL	512
+#define KCMPING_MSG_SIZE	512
 
 /**
  * struct kcmping_wire_header - starts all private data, in every version

@@ -8,6 +8,17 @@
 #include "base/wire.h"
 #include "cm/backend.h"
 
+static_assert(BITS_PER_TYPE(u64) >= KCMPING_NR_EVENTS);
+static_assert(__const_hweight64(KCMPING_CM_EVENTS) == KCMPING_CM_CHANNEL_SIZE);
+
+/* Each keeps a thread, a QP and a socket for some seconds, however short the timeout. */
+#define MAX_ABANDONED 512
+
+/* The iWARP connects that any client has given up on, and the kernel has not. */
+static atomic_t abandoned;
+
+const char *const kcmping_transport_names[] = { "", "roce_v1", "roce_v2", "infiniband", "iwarp" };
+
 const struct kcmping_cm_ops *kcmping_cm_ops_for(enum kcmping_cm_kind kind)
 {
 	return kind == KCMPING_IB_CM ? &kcmping_ib_cm_ops : &kcmping_rdma_cm_ops;
@@ -70,19 +81,20 @@ void kcmping_cm_park(struct kcmping_cm_id *id)
 /* After kcmping_cm_close(), and after all else on the device is gone: this lets it go. */
 void kcmping_cm_free(struct kcmping_cm_id *id)
 {
-	kcmping_hold_release(&id->hold);
+	atomic_sub(id->abandoned, &abandoned);
+	kcmping_devref_put(&id->dev);
 	kfree(id);
 }
 
-static void device_changed(struct kcmping_hold *hold, enum kcmping_event event)
+static void device_changed(struct kcmping_devref *dev, enum kcmping_event event)
 {
-	kcmping_cm_post(container_of(hold, struct kcmping_cm_id, hold), event, 0, NULL);
+	kcmping_cm_post(container_of(dev, struct kcmping_cm_id, dev), event, 0, NULL);
 }
 
-bool kcmping_cm_hold(struct kcmping_cm_id *id, struct ib_device *ibdev, u32 port)
+bool kcmping_cm_get_device(struct kcmping_cm_id *id, struct ib_device *ibdev, u32 port)
 {
-	id->hold.notify = device_changed;
-	return kcmping_hold_take(&id->hold, ibdev, port);
+	id->dev.notify = device_changed;
+	return kcmping_devref_get(&id->dev, ibdev, port);
 }
 
 static void keep_offer(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
@@ -101,11 +113,11 @@ void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int stat
 	struct kcmping_cm_event event = { .type = type, .status = status, .time = ktime_get() };
 	unsigned long flags;
 
-	BUILD_BUG_ON(BITS_PER_TYPE(id->posted) < KCMPING_NR_EVENTS);
+	if (WARN_ON_ONCE(!(KCMPING_CM_EVENTS & BIT_ULL(type))))
+		return;
 
 	spin_lock_irqsave(&id->lock, flags);
-	if (!(id->posted & BIT_ULL(type)) &&
-	    !WARN_ON_ONCE(id->nr_events == ARRAY_SIZE(id->events))) {
+	if (!(id->posted & BIT_ULL(type))) {
 		id->posted |= BIT_ULL(type);
 		id->events[id->nr_events] = event;
 		WRITE_ONCE(id->nr_events, id->nr_events + 1);
@@ -168,11 +180,9 @@ bool kcmping_cm_poll_event(struct kcmping_cm_id *id, struct kcmping_cm_event *ev
 		return false;
 
 	spin_lock_irq(&id->lock);
-	*event = id->events[id->next_event++];
-	if (id->next_event == id->nr_events) {
-		id->next_event = 0;
-		id->nr_events = 0;
-	}
+	*event = id->events[0];
+	WRITE_ONCE(id->nr_events, id->nr_events - 1);
+	memmove(id->events, id->events + 1, id->nr_events * sizeof(*event));
 	if (can_repeat(event->type))
 		id->posted &= ~BIT_ULL(event->type);
 	spin_unlock_irq(&id->lock);
@@ -271,6 +281,28 @@ int kcmping_cm_disconnect(struct kcmping_cm_id *id)
 	return ret;
 }
 
+/* Is an iWARP connect still under way? It may yet succeed, and needs its QP as it is. */
+bool kcmping_cm_is_connecting(const struct kcmping_cm_id *id)
+{
+	return kcmping_cm_is_iwarp(id) && id->awaits_reply;
+}
+
+/* The owner leaves it to the reaper to close @id. */
+void kcmping_cm_abandon(struct kcmping_cm_id *id)
+{
+	id->abandoned = kcmping_cm_is_connecting(id);
+	atomic_add(id->abandoned, &abandoned);
+}
+
+int kcmping_cm_check_abandoned(const struct kcmping_cm_id *id, struct kcmping_error *err)
+{
+	if (!kcmping_cm_is_iwarp(id) || atomic_read(&abandoned) < MAX_ABANDONED)
+		return 0;
+	return kcmping_fail(err, KCMPING_LIMIT,
+			    "%d iWARP connects that timed out or were stopped have yet to end",
+			    MAX_ABANDONED);
+}
+
 /*
  * Would ops->close() wait for the peer? An iWARP connect does until it is answered
  * or times out. ib_cm does if a DREQ overtook a notify, for then nothing cancels
@@ -279,6 +311,18 @@ int kcmping_cm_disconnect(struct kcmping_cm_id *id)
 bool kcmping_cm_lingers(const struct kcmping_cm_id *id)
 {
 	return kcmping_cm_is_iwarp(id) ? id->awaits_reply : id->notified && !id->established;
+}
+
+/* A RoCE or InfiniBand id's is known once it has its path. */
+enum kcmping_transport kcmping_cm_transport(const struct kcmping_cm_id *id)
+{
+	if (kcmping_cm_is_iwarp(id))
+		return KCMPING_IWARP;
+	if (!id->path.mtu)
+		return KCMPING_TRANSPORT_UNKNOWN;
+	if (id->path.rec_type == SA_PATH_REC_TYPE_ROCE_V1)
+		return KCMPING_ROCE_V1;
+	return id->path.rec_type == SA_PATH_REC_TYPE_ROCE_V2 ? KCMPING_ROCE_V2 : KCMPING_INFINIBAND;
 }
 
 int kcmping_cm_modify_qp(struct kcmping_cm_id *id, struct ib_qp_attr *attr, int mask)
@@ -333,13 +377,13 @@ void kcmping_cm_arrived_at(struct kcmping_cm_id *id, const struct ib_gid_attr *g
 	kcmping_addr_set_scope(&id->peer, ifindex);
 }
 
-int kcmping_cm_check_alive(const struct kcmping_hold *hold, struct kcmping_error *err)
+int kcmping_cm_check_alive(const struct kcmping_devref *dev, struct kcmping_error *err)
 {
-	if (!kcmping_hold_cm_is_dead(hold))
+	if (!kcmping_devref_cm_is_dead(dev))
 		return 0;
 	return kcmping_fail(err, KCMPING_PORT_DOWN,
 			    "the CM of %s has been dead since it lost its link or an address: delete the RDMA link and add it again",
-			    kcmping_hold_name(hold));
+			    kcmping_devref_name(dev));
 }
 
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err)

@@ -19,6 +19,29 @@
 /* The most requests that a listener keeps for its thread before it answers "busy". */
 #define KCMPING_CM_BACKLOG	1024
 
+enum kcmping_transport {
+	KCMPING_TRANSPORT_UNKNOWN,
+	KCMPING_ROCE_V1,
+	KCMPING_ROCE_V2,
+	KCMPING_INFINIBAND,
+	KCMPING_IWARP,
+	KCMPING_NR_TRANSPORTS
+};
+
+/* The events that a back end, a QP or a device can post. The rest are only for timelines. */
+#define KCMPING_CM_EVENTS									\
+	(BIT_ULL(KCMPING_EV_ADDR_RESOLVED) | BIT_ULL(KCMPING_EV_ADDR_ERROR) |			\
+	 BIT_ULL(KCMPING_EV_ROUTE_RESOLVED) | BIT_ULL(KCMPING_EV_ROUTE_ERROR) |			\
+	 BIT_ULL(KCMPING_EV_REQ_RECEIVED) | BIT_ULL(KCMPING_EV_MRA_RECEIVED) |			\
+	 BIT_ULL(KCMPING_EV_REP_RECEIVED) | BIT_ULL(KCMPING_EV_REJ_RECEIVED) |			\
+	 BIT_ULL(KCMPING_EV_UNREACHABLE) | BIT_ULL(KCMPING_EV_CONNECT_ERROR) |			\
+	 BIT_ULL(KCMPING_EV_COMM_EST) | BIT_ULL(KCMPING_EV_ESTABLISHED) |			\
+	 BIT_ULL(KCMPING_EV_DISCONNECTED) | BIT_ULL(KCMPING_EV_QP_ERROR) |			\
+	 BIT_ULL(KCMPING_EV_PORT_DOWN) | BIT_ULL(KCMPING_EV_DEVICE_REMOVED))
+
+/* An event channel holds each of those once. */
+#define KCMPING_CM_CHANNEL_SIZE	16
+
 struct kcmping_cm_event {
 	enum kcmping_event type;
 	int status;
@@ -48,7 +71,7 @@ struct kcmping_cm_owner {
 struct kcmping_cm_id {
 	const struct kcmping_cm_ops *ops;
 	struct kcmping_cm_owner owner;
-	struct kcmping_hold hold;
+	struct kcmping_devref dev;
 	struct list_head node;		/* on its listener, until it is handed out */
 
 	union kcmping_addr local;
@@ -67,28 +90,28 @@ struct kcmping_cm_id {
 	u8 data[KCMPING_CM_DATA_MAX];
 
 	/*
-	 * The channel. No event is worth hearing twice, so it has a place for each
-	 * kind and cannot overflow. The lock covers all this and owner.waiter.
+	 * The event channel. An event is dropped while its bit in @posted is set, so the
+	 * channel cannot overflow. The lock covers all this and owner.waiter.
 	 */
 	spinlock_t lock;
 	bool parked;
 	u64 posted;
 	u32 nr_events;
-	u32 next_event;
-	struct kcmping_cm_event events[16];
+	struct kcmping_cm_event events[KCMPING_CM_CHANNEL_SIZE];	/* the oldest first */
 
 	/* The latest message that ib_cm repeats, for how long, and the events that end that. */
 	ktime_t sent_at;
 	u64 retries_ms;			/* 0 on iWARP */
 	u64 answers;
 
-	/* How far the owner has come. */
+	/* The CM messages that have passed, as far as the owner has taken their events. */
 	bool awaits_reply;
 	ktime_t replied_at;
 	bool notified;
 	bool established;
 	bool disconnecting;
 	bool disconnected;
+	bool abandoned;
 };
 
 struct kcmping_cm_listener {
@@ -180,26 +203,27 @@ void kcmping_cm_reject(struct kcmping_cm_id *id, enum kcmping_reason reason, con
 int kcmping_cm_send_rtu(struct kcmping_cm_id *id);
 int kcmping_cm_notify(struct kcmping_cm_id *id);
 int kcmping_cm_disconnect(struct kcmping_cm_id *id);
+bool kcmping_cm_is_connecting(const struct kcmping_cm_id *id);
+void kcmping_cm_abandon(struct kcmping_cm_id *id);
+int kcmping_cm_check_abandoned(const struct kcmping_cm_id *id, struct kcmping_error *err);
 bool kcmping_cm_lingers(const struct kcmping_cm_id *id);
 
 static inline bool kcmping_cm_has_event(const struct kcmping_cm_id *id)
 {
-	return READ_ONCE(id->nr_events) != id->next_event;
+	return READ_ONCE(id->nr_events);
 }
 
-static inline bool kcmping_cm_is_iwarp(const struct kcmping_cm_id *id)
+static inline bool kcmping_cm_has_seen(const struct kcmping_cm_id *id, enum kcmping_event type)
 {
-	return id->hold.ibdev && rdma_cap_iw_cm(id->hold.ibdev, id->hold.port);
+	return READ_ONCE(id->posted) & BIT_ULL(type);
 }
 
-static inline bool kcmping_cm_has_sa(const struct kcmping_cm_id *id)
-{
-	return id->hold.ibdev && rdma_cap_ib_sa(id->hold.ibdev, id->hold.port);
-}
+extern const char *const kcmping_transport_names[KCMPING_NR_TRANSPORTS];
 
+enum kcmping_transport kcmping_cm_transport(const struct kcmping_cm_id *id);
 bool kcmping_cm_sa_is_there(struct kcmping_cm_id *id, ktime_t deadline);
 const char *kcmping_cm_reject_name(int reason);
-int kcmping_cm_check_alive(const struct kcmping_hold *hold, struct kcmping_error *err);
+int kcmping_cm_check_alive(const struct kcmping_devref *dev, struct kcmping_error *err);
 int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error *err);
 
 struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params, u32 backlog,

@@ -23,30 +23,30 @@ static const struct ib_gid_attr *counted(const struct ib_gid_attr *gid)
 	return gid;
 }
 
-bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_hold *hold)
+bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_devref *dev)
 {
-	return (!params->device[0] || !strcmp(params->device, kcmping_hold_name(hold))) &&
-	       rdma_dev_access_netns(hold->ibdev, &init_net);
+	return (!params->device[0] || !strcmp(params->device, kcmping_devref_name(dev))) &&
+	       rdma_dev_access_netns(dev->ibdev, &init_net);
 }
 
 bool kcmping_ib_port_is_chosen(const struct kcmping_cm_params *params,
-			       const struct kcmping_hold *hold, u32 port)
+			       const struct kcmping_devref *dev, u32 port)
 {
-	return kcmping_ib_is_chosen(params, hold) &&
+	return kcmping_ib_is_chosen(params, dev) &&
 	       (params->device_port == KCMPING_AUTO || params->device_port == port);
 }
 
 bool kcmping_ib_any_is_chosen(const struct kcmping_cm_params *params)
 {
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 	bool chosen = false;
 	u32 port;
 
-	while (!chosen && kcmping_hold_take_next(&hold, &cursor)) {
-		rdma_for_each_port(hold.ibdev, port)
-			chosen |= kcmping_ib_port_is_chosen(params, &hold, port);
-		kcmping_hold_release(&hold);
+	while (!chosen && kcmping_devref_get_next(&dev, &cursor)) {
+		rdma_for_each_port(dev.ibdev, port)
+			chosen |= kcmping_ib_port_is_chosen(params, &dev, port);
+		kcmping_devref_put(&dev);
 	}
 	return chosen;
 }
@@ -173,22 +173,22 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 	return gid;
 }
 
-/* On success @hold is taken, to keep the GID's device for as long as the GID. */
+/* On success @dev is taken, to keep the GID's device for as long as the GID. */
 const struct ib_gid_attr *kcmping_gid_search(const struct kcmping_cm_params *params,
 					     struct kcmping_gid_search *search,
-					     struct kcmping_hold *hold)
+					     struct kcmping_devref *dev)
 {
 	const struct ib_gid_attr *gid = NULL;
 	unsigned long cursor = 0;
 	u32 port;
 
-	while (kcmping_hold_take_next(hold, &cursor)) {
-		rdma_for_each_port(hold->ibdev, port)
-			if (!gid && kcmping_ib_port_is_chosen(params, hold, port))
-				gid = search_port(params, search, hold->ibdev, port);
+	while (kcmping_devref_get_next(dev, &cursor)) {
+		rdma_for_each_port(dev->ibdev, port)
+			if (!gid && kcmping_ib_port_is_chosen(params, dev, port))
+				gid = search_port(params, search, dev->ibdev, port);
 		if (gid)
 			break;
-		kcmping_hold_release(hold);
+		kcmping_devref_put(dev);
 	}
 	return gid;
 }
@@ -244,7 +244,7 @@ int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_ad
 const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *params,
 					      const union kcmping_addr *addr,
 					      struct rdma_dev_addr *dev_addr,
-					      struct kcmping_hold *hold, struct kcmping_error *err)
+					      struct kcmping_devref *dev, struct kcmping_error *err)
 {
 	struct kcmping_gid_search search = {
 		.addr	= addr,
@@ -259,7 +259,7 @@ const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *pa
 		return NULL;
 	}
 
-	gid = kcmping_gid_search(params, &search, hold);
+	gid = kcmping_gid_search(params, &search, dev);
 	if (!gid)
 		kcmping_gid_fail(params, &search, err);
 	dev_put(search.ndev);

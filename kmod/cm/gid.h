@@ -28,7 +28,7 @@ struct kcmping_gid_search {
 
 const struct ib_gid_attr *kcmping_gid_search(const struct kcmping_cm_params *params,
 					     struct kcmping_gid_search *search,
-					     struct kcmping_hold *hold);
+					     struct kcmping_devref *dev);
 int kcmping_gid_fail(const struct kcmping_cm_params *params,
 		     const struct kcmping_gid_search *search, struct kcmping_error *err);
 void kcmping_ib_put_gid(const struct ib_gid_attr *gid);
@@ -37,11 +37,11 @@ int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_ad
 const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *params,
 					      const union kcmping_addr *addr,
 					      struct rdma_dev_addr *dev_addr,
-					      struct kcmping_hold *hold, struct kcmping_error *err);
+					      struct kcmping_devref *dev, struct kcmping_error *err);
 
-bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_hold *hold);
+bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_devref *dev);
 bool kcmping_ib_port_is_chosen(const struct kcmping_cm_params *params,
-			       const struct kcmping_hold *hold, u32 port);
+			       const struct kcmping_devref *dev, u32 port);
 bool kcmping_ib_any_is_chosen(const struct kcmping_cm_params *params);
 int kcmping_ib_fail_unchosen(const struct kcmping_cm_params *params, struct kcmping_error *err);
 

@@ -126,16 +126,16 @@ static int cm_qp_attr(struct kcmping_ib_id *ib, enum ib_qp_state state, struct i
 /* The CM knows nothing until a REQ has passed, so this first move is ours. */
 static int raw_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_qp_init_attr *init)
 {
-	struct ib_qp_attr attr = { .qp_state = IB_QPS_INIT, .port_num = id->hold.port };
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_INIT, .port_num = id->dev.port };
 	struct ib_qp *qp;
 	int ret;
 
-	ret = ib_find_cached_pkey(id->hold.ibdev, id->hold.port, be16_to_cpu(id->path.pkey),
+	ret = ib_find_cached_pkey(id->dev.ibdev, id->dev.port, be16_to_cpu(id->path.pkey),
 				  &attr.pkey_index);
 	if (ret)
 		return ret;
 
-	init->port_num = id->hold.port;
+	init->port_num = id->dev.port;
 	qp = ib_create_qp(pd, init);
 	if (IS_ERR(qp))
 		return PTR_ERR(qp);
@@ -204,7 +204,7 @@ static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		.retry_count			= params->retry_count,
 		.rnr_retry_count		= id->rnr_retry,
 	};
-	struct ib_cm_id *cm = ib_create_cm_id(id->hold.ibdev, raw_event, NULL);
+	struct ib_cm_id *cm = ib_create_cm_id(id->dev.ibdev, raw_event, NULL);
 
 	if (IS_ERR(cm))
 		return PTR_ERR(cm);
@@ -238,7 +238,7 @@ static int raw_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *o
 
 static int raw_ready(struct kcmping_cm_id *id)
 {
-	const struct ib_device_attr *limits = &id->hold.ibdev->attrs;
+	const struct ib_device_attr *limits = &id->dev.ibdev->attrs;
 	struct kcmping_ib_id *ib = to_kcmping_ib(id);
 	int ret;
 

@@ -66,7 +66,7 @@ int kcmping_ib_query_sa(struct kcmping_ib_id *ib, unsigned long timeout_ms);
 /* ib_listen.c */
 struct kcmping_ib_listener {
 	struct kcmping_cm_listener listener;
-	struct list_head ears;
+	struct list_head devices;
 	bool bound;
 };
 

@@ -9,9 +9,9 @@
 #include "cm/reaper.h"
 
 /* A listener's presence on one device. */
-struct ear {
+struct device_id {
 	struct list_head node;
-	struct kcmping_hold hold;
+	struct kcmping_devref dev;
 	struct ib_cm_id *cm;	/* NULL if a new device had the service ID taken */
 };
 
@@ -90,7 +90,7 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &offer);
 	kcmping_ib_attach(to_kcmping_ib(id), cm);
 
-	if (screen(id, listener->params, event) && kcmping_cm_hold(id, cm->device, req->port) &&
+	if (screen(id, listener->params, event) && kcmping_cm_get_device(id, cm->device, req->port) &&
 	    kcmping_cm_queue_request(listener, id))
 		return 0;
 
@@ -100,19 +100,19 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 	return -ECONNREFUSED;
 }
 
-static int add_ear(struct kcmping_ib_listener *ib, struct ib_device *ibdev)
+static int listen_on_device(struct kcmping_ib_listener *ib, struct ib_device *ibdev)
 {
-	struct ear *ear = kzalloc(sizeof(*ear), GFP_KERNEL);
+	struct device_id *entry = kzalloc(sizeof(*entry), GFP_KERNEL);
 	struct ib_cm_id *cm;
 	int ret;
 
-	if (!ear)
+	if (!entry)
 		return -ENOMEM;
-	if (!kcmping_hold_take(&ear->hold, ibdev, 0)) {
-		kfree(ear);
+	if (!kcmping_devref_get(&entry->dev, ibdev, 0)) {
+		kfree(entry);
 		return ib->bound ? -ENODEV : 0;
 	}
-	list_add(&ear->node, &ib->ears);
+	list_add(&entry->node, &ib->devices);
 
 	cm = ib_create_cm_id(ibdev, request, &ib->listener);
 	if (IS_ERR(cm))
@@ -123,33 +123,33 @@ static int add_ear(struct kcmping_ib_listener *ib, struct ib_device *ibdev)
 		return ret;
 	}
 
-	ear->cm = cm;
+	entry->cm = cm;
 	kcmping_live_inc(KCMPING_LIVE_IDS);
 	return 0;
 }
 
-static void remove_ear(struct ear *ear)
+static void leave_device(struct device_id *entry)
 {
 	struct kcmping_closing closing;
 
-	if (ear->cm) {
+	if (entry->cm) {
 		/* This waits for callbacks, in which the CM destroys the ids that we turn down. */
 		kcmping_closing_begin(&closing);
-		ib_destroy_cm_id(ear->cm);
+		ib_destroy_cm_id(entry->cm);
 		kcmping_closing_end(&closing);
 		kcmping_live_dec(KCMPING_LIVE_IDS);
 	}
-	kcmping_hold_release(&ear->hold);
-	list_del(&ear->node);
-	kfree(ear);
+	kcmping_devref_put(&entry->dev);
+	list_del(&entry->node);
+	kfree(entry);
 }
 
-static bool has_ear(const struct kcmping_ib_listener *ib, const struct ib_device *ibdev)
+static bool is_on_device(const struct kcmping_ib_listener *ib, const struct ib_device *ibdev)
 {
-	const struct ear *ear;
+	const struct device_id *entry;
 
-	list_for_each_entry(ear, &ib->ears, node)
-		if (ear->hold.ibdev == ibdev)
+	list_for_each_entry(entry, &ib->devices, node)
+		if (entry->dev.ibdev == ibdev)
 			return true;
 	return false;
 }
@@ -186,33 +186,33 @@ static int try_service(struct ib_device *ibdev, const struct kcmping_cm_params *
 /* -EBUSY if anything has the port's service ID on @ibdev or, if that is NULL, on any device. */
 int kcmping_cm_check_service(const struct ib_device *ibdev, const struct kcmping_cm_params *params)
 {
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 	int ret = 0;
 
-	while (!ret && kcmping_hold_take_next(&hold, &cursor)) {
-		if ((!ibdev || ibdev == hold.ibdev) && has_ib_cm(hold.ibdev))
-			ret = try_service(hold.ibdev, params);
-		kcmping_hold_release(&hold);
+	while (!ret && kcmping_devref_get_next(&dev, &cursor)) {
+		if ((!ibdev || ibdev == dev.ibdev) && has_ib_cm(dev.ibdev))
+			ret = try_service(dev.ibdev, params);
+		kcmping_devref_put(&dev);
 	}
 	return ret;
 }
 
 /* Listen on every chosen device that is new. @iwarp is set if one cannot. */
-static int add_ears(struct kcmping_ib_listener *ib, bool *iwarp)
+static int listen_on_new_devices(struct kcmping_ib_listener *ib, bool *iwarp)
 {
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 	int ret = 0;
 
-	while (kcmping_hold_take_next(&hold, &cursor)) {
-		if (kcmping_ib_is_chosen(ib->listener.params, &hold) && !has_ear(ib, hold.ibdev)) {
-			if (has_ib_cm(hold.ibdev))
-				ret = add_ear(ib, hold.ibdev) ?: ret;
+	while (kcmping_devref_get_next(&dev, &cursor)) {
+		if (kcmping_ib_is_chosen(ib->listener.params, &dev) && !is_on_device(ib, dev.ibdev)) {
+			if (has_ib_cm(dev.ibdev))
+				ret = listen_on_device(ib, dev.ibdev) ?: ret;
 			else
 				*iwarp = true;
 		}
-		kcmping_hold_release(&hold);
+		kcmping_devref_put(&dev);
 	}
 	return ret;
 }
@@ -222,19 +222,19 @@ static int listen_on_address(struct kcmping_ib_listener *ib, struct kcmping_erro
 	const struct kcmping_cm_params *params = ib->listener.params;
 	struct rdma_dev_addr dev_addr;
 	const struct ib_gid_attr *gid;
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	int ret;
 
 	ret = kcmping_ib_find_interface(&params->address, &dev_addr);
 	if (ret)
 		return kcmping_cm_fail_listen(&ib->listener, ret, err);
-	gid = kcmping_ib_find_gid(params, &params->address, &dev_addr, &hold, err);
+	gid = kcmping_ib_find_gid(params, &params->address, &dev_addr, &dev, err);
 	if (!gid)
 		return -EIO;
 
-	ret = add_ear(ib, hold.ibdev);
+	ret = listen_on_device(ib, dev.ibdev);
 	kcmping_ib_put_gid(gid);
-	kcmping_hold_release(&hold);
+	kcmping_devref_put(&dev);
 	return ret ? kcmping_cm_fail_listen(&ib->listener, ret, err) : 0;
 }
 
@@ -245,18 +245,18 @@ int kcmping_ib_listen(struct kcmping_cm_listener *listener, struct kcmping_error
 	bool iwarp = false;
 	int ret;
 
-	INIT_LIST_HEAD(&ib->ears);
+	INIT_LIST_HEAD(&ib->devices);
 	ib->bound = params->device[0] || !kcmping_addr_is_any(&params->address);
 	if (!kcmping_addr_is_any(&params->address))
 		return listen_on_address(ib, err);
 
-	ret = add_ears(ib, &iwarp);
+	ret = listen_on_new_devices(ib, &iwarp);
 	if (ret)
 		return kcmping_cm_fail_listen(listener, ret, err);
-	if (list_empty(&ib->ears) && iwarp)
+	if (list_empty(&ib->devices) && iwarp)
 		return kcmping_fail(err, KCMPING_UNSUPPORTED,
 				    "there is only iWARP here, and iWARP has no IB CM");
-	if (list_empty(&ib->ears) && ib->bound)
+	if (list_empty(&ib->devices) && ib->bound)
 		return kcmping_ib_fail_unchosen(params, err);
 	return 0;
 }
@@ -264,18 +264,18 @@ int kcmping_ib_listen(struct kcmping_cm_listener *listener, struct kcmping_error
 int kcmping_ib_refresh(struct kcmping_cm_listener *listener, struct kcmping_error *err)
 {
 	struct kcmping_ib_listener *ib = to_ib_listener(listener);
-	struct ear *ear, *next;
+	struct device_id *entry, *next;
 	bool iwarp;
 	int ret;
 
-	list_for_each_entry_safe(ear, next, &ib->ears, node) {
+	list_for_each_entry_safe(entry, next, &ib->devices, node) {
 		if (ib->bound)
-			return kcmping_cm_check_bound(&ear->hold, err);
-		if (kcmping_hold_is_gone(&ear->hold))
-			remove_ear(ear);
+			return kcmping_cm_check_bound(&entry->dev, err);
+		if (kcmping_devref_is_gone(&entry->dev))
+			leave_device(entry);
 	}
 
-	ret = add_ears(ib, &iwarp);
+	ret = listen_on_new_devices(ib, &iwarp);
 	if (ret)
 		pr_warn_ratelimited("kcmping: cannot listen on port %u of a new device: %pe\n",
 				    listener->params->port, ERR_PTR(ret));
@@ -284,8 +284,8 @@ int kcmping_ib_refresh(struct kcmping_cm_listener *listener, struct kcmping_erro
 
 void kcmping_ib_unlisten(struct kcmping_cm_listener *listener)
 {
-	struct ear *ear, *next;
+	struct device_id *entry, *next;
 
-	list_for_each_entry_safe(ear, next, &to_ib_listener(listener)->ears, node)
-		remove_ear(ear);
+	list_for_each_entry_safe(entry, next, &to_ib_listener(listener)->devices, node)
+		leave_device(entry);
 }

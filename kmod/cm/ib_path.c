@@ -59,7 +59,7 @@ int kcmping_ib_bind(struct kcmping_cm_id *id)
 {
 	struct kcmping_ib_id *ib = to_kcmping_ib(id);
 	const struct ib_gid_attr *gid;
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	int ret = 0;
 
 	id->local = ib->resolved;
@@ -68,20 +68,20 @@ int kcmping_ib_bind(struct kcmping_cm_id *id)
 		return kcmping_ib_bind_port(id);
 	kcmping_addr_set_scope(&id->local, ib->dev_addr.bound_dev_if);
 
-	gid = kcmping_ib_find_gid(id->owner.params, &id->local, &ib->dev_addr, &hold,
+	gid = kcmping_ib_find_gid(id->owner.params, &id->local, &ib->dev_addr, &dev,
 				  id->owner.err);
 	if (!gid)
 		return -EIO;
 
-	if (kcmping_cm_hold(id, gid->device, gid->port_num)) {
+	if (kcmping_cm_get_device(id, gid->device, gid->port_num)) {
 		ib->gid = gid;
 		ret = kcmping_origin_check(id, ib->dev_addr.bound_dev_if, gid);
 	} else {
 		ret = kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
-				   kcmping_hold_name(&hold));
+				   kcmping_devref_name(&dev));
 		kcmping_ib_put_gid(gid);
 	}
-	kcmping_hold_release(&hold);
+	kcmping_devref_put(&dev);
 	return ret;
 }
 
@@ -148,7 +148,7 @@ static int build_roce_path(struct kcmping_ib_id *ib)
 	rdma_ip2gid(&id->peer.sa, &path->dgid);
 	/* ib_cm never looks the MAC up for an active side. */
 	sa_path_set_dmac(path, ib->dev_addr.dst_dev_addr);
-	if (rdma_protocol_roce_udp_encap(id->hold.ibdev, id->hold.port))
+	if (rdma_protocol_roce_udp_encap(id->dev.ibdev, id->dev.port))
 		path->flow_label = cpu_to_be32((kcmping_addr_port(&id->local) * 31 + params->port) &
 					       IB_GRH_FLOWLABEL_MASK);
 
@@ -162,9 +162,9 @@ int kcmping_ib_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
 	u16 index;
 
 	if (pkey != KCMPING_AUTO &&
-	    ib_find_cached_pkey(id->hold.ibdev, id->hold.port, pkey, &index))
+	    ib_find_cached_pkey(id->dev.ibdev, id->dev.port, pkey, &index))
 		return -ENOKEY;
-	if (kcmping_cm_has_sa(id))
+	if (kcmping_devref_port(&id->dev)->has_sa)
 		return kcmping_ib_query_sa(to_kcmping_ib(id), timeout_ms);
 	return build_roce_path(to_kcmping_ib(id));
 }

@@ -8,21 +8,21 @@
 /* Hold the first chosen InfiniBand port that is up as far as @least. @exists is any chosen port. */
 static bool hold_port(struct kcmping_cm_id *id, enum ib_port_state least, bool *exists)
 {
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 	bool held = false;
 	u32 port;
 
-	while (!held && kcmping_hold_take_next(&hold, &cursor)) {
-		rdma_for_each_port(hold.ibdev, port) {
-			if (held || !kcmping_ib_port_is_chosen(id->owner.params, &hold, port))
+	while (!held && kcmping_devref_get_next(&dev, &cursor)) {
+		rdma_for_each_port(dev.ibdev, port) {
+			if (held || !kcmping_ib_port_is_chosen(id->owner.params, &dev, port))
 				continue;
 			*exists = true;
-			held = rdma_cap_ib_sa(hold.ibdev, port) &&
-			       kcmping_port_state(hold.ibdev, port) >= least &&
-			       kcmping_cm_hold(id, hold.ibdev, port);
+			held = rdma_cap_ib_sa(dev.ibdev, port) &&
+			       kcmping_port_state(dev.ibdev, port) >= least &&
+			       kcmping_cm_get_device(id, dev.ibdev, port);
 		}
-		kcmping_hold_release(&hold);
+		kcmping_devref_put(&dev);
 	}
 	return held;
 }
@@ -55,13 +55,13 @@ static int ends_by_gid(struct kcmping_cm_id *id, struct sa_path_rec *question, u
 	const struct kcmping_cm_params *params = id->owner.params;
 	u32 index = params->gid_index == KCMPING_AUTO ? 0 : params->gid_index;
 
-	if (rdma_query_gid(id->hold.ibdev, id->hold.port, index, &question->sgid))
+	if (rdma_query_gid(id->dev.ibdev, id->dev.port, index, &question->sgid))
 		return -EADDRNOTAVAIL;
 
 	memcpy(&id->local.v6.sin6_addr, &question->sgid, sizeof(question->sgid));
 	id->local.sa.sa_family = AF_INET6;
 	memcpy(&question->dgid, &params->dgid.v6.sin6_addr, sizeof(question->dgid));
-	return ib_get_cached_pkey(id->hold.ibdev, id->hold.port, 0, pkey);
+	return ib_get_cached_pkey(id->dev.ibdev, id->dev.port, 0, pkey);
 }
 
 /* An IPoIB hardware address holds the port's GID, and the broadcast address the P_Key. */
@@ -102,6 +102,6 @@ int kcmping_ib_query_sa(struct kcmping_ib_id *ib, unsigned long timeout_ms)
 
 	question.pkey = cpu_to_be16(params->pkey == KCMPING_AUTO ? pkey : params->pkey);
 	ib->sa.answered = answered;
-	return kcmping_sa_ask(&ib->sa, &ib->id.hold, &question,
+	return kcmping_sa_ask(&ib->sa, &ib->id.dev, &question,
 			      IB_SA_PATH_REC_SERVICE_ID | IB_SA_PATH_REC_QOS_CLASS, timeout_ms);
 }

@@ -104,21 +104,21 @@ int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno
 
 /* Is this a device and port that the listener's settings allow? */
 bool kcmping_cm_listens_on(const struct kcmping_cm_listener *listener,
-			   const struct kcmping_hold *hold)
+			   const struct kcmping_devref *dev)
 {
 	const struct kcmping_cm_params *params = listener->params;
 
-	return (!params->device[0] || !strcmp(params->device, kcmping_hold_name(hold))) &&
-	       (params->device_port == KCMPING_AUTO || params->device_port == hold->port);
+	return (!params->device[0] || !strcmp(params->device, kcmping_devref_name(dev))) &&
+	       (params->device_port == KCMPING_AUTO || params->device_port == dev->port);
 }
 
 /* Fails if no request can come any more to a listener that has only this device. */
-int kcmping_cm_check_bound(const struct kcmping_hold *hold, struct kcmping_error *err)
+int kcmping_cm_check_bound(const struct kcmping_devref *dev, struct kcmping_error *err)
 {
-	if (kcmping_hold_is_gone(hold))
+	if (kcmping_devref_is_gone(dev))
 		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed",
-				    kcmping_hold_name(hold));
-	return kcmping_cm_check_alive(hold, err);
+				    kcmping_devref_name(dev));
+	return kcmping_cm_check_alive(dev, err);
 }
 
 /* ib_cm knows no addresses, and rdma_cm takes a loopback address for a wildcard. */
@@ -141,9 +141,9 @@ static bool is_acceptable(const struct kcmping_cm_listener *listener, struct kcm
 	if (!listens_at(listener, &id->local)) {
 		snprintf(message, sizeof(message), "it listens on %pISc, not on %pISc",
 			 &listener->params->address, &id->local);
-	} else if (!kcmping_cm_listens_on(listener, &id->hold)) {
+	} else if (!kcmping_cm_listens_on(listener, &id->dev)) {
 		snprintf(message, sizeof(message), "it does not listen on port %u of %s",
-			 id->hold.port, kcmping_hold_name(&id->hold));
+			 id->dev.port, kcmping_devref_name(&id->dev));
 	} else if (listener->ifindex && listener->ifindex != kcmping_addr_ifindex(&id->local)) {
 		snprintf(message, sizeof(message), "it listens on %.16s, which does not have %pISc",
 			 listener->params->interface, &id->local);

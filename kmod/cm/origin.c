@@ -117,11 +117,11 @@ static enum fit judge(const struct search *search, struct candidate *new)
 {
 	int ifindex = new->gid.ndev->ifindex;
 	const struct ib_gid_attr *gid;
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 
 	find_route(search, new, ifindex);
 	new->gid.routed = !new->route_errno && new->hop.routed;
-	gid = kcmping_gid_search(search->params, &new->gid, &hold);
+	gid = kcmping_gid_search(search->params, &new->gid, &dev);
 	if (!gid)
 		return NO_GID;
 
@@ -129,7 +129,7 @@ static enum fit judge(const struct search *search, struct candidate *new)
 	if (kcmping_is_siw(gid->device))
 		follow_tcp(search, new);
 	kcmping_ib_put_gid(gid);
-	kcmping_hold_release(&hold);
+	kcmping_devref_put(&dev);
 
 	if (new->route_errno)
 		return NO_ROUTE;
@@ -365,7 +365,7 @@ int kcmping_origin_check(const struct kcmping_cm_id *id, int ifindex,
 			 const struct ib_gid_attr *gid)
 {
 	const struct kcmping_cm_params *params = id->owner.params;
-	const char *device = kcmping_hold_name(&id->hold);
+	const char *device = kcmping_devref_name(&id->dev);
 	struct kcmping_error *err = id->owner.err;
 
 	if (id->ifindex && id->ifindex != ifindex)
@@ -373,10 +373,10 @@ int kcmping_origin_check(const struct kcmping_cm_id *id, int ifindex,
 				    "the kernel's route to %pISc does not leave through the interface of %pISc",
 				    &id->peer, &id->local);
 	if ((params->device[0] || params->device_port != KCMPING_AUTO) &&
-	    !kcmping_ib_port_is_chosen(params, &id->hold, id->hold.port))
+	    !kcmping_ib_port_is_chosen(params, &id->dev, id->dev.port))
 		return kcmping_fail(err, KCMPING_NO_DEVICE,
 				    "port %u of %s has %pISc too, and rdma_cm takes it in place of the one asked for",
-				    id->hold.port, device, &id->local);
+				    id->dev.port, device, &id->local);
 	if (params->gid_index != KCMPING_AUTO && gid && params->gid_index != gid->index)
 		return kcmping_fail(err, KCMPING_BAD_GID,
 				    "rdma_cm takes GID %u of %s for %pISc and not GID %u, as it keeps to the port's default RoCE version",

@@ -39,7 +39,10 @@ void kcmping_cma_post(struct kcmping_cm_id *id, enum kcmping_event type,
 	kcmping_cm_post(id, type, event->status, &offer);
 }
 
-/* Also one that rdma_cm could not confirm, as a REJ was right behind it. That comes next. */
+/*
+ * If a REJ is right behind the REP, rdma_cm cannot send the RTU and reports EINVAL. That
+ * counts as a reply too, so that the REJ, which is the next event, is seen as the cause.
+ */
 static bool is_reply(const struct cma_id *cma, const struct rdma_cm_event *event)
 {
 	if (event->event == RDMA_CM_EVENT_CONNECT_ERROR)
@@ -92,7 +95,7 @@ static int bind_source(struct kcmping_cm_id *id)
 	ret = rdma_bind_addr(cm, &id->local.sa);
 	if (ret || !cm->device)
 		return ret;
-	return kcmping_cm_hold(id, cm->device, cm->port_num) ? 0 : -ENODEV;
+	return kcmping_cm_get_device(id, cm->device, cm->port_num) ? 0 : -ENODEV;
 }
 
 static int cma_resolve_addr(struct kcmping_cm_id *id, unsigned long timeout_ms)
@@ -119,7 +122,7 @@ static int cma_bind(struct kcmping_cm_id *id)
 	const struct rdma_addr *addr = &cm->route.addr;
 
 	kcmping_addr_copy(&id->local, (const struct sockaddr *)&addr->src_addr);
-	if (!id->hold.ibdev && !kcmping_cm_hold(id, cm->device, cm->port_num))
+	if (!id->dev.ibdev && !kcmping_cm_get_device(id, cm->device, cm->port_num))
 		return kcmping_fail(id->owner.err, KCMPING_DEVICE_REMOVED, "%s is being removed",
 				    dev_name(&cm->device->dev));
 	return kcmping_origin_check(id, addr->dev_addr.bound_dev_if, addr->dev_addr.sgid_attr);

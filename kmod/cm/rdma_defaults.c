@@ -59,7 +59,7 @@ static int ask(struct probe *probe, struct kcmping_cm_params *params,
 	       struct kcmping_origin *origin)
 {
 	struct rdma_cm_id *cm = kcmping_cma_create_id(probe_event, probe);
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	int ret;
 
 	if (IS_ERR(cm))
@@ -68,12 +68,12 @@ static int ask(struct probe *probe, struct kcmping_cm_params *params,
 	probe->cm = cm;
 	cm->route.addr.dev_addr.bound_dev_if = origin->ifindex;
 	ret = rdma_bind_addr(cm, &origin->source.sa);
-	if (!ret && cm->device && kcmping_hold_take(&hold, cm->device, cm->port_num) &&
-	    rdma_protocol_roce(hold.ibdev, hold.port))
+	if (!ret && cm->device && kcmping_devref_get(&dev, cm->device, cm->port_num) &&
+	    rdma_protocol_roce(dev.ibdev, dev.port))
 		ret = read_path(probe, params);
 
 	kcmping_cma_destroy_id(cm);
-	kcmping_hold_release(&hold);
+	kcmping_devref_put(&dev);
 	return ret;
 }
 

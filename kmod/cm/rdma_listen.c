@@ -48,7 +48,7 @@ static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *
 	cm->context = to_cma(id);
 	cm->event_handler = kcmping_cma_event;
 	kcmping_live_inc(KCMPING_LIVE_IDS);
-	if (kcmping_cm_hold(id, cm->device, cm->port_num) && kcmping_cm_queue_request(listener, id))
+	if (kcmping_cm_get_device(id, cm->device, cm->port_num) && kcmping_cm_queue_request(listener, id))
 		return 0;
 
 	kcmping_live_dec(KCMPING_LIVE_IDS);
@@ -128,21 +128,21 @@ static int hold_device(struct cma_listener *cma, struct kcmping_error *err)
 	unsigned long cursor = 0;
 
 	if (cm->device) {
-		if (!kcmping_hold_take(&cma->hold, cm->device, cm->port_num))
+		if (!kcmping_devref_get(&cma->dev, cm->device, cm->port_num))
 			return kcmping_cm_fail_listen(&cma->listener, -ENODEV, err);
-		if (kcmping_cm_listens_on(&cma->listener, &cma->hold))
+		if (kcmping_cm_listens_on(&cma->listener, &cma->dev))
 			return 0;
 		return kcmping_fail(err, KCMPING_NO_DEVICE,
 				    "%pISc is on port %u of %s, which is not the one asked for",
-				    &params->address, cm->port_num, kcmping_hold_name(&cma->hold));
+				    &params->address, cm->port_num, kcmping_devref_name(&cma->dev));
 	}
 
 	if (!params->device[0])
 		return 0;
-	while (kcmping_hold_take_next(&cma->hold, &cursor)) {
-		if (!strcmp(params->device, kcmping_hold_name(&cma->hold)))
+	while (kcmping_devref_get_next(&cma->dev, &cursor)) {
+		if (!strcmp(params->device, kcmping_devref_name(&cma->dev)))
 			return 0;
-		kcmping_hold_release(&cma->hold);
+		kcmping_devref_put(&cma->dev);
 	}
 	return kcmping_fail(err, KCMPING_NO_DEVICE, "there is no RDMA device %s", params->device);
 }
@@ -326,7 +326,7 @@ int kcmping_cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_err
 		err->phase = KCMPING_PHASE_LISTEN;
 		return -EIO;
 	}
-	return cma->hold.ibdev ? kcmping_cm_check_bound(&cma->hold, err) : 0;
+	return cma->dev.ibdev ? kcmping_cm_check_bound(&cma->dev, err) : 0;
 }
 
 /* If a removal destroyed a wildcard's ids as we do, neither could count on their order. */
@@ -350,7 +350,7 @@ void kcmping_cma_unlisten(struct kcmping_cm_listener *listener)
 	close_ids(cma);
 	mutex_unlock(&cma->lock);
 
-	kcmping_hold_release(&cma->hold);
+	kcmping_devref_put(&cma->dev);
 	kcmping_hotplug_unregister(&cma->hotplug);
 	mutex_destroy(&cma->lock);
 }

@@ -7,7 +7,7 @@
 
 struct cma_listener {
 	struct kcmping_cm_listener listener;
-	struct kcmping_hold hold;	/* if bound to an address or a device */
+	struct kcmping_devref dev;	/* if bound to an address or a device */
 	struct notifier_block hotplug;
 	bool evicted;			/* a new device has ended it, for the reason in err */
 

@@ -37,14 +37,14 @@ static void callback(int status, struct sa_path_rec *records, kcmping_sa_count_t
 /**
  * kcmping_sa_ask() - ask for one reversible path
  * @query: not in use; to be ended with kcmping_sa_end(), even after its answer
- * @hold: the port to ask from
+ * @dev: the port to ask from
  * @question: its two GIDs and P_Key
  * @extra: the other fields of @question that count
  * @timeout_ms: for all of ib_sa's tries together
  *
  * Return: 0, -EAGAIN if the port knows no subnet manager, or another errno.
  */
-int kcmping_sa_ask(struct kcmping_sa_query *query, const struct kcmping_hold *hold,
+int kcmping_sa_ask(struct kcmping_sa_query *query, const struct kcmping_devref *dev,
 		   struct sa_path_rec *question, ib_sa_comp_mask extra, unsigned long timeout_ms)
 {
 	ib_sa_comp_mask mask = IB_SA_PATH_REC_SGID | IB_SA_PATH_REC_DGID | IB_SA_PATH_REC_PKEY |
@@ -59,7 +59,7 @@ int kcmping_sa_ask(struct kcmping_sa_query *query, const struct kcmping_hold *ho
 	query->registered = true;
 	kcmping_live_inc(KCMPING_LIVE_QUERIES);
 
-	query->id = ib_sa_path_rec_get(&query->client, hold->ibdev, hold->port, question, mask,
+	query->id = ib_sa_path_rec_get(&query->client, dev->ibdev, dev->port, question, mask,
 				       timeout_ms, GFP_KERNEL, callback, query, &query->pending);
 	return min(query->id, 0);
 }
@@ -115,13 +115,13 @@ bool kcmping_cm_sa_is_there(struct kcmping_cm_id *id, ktime_t deadline)
 	u16 pkey;
 	int ret;
 
-	if (rdma_query_gid(id->hold.ibdev, id->hold.port, 0, &question.sgid) ||
-	    ib_get_cached_pkey(id->hold.ibdev, id->hold.port, 0, &pkey))
+	if (rdma_query_gid(id->dev.ibdev, id->dev.port, 0, &question.sgid) ||
+	    ib_get_cached_pkey(id->dev.ibdev, id->dev.port, 0, &pkey))
 		return false;
 	question.dgid = question.sgid;
 	question.pkey = cpu_to_be16(pkey);
 
-	ret = kcmping_sa_ask(&probe.query, &id->hold, &question, 0, PROBE_MS);
+	ret = kcmping_sa_ask(&probe.query, &id->dev, &question, 0, PROBE_MS);
 	while (!ret && READ_ONCE(probe.status) == -EINPROGRESS && !kcmping_cm_has_event(id))
 		ret = kcmping_wait(probe.waiter, deadline);
 	kcmping_sa_end(&probe.query);

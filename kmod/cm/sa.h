@@ -17,7 +17,7 @@ struct kcmping_sa_query {
 	struct ib_sa_query *pending;
 };
 
-int kcmping_sa_ask(struct kcmping_sa_query *query, const struct kcmping_hold *hold,
+int kcmping_sa_ask(struct kcmping_sa_query *query, const struct kcmping_devref *dev,
 		   struct sa_path_rec *question, ib_sa_comp_mask extra, unsigned long timeout_ms);
 void kcmping_sa_end(struct kcmping_sa_query *query);
 

@@ -2,15 +2,14 @@
 #ifndef KCMPING_CM_SIW_GUARD_H
 #define KCMPING_CM_SIW_GUARD_H
 
-#include <rdma/ib_verbs.h>
-
 #include "base/addr.h"
+#include "verbs/port.h"
 
 struct kcmping_siw_guard;
 
 static inline bool kcmping_is_siw(const struct ib_device *ibdev)
 {
-	return ibdev->ops.driver_id == RDMA_DRIVER_SIW;
+	return kcmping_driver_quirks(ibdev) & KCMPING_QUIRK_HOST_SOCKETS;
 }
 
 /* In the order of a listener's life. */

@@ -4,197 +4,195 @@
  * no immediate data to mark them, so their length tells them apart.
  */
 
-#include "conn/parting.h"
+#include "conn/goodbye.h"
 
 #define PADDING 4
 
 /* Add a message to the send queue's chain. The caller has checked for room. */
-void kcmping_conn_send(struct kcmping_conn *conn, const void *data, u32 len)
+void kcmping_link_send(struct kcmping_link *link, const void *data, u32 len)
 {
-	kcmping_sq_message(&conn->queue.sq, data, len, len == conn->data_len ? PADDING : 0);
+	kcmping_sq_message(&link->qp.sq, data, len, len == link->data_len ? PADDING : 0);
 }
 
-int kcmping_conn_send_now(struct kcmping_conn *conn, const void *data, u32 len)
+int kcmping_link_send_now(struct kcmping_link *link, const void *data, u32 len)
 {
-	int ret = kcmping_conn_reserve(conn, 1);
+	int ret = kcmping_link_reserve(link, 1);
 
 	if (ret)
 		return ret;
-	kcmping_conn_send(conn, data, len);
-	return kcmping_conn_post(conn);
+	kcmping_link_send(link, data, len);
+	return kcmping_link_post(link);
 }
 
-int kcmping_conn_tell(struct kcmping_conn *conn, enum kcmping_wire_type type)
+int kcmping_link_tell(struct kcmping_link *link, enum kcmping_wire_type type)
 {
 	struct kcmping_wire_msg msg = { .type = type };
 
-	return kcmping_conn_send_now(conn, &msg, sizeof(msg));
+	return kcmping_link_send_now(link, &msg, sizeof(msg));
 }
 
 /*
- * Client: say START, as a first message that no other need follow. siw can miss
- * that, and only a client that waits prods it, so wait for a READ behind it.
+ * Client: send START, as a first message that may have nothing behind it for a long time.
+ * A server that overlooks a first message is only kicked while its client waits for
+ * something, so on such a port this waits for an empty READ.
  */
-int kcmping_conn_announce(struct kcmping_conn *conn)
+int kcmping_link_announce(struct kcmping_link *link)
 {
-	struct kcmping_sq *sq = &conn->queue.sq;
+	struct kcmping_sq *sq = &link->qp.sq;
 	int ret;
 
-	if (conn->info.peer.foreign)
+	if (link->info.peer.foreign)
 		return 0;
 
-	ret = kcmping_conn_tell(conn, KCMPING_MSG_START) ?: kcmping_conn_reserve(conn, 1);
-	if (ret || !kcmping_cm_is_iwarp(conn->id))
+	ret = kcmping_link_tell(link, KCMPING_MSG_START) ?: kcmping_link_reserve(link, 1);
+	if (ret || !link->ep->port->first_message_stalls)
 		return ret;
 
-	kcmping_sq_empty(sq, conn->initiator_depth);
-	kcmping_sq_signal(sq, KCMPING_TALLY_DATA, 1);
-	ret = kcmping_conn_post(conn);
-	while (!ret && !sq->done[KCMPING_TALLY_DATA])
-		ret = kcmping_conn_wait(conn);
-	return ret;
+	kcmping_sq_empty(sq, link->initiator_depth);
+	kcmping_sq_signal(sq, KCMPING_COUNT_DATA, 1);
+	return kcmping_link_await_count(link, KCMPING_COUNT_DATA, 1);
 }
 
 /* Its enum kcmping_wire_type, or 0 if it is not a control message. */
-int kcmping_conn_type(const struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_arrival *arrival)
 {
 	const struct kcmping_wire_msg *msg = arrival->head;
 
-	if (arrival->len < sizeof(*msg) || arrival->len > KCMPING_WIRE_CELL ||
-	    arrival->len == conn->data_len || conn->info.peer.foreign)
+	if (arrival->len < sizeof(*msg) || arrival->len > KCMPING_MSG_SIZE ||
+	    arrival->len == link->data_len || link->info.peer.foreign)
 		return 0;
 	return msg->type;
 }
 
-int kcmping_conn_out_of_turn(struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+int kcmping_link_out_of_turn(struct kcmping_link *link, const struct kcmping_arrival *arrival)
 {
-	return kcmping_fail(&conn->err, KCMPING_PROTOCOL,
+	return kcmping_fail(&link->err, KCMPING_PROTOCOL,
 			    "the peer sent a message out of turn (%u bytes, type %d)",
-			    arrival->len, kcmping_conn_type(conn, arrival));
+			    arrival->len, kcmping_link_type(link, arrival));
 }
 
-static int take_report(struct kcmping_conn *conn, const struct kcmping_arrival *arrival,
-		       struct kcmping_error *word)
+static int take_report(struct kcmping_link *link, const struct kcmping_arrival *arrival,
+		       struct kcmping_error *peer_err)
 {
-	struct kcmping_report *report = &conn->report;
+	struct kcmping_report *report = &link->report;
 	int ret;
 
-	if (conn->has_report)
+	if (link->has_report)
 		return 0;
 
-	kcmping_timeline_add(&conn->timeline, KCMPING_EV_REPORT_RECEIVED);
-	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, word);
-	conn->has_report = arrival->len >= sizeof(struct kcmping_wire_report);
-	conn->info.established_by = report->established_by;
+	kcmping_timeline_add(&link->timeline, KCMPING_EV_REPORT_RECEIVED);
+	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, peer_err);
+	link->has_report = arrival->len >= sizeof(struct kcmping_wire_report);
+	link->info.established_by = report->established_by;
 	return ret;
 }
 
-/* If @arrival is one of the peer's last messages, take it. A failure goes in @word. */
-int kcmping_conn_take_word(struct kcmping_conn *conn, const struct kcmping_arrival *arrival,
-			   struct kcmping_error *word)
+/* If @arrival is one of the peer's last messages, take it. A failure goes in @peer_err. */
+int kcmping_link_take_final(struct kcmping_link *link, const struct kcmping_arrival *arrival,
+			    struct kcmping_error *peer_err)
 {
-	bool server = kcmping_conn_is_server(conn);
-	int type = kcmping_conn_type(conn, arrival);
+	bool server = kcmping_link_is_server(link);
+	int type = kcmping_link_type(link, arrival);
 
 	if (server && type == KCMPING_MSG_DAMAGE)
-		return kcmping_wire_decode_damage(arrival->head, arrival->len, word);
-	if (server && type == KCMPING_MSG_GOODBYE && conn->test.says_goodbye)
-		return kcmping_wire_decode_goodbye(arrival->head, arrival->len, &conn->test, word);
-	if (!server && type == KCMPING_MSG_COUNTERS && conn->test.says_goodbye)
+		return kcmping_wire_decode_damage(arrival->head, arrival->len, peer_err);
+	if (server && type == KCMPING_MSG_GOODBYE && link->test.says_goodbye)
+		return kcmping_wire_decode_goodbye(arrival->head, arrival->len, &link->test, peer_err);
+	if (!server && type == KCMPING_MSG_COUNTERS && link->test.says_goodbye)
 		return kcmping_wire_decode_counters(arrival->head, arrival->len,
-						    &conn->report.rises, word);
-	return !server && type == KCMPING_MSG_REPORT ? take_report(conn, arrival, word) : 0;
+						    &link->report.rises, peer_err);
+	return !server && type == KCMPING_MSG_REPORT ? take_report(link, arrival, peer_err) : 0;
 }
 
 /* Return -EAGAIN if the message has been popped. */
-static int peek_at_word(struct kcmping_conn *conn, const struct kcmping_arrival *arrival)
+static int peek_at_final(struct kcmping_link *link, const struct kcmping_arrival *arrival)
 {
-	bool had_counters = conn->report.rises.known;
-	int ret = kcmping_conn_take_word(conn, arrival, &conn->err);
+	bool had_counters = link->report.rises.known;
+	int ret = kcmping_link_take_final(link, arrival, &link->err);
 
-	if (!ret && conn->has_report && conn->phase != KCMPING_PHASE_FINISH)
-		return kcmping_conn_out_of_turn(conn, arrival);
-	if (ret || had_counters || !conn->report.rises.known)
+	if (!ret && link->has_report && link->phase != KCMPING_PHASE_FINISH)
+		return kcmping_link_out_of_turn(link, arrival);
+	if (ret || had_counters || !link->report.rises.known)
 		return ret;
 
-	/* The counters are nothing to a workload, and a report is behind them. */
-	return kcmping_conn_pop(conn) ?: -EAGAIN;
+	/* No workload expects COUNTERS, so pop it here. A REPORT follows. */
+	return kcmping_link_pop(link) ?: -EAGAIN;
 }
 
 /*
  * Set *@arrival to the next message, or to NULL if there is none. The peer's
  * last messages can come at any time, and are dealt with here.
  */
-int kcmping_conn_peek(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
+int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_arrival **arrival)
 {
 	int ret;
 
 	do {
-		*arrival = kcmping_rq_peek(&conn->queue.rq);
-		if (!*arrival || likely(kcmping_conn_type(conn, *arrival) < KCMPING_MSG_REPORT))
+		*arrival = kcmping_rq_peek(&link->qp.rq);
+		if (!*arrival || likely(kcmping_link_type(link, *arrival) < KCMPING_MSG_REPORT))
 			return 0;
-		ret = peek_at_word(conn, *arrival);
+		ret = peek_at_final(link, *arrival);
 	} while (ret == -EAGAIN);
 	return ret;
 }
 
 /* Post what is chained, and wait until there is a message. */
-int kcmping_conn_await_message(struct kcmping_conn *conn)
+int kcmping_link_await_message(struct kcmping_link *link)
 {
-	int ret = kcmping_conn_post(conn);
+	int ret = kcmping_link_post(link);
 
-	while (!ret && !kcmping_rq_peek(&conn->queue.rq))
-		ret = kcmping_conn_wait(conn);
+	while (!ret && !kcmping_rq_peek(&link->qp.rq))
+		ret = kcmping_link_wait(link);
 	return ret;
 }
 
-/* The message stays until kcmping_conn_pop(). */
-int kcmping_conn_receive(struct kcmping_conn *conn, const struct kcmping_arrival **arrival)
+/* The message stays until kcmping_link_pop(). */
+int kcmping_link_receive(struct kcmping_link *link, const struct kcmping_arrival **arrival)
 {
 	int ret;
 
 	do
-		ret = kcmping_conn_await_message(conn) ?: kcmping_conn_peek(conn, arrival);
+		ret = kcmping_link_await_message(link) ?: kcmping_link_peek(link, arrival);
 	while (!ret && !*arrival);
 	return ret;
 }
 
-/* What was already on its way no longer matters. */
-static int await_report(struct kcmping_conn *conn)
+/* Messages that were already on their way are dropped, up to a ring of them. */
+static int await_report(struct kcmping_link *link)
 {
 	const struct kcmping_arrival *arrival;
-	u32 strays = conn->queue.rq.size;
+	u32 strays = link->qp.rq.size;
 	int ret = 0;
 
-	kcmping_conn_enter(conn, KCMPING_PHASE_FINISH);
-	while (!ret && !conn->has_report) {
-		ret = kcmping_conn_receive(conn, &arrival);
+	kcmping_link_enter(link, KCMPING_PHASE_FINISH);
+	while (!ret && !link->has_report) {
+		ret = kcmping_link_receive(link, &arrival);
 		if (!ret && !strays--)
-			ret = kcmping_conn_out_of_turn(conn, arrival);
-		ret = ret ?: kcmping_conn_pop(conn);
+			ret = kcmping_link_out_of_turn(link, arrival);
+		ret = ret ?: kcmping_link_pop(link);
 	}
 	return ret;
 }
 
 /* Client: tell a kcmping server that the test is over, and get its side of it. */
-int kcmping_conn_finish(struct kcmping_conn *conn)
+int kcmping_link_finish(struct kcmping_link *link)
 {
-	if (conn->info.peer.foreign)
+	if (link->info.peer.foreign)
 		return 0;
 
-	kcmping_timeline_add(&conn->timeline, KCMPING_EV_FINISH_SENT);
-	return kcmping_conn_tell(conn, KCMPING_MSG_FINISH) ?: await_report(conn);
+	kcmping_timeline_add(&link->timeline, KCMPING_EV_FINISH_SENT);
+	return kcmping_link_tell(link, KCMPING_MSG_FINISH) ?: await_report(link);
 }
 
 /* Client: in place of a FINISH, so that damage found here fails the server's run too. */
-void kcmping_conn_complain(struct kcmping_conn *conn)
+void kcmping_link_report_damage(struct kcmping_link *link)
 {
 	struct kcmping_wire_damage wire;
 
-	if (conn->info.peer.foreign || conn->has_report)
+	if (link->info.peer.foreign || link->has_report)
 		return;
 
-	kcmping_wire_encode_damage(&wire, &conn->err.corrupt);
-	if (!kcmping_conn_send_now(conn, &wire, sizeof(wire)))
-		await_report(conn);
+	kcmping_wire_encode_damage(&wire, &link->err.corrupt);
+	if (!kcmping_link_send_now(link, &wire, sizeof(wire)))
+		await_report(link);
 }

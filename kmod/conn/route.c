@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The active side's path. On InfiniBand the subnet administrator has it, if there is one. */
+/* A client's path. On InfiniBand the subnet administrator has it, if there is one. */
 
 #include "conn/conn.h"
 
@@ -15,42 +15,45 @@ static int check_port(const struct kcmping_cm_id *id)
 {
 	enum ib_port_state state;
 
-	if (!kcmping_cm_has_sa(id))
+	if (!kcmping_devref_port(&id->dev)->has_sa)
 		return 0;
 
-	state = kcmping_port_state(id->hold.ibdev, id->hold.port);
+	state = kcmping_port_state(id->dev.ibdev, id->dev.port);
 	if (state >= IB_PORT_ACTIVE)
 		return 0;
 	return state >= IB_PORT_INIT ? -EAGAIN : -ENETDOWN;
 }
 
 /* Return the status of the lookup's event, or -ETIME if there is none by @deadline. */
-static int await_route(struct kcmping_conn *conn, ktime_t deadline)
+static int await_route(struct kcmping_link *link, ktime_t deadline)
 {
 	struct kcmping_cm_event event;
-	int ret = kcmping_cm_get_event(conn->id, &event, deadline);
+	int ret = kcmping_link_next_event(link, &event, deadline);
 
 	if (ret)
-		return ret == -ETIMEDOUT ? -ETIME : kcmping_conn_fail_wait(conn, ret);
+		return ret == -ETIMEDOUT ? -ETIME : ret;
 	if (event.type == KCMPING_EV_ROUTE_RESOLVED || event.type == KCMPING_EV_ROUTE_ERROR)
 		return event.status;
-	return kcmping_conn_fail_event(conn, &event);
+	return kcmping_link_fail_event(link, &event);
 }
 
 /* Keep asking while there is no SM (-EAGAIN) or no answer. Return the last outcome. */
-static int find_path(struct kcmping_conn *conn)
+static int find_path(struct kcmping_link *link)
 {
-	ktime_t deadline = kcmping_deadline(conn->settings->timeout);
+	ktime_t deadline = kcmping_deadline(link->settings->timeout);
 	unsigned long query_ms = FIRST_QUERY_MS;
-	struct kcmping_cm_id *id = conn->id;
+	struct kcmping_cm_id *id = link->id;
 	int ret, last = -ETIMEDOUT;
 	bool sa_is_there = false;
 
 	while (ktime_before(ktime_get(), deadline)) {
 		ret = check_port(id) ?: id->ops->resolve_route(id, query_ms) ?:
-		      await_route(conn, deadline);
-		if (ret == -EINVAL && kcmping_cm_has_sa(id) && !sa_is_there) {
-			/* If it is, it may only just have come, so it is asked once more. */
+		      await_route(link, deadline);
+		if (ret == -EINVAL && kcmping_link_port(link)->has_sa && !sa_is_there) {
+			/*
+			 * ib_sa says EINVAL both for "no such path" and for "no SA". An SA
+			 * that is there now may have come since, so repeat the query once.
+			 */
 			sa_is_there = kcmping_cm_sa_is_there(id, deadline);
 			if (sa_is_there)
 				continue;
@@ -65,29 +68,29 @@ static int find_path(struct kcmping_conn *conn)
 		last = ret;
 		if (ret == -ETIMEDOUT)
 			query_ms = min_t(unsigned long, 2 * query_ms, LAST_QUERY_MS);
-		else if (await_route(conn, min(kcmping_deadline(SM_POLL_NS), deadline)) != -ETIME)
+		else if (await_route(link, min(kcmping_deadline(SM_POLL_NS), deadline)) != -ETIME)
 			return -EIO;
 	}
 	return last;
 }
 
 /* Keep the path for the records, with the MTU that was asked for. */
-static int take_path(struct kcmping_conn *conn)
+static int take_path(struct kcmping_link *link)
 {
-	u32 wanted = conn->settings->cm.mtu;
-	struct kcmping_cm_id *id = conn->id;
+	u32 wanted = link->settings->cm.mtu;
+	struct kcmping_cm_id *id = link->id;
 	struct sa_path_rec *path;
 
-	if (kcmping_cm_is_iwarp(id))
+	if (!kcmping_link_port(link)->has_path)
 		return wanted == KCMPING_AUTO ? 0 :
-		       kcmping_fail(&conn->err, KCMPING_UNSUPPORTED,
+		       kcmping_fail(&link->err, KCMPING_UNSUPPORTED,
 				    "iWARP has no path MTU to set: TCP chooses its segments");
 
 	path = id->ops->path(id);
 	if (wanted != KCMPING_AUTO && wanted > ib_mtu_enum_to_int(path->mtu))
-		return kcmping_fail(&conn->err, KCMPING_MTU_MISMATCH,
+		return kcmping_fail(&link->err, KCMPING_MTU_MISMATCH,
 				    "an MTU of %u was asked for, but the path from %s carries %d",
-				    wanted, kcmping_hold_name(&id->hold),
+				    wanted, kcmping_devref_name(&id->dev),
 				    ib_mtu_enum_to_int(path->mtu));
 	if (wanted != KCMPING_AUTO)
 		path->mtu = ib_mtu_int_to_enum(wanted);
@@ -95,12 +98,66 @@ static int take_path(struct kcmping_conn *conn)
 	return 0;
 }
 
-int kcmping_conn_resolve_route(struct kcmping_conn *conn)
+static enum kcmping_cause sa_cause(int errno)
+{
+	switch (errno) {
+	case -ENETDOWN:
+		return KCMPING_CAUSE_PORT_INACTIVE;
+	case -EAGAIN:
+		return KCMPING_CAUSE_NO_SM;
+	case -ETIMEDOUT:
+		return KCMPING_CAUSE_SA_SILENT;
+	case -EINVAL:
+		return KCMPING_CAUSE_SA_HAS_NO_PATH;
+	case -EADDRNOTAVAIL:
+		return KCMPING_CAUSE_NO_GID_AT_INDEX;
+	default:
+		return KCMPING_CAUSE_CALL_FAILED;
+	}
+}
+
+static enum kcmping_cause ethernet_cause(int errno)
+{
+	switch (errno) {
+	case -ETIMEDOUT:
+		return KCMPING_CAUSE_ROUTE_TIMED_OUT;
+	case -ENOMEM:
+		return KCMPING_CAUSE_CALL_FAILED;
+	case -EINVAL:
+		return KCMPING_CAUSE_INTERFACE_UNFIT;
+	default:
+		return KCMPING_CAUSE_NO_PATH;
+	}
+}
+
+static int fail(struct kcmping_link *link, int errno)
+{
+	struct kcmping_failure failure = { .status = errno };
+
+	if (link->err.reason)
+		return -EIO;
+
+	kcmping_timeline_add_at(&link->timeline, KCMPING_EV_ROUTE_ERROR, errno, ktime_get());
+	if (errno == -ENOKEY) {
+		failure.cause = KCMPING_CAUSE_NOT_IN_PARTITION;
+		failure.status = 0;
+		failure.number = link->settings->cm.pkey;
+	} else if (kcmping_link_port(link)->has_sa) {
+		failure.cause = sa_cause(errno);
+		failure.name = "ask the subnet administrator for a path";
+	} else {
+		failure.cause = ethernet_cause(errno);
+		failure.name = "resolve the route";
+	}
+	return kcmping_link_fail_with(link, &failure);
+}
+
+int kcmping_link_resolve_route(struct kcmping_link *link)
 {
 	int ret;
 
-	kcmping_conn_enter(conn, KCMPING_PHASE_RESOLVE_ROUTE);
-	kcmping_timeline_add(&conn->timeline, KCMPING_EV_RESOLVE_ROUTE);
-	ret = find_path(conn);
-	return ret ? kcmping_conn_fail_route(conn, ret) : take_path(conn);
+	kcmping_link_enter(link, KCMPING_PHASE_RESOLVE_ROUTE);
+	kcmping_timeline_add(&link->timeline, KCMPING_EV_RESOLVE_ROUTE);
+	ret = find_path(link);
+	return ret ? fail(link, ret) : take_path(link);
 }

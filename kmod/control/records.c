@@ -14,7 +14,7 @@ static void put_endpoint(struct seq_buf *out, const char *prefix, const union kc
 		kcmping_put_number(out, prefix, "port", kcmping_addr_port(addr));
 }
 
-static void put_ends(struct seq_buf *out, const struct kcmping_conn_info *info)
+static void put_ends(struct seq_buf *out, const struct kcmping_link_info *info)
 {
 	if (info->knows_peer && !info->peer.foreign)
 		kcmping_put_text(out, "", "peer_cm", kcmping_cm_names[info->peer.cm]);
@@ -217,7 +217,7 @@ static void put_path(struct seq_buf *out, const struct sa_path_rec *path)
 
 void kcmping_print_path(struct seq_buf *out, const struct kcmping_result *result)
 {
-	const struct kcmping_conn_info *info = &result->summary.info;
+	const struct kcmping_link_info *info = &result->summary.info;
 
 	kcmping_put_text(out, "", "transport", kcmping_transport_names[info->transport]);
 	if (info->path.mtu)
@@ -225,7 +225,7 @@ void kcmping_print_path(struct seq_buf *out, const struct kcmping_result *result
 	if (!info->has_qp)
 		return;
 
-	if (info->transport != KCMPING_IWARP) {
+	if (info->qp.has_retry_timers) {
 		kcmping_put_number(out, "qp.", "gid_index", info->qp.gid_index);
 		kcmping_put_number(out, "qp.", "mtu", info->qp.mtu);
 		kcmping_put_number(out, "qp.", "ack_timeout", info->qp.ack_timeout);

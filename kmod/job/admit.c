@@ -9,8 +9,8 @@
 #define ROOM_WAIT_NS	(2ULL * NSEC_PER_SEC)
 #define ROOM_POLL_NS	NSEC_PER_MSEC
 
-/* The listener does nothing else meanwhile, so after a wait in vain it rests from them. */
-#define REST_NS		(10 * ROOM_WAIT_NS)
+/* The listener does nothing else meanwhile, so after one such wait in vain it makes none. */
+#define NO_WAITS_NS		(10 * ROOM_WAIT_NS)
 
 /* By where the answers will go. The address in rdma_cm's header plays no part in that. */
 static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_request *request)
@@ -19,7 +19,7 @@ static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_
 	union kcmping_addr shown;
 	u32 i;
 
-	if (!kcmping_cm_is_iwarp(request->id))
+	if (kcmping_devref_port(&request->id->dev)->has_path)
 		memcpy(&ip, &request->id->path.dgid, sizeof(ip));
 
 	for (i = 0; i < allow->count; i++)
@@ -64,7 +64,8 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 
 	if (kcmping_workload_of(test)->adjust)
 		kcmping_workload_of(test)->adjust(test, settings);
-	ret = kcmping_workload_plan(test, KCMPING_SERVER, &id->hold, &request->plan, err);
+	ret = kcmping_workload_of(test)->plan(test, KCMPING_SERVER, kcmping_devref_port(&id->dev),
+					      &request->plan, err);
 	if (ret)
 		return ret;
 
@@ -80,12 +81,12 @@ static u32 max_clients(const struct kcmping_settings *settings)
 	return settings->once ? 1 : settings->max_clients;
 }
 
-static bool has_seat(const struct kcmping_session *session)
+static bool is_within_max_clients(const struct kcmping_session *session)
 {
 	const struct kcmping_server *server = session->server;
 
-	return session->seated ||
-	       (server->nr_seated < max_clients(&server->run->settings) && !server->done);
+	return session->admitted ||
+	       (server->nr_admitted < max_clients(&server->run->settings) && !server->done);
 }
 
 /* Returns whether to try again. */
@@ -94,10 +95,10 @@ static bool pause_until(struct kcmping_server *server, ktime_t deadline)
 	struct kcmping_waiter *waiter = server->run->thread.waiter;
 	ktime_t now = ktime_get();
 
-	if (ktime_before(now, server->rests_until))
+	if (ktime_before(now, server->no_waits_until))
 		return false;
 	if (ktime_after(now, deadline)) {
-		server->rests_until = now + REST_NS;
+		server->no_waits_until = now + NO_WAITS_NS;
 		return false;
 	}
 
@@ -105,14 +106,15 @@ static bool pause_until(struct kcmping_server *server, ktime_t deadline)
 }
 
 /* A client can be back before the thread that served it has finished. */
-static int find_seat(struct kcmping_session *session, struct kcmping_error *err)
+static int check_max_clients(struct kcmping_session *session, struct kcmping_error *err)
 {
 	ktime_t deadline = kcmping_deadline(ROOM_WAIT_NS);
 
-	while (!has_seat(session) && kcmping_sessions_make_room(session->server, session) &&
-	       !has_seat(session) && pause_until(session->server, deadline))
+	while (!is_within_max_clients(session) &&
+	       kcmping_sessions_make_room(session->server, session) &&
+	       !is_within_max_clients(session) && pause_until(session->server, deadline))
 		;
-	if (has_seat(session))
+	if (is_within_max_clients(session))
 		return 0;
 	return kcmping_fail(err, KCMPING_BUSY, "it is busy: its max_clients is %u",
 			    max_clients(&session->server->run->settings));
@@ -137,19 +139,18 @@ static int await_memory(struct kcmping_session *session, struct kcmping_request 
 {
 	ktime_t deadline = kcmping_deadline(ROOM_WAIT_NS);
 	u32 connections = need->connections;
-	u64 leaving;
+	u64 closing;
 	int ret;
 
 	do {
 		kcmping_sessions_make_room(session->server, session);
-		kcmping_guests_discard_spares(session->server);
 
-		/* If the client's own connections are in the way, nobody else's leaving helps. */
-		need->connections = max(connections, session->nr_guests + 1);
-		leaving = kcmping_guests_leaving_bytes();
+		/* Count the client's own open connections, as no wait will free those. */
+		need->connections = max(connections, session->nr_conns + 1);
+		closing = kcmping_server_conns_closing_bytes();
 		request->err = (struct kcmping_error) { .phase = KCMPING_PHASE_ACCEPT };
-		ret = kcmping_claim_conn(&session->claim, need, &request->charge, &request->err);
-	} while (request->err.reason == KCMPING_BUSY && need->shortfall <= leaving &&
+		ret = kcmping_claim_link(&session->claim, need, &request->charge, &request->err);
+	} while (request->err.reason == KCMPING_BUSY && need->shortfall <= closing &&
 		 pause_until(session->server, deadline));
 	return ret;
 }
@@ -162,23 +163,23 @@ static int find_memory(struct kcmping_session *session, struct kcmping_request *
 		.test = &request->test,
 		.plan = &request->plan,
 	};
-	int ret = kcmping_claim_conn(&session->claim, &need, &request->charge, &request->err);
+	int ret = kcmping_claim_link(&session->claim, &need, &request->charge, &request->err);
 
 	return request->err.reason == KCMPING_BUSY ? await_memory(session, request, &need) : ret;
 }
 
-/* Memory comes first, so that a test that can never fit is not told to wait for a seat. */
+/* Memory comes first, so that a test that can never fit is not told to come back later. */
 static int take_in(struct kcmping_session *session, struct kcmping_request *request)
 {
-	int ret = find_memory(session, request) ?: find_seat(session, &request->err);
+	int ret = find_memory(session, request) ?: check_max_clients(session, &request->err);
 
 	if (!ret) {
-		ret = kcmping_session_add_guest(session, request);
+		ret = kcmping_session_add_conn(session, request);
 		if (ret)
 			kcmping_fail_call(&request->err, ret, "make room for the client");
 	}
 	kcmping_charge_release(&request->charge);
-	if (!session->nr_guests)
+	if (!session->nr_conns)
 		kcmping_claim_drop_reserve(&session->claim);
 	return ret;
 }

@@ -49,14 +49,15 @@ void kcmping_server_main(struct kcmping_thread *thread)
 	struct kcmping_run *run = server.run;
 
 	INIT_LIST_HEAD(&server.sessions);
-	INIT_LIST_HEAD(&server.spares);
 	init_llist_head(&server.ended);
 	serve(&server, &err);
 	kcmping_result_fail(&run->result, &err);
 
-	/* Busy guests would hold up the rejects that unlistening waits for. */
+	/* Unlistening waits for its rejects to be sent, which running tests would slow down. */
 	kcmping_sessions_stop(&server);
 	kcmping_cm_unlisten(run->listener);
 	kcmping_sessions_end(&server);
+	if (server.wq)
+		destroy_workqueue(server.wq);
 	kcmping_result_conclude(&run->result);
 }

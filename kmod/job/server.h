@@ -12,14 +12,15 @@ struct kcmping_server {
 	struct kcmping_run *run;
 	struct list_head sessions;
 	u32 nr_sessions;
-	u32 nr_seated;
-	u32 next_place;			/* threads take the CPUs in turn */
-	ktime_t rests_until;		/* no request waits for room before then */
+	u32 nr_admitted;
+	u32 nr_conns;
+	u32 next_index;			/* connections take the CPUs in turn */
+	ktime_t no_waits_until;		/* no request waits for room before then */
 	bool done;			/* once: its client has been served */
-	struct list_head spares;	/* guests between two connections */
-	u32 nr_spares;
+	struct workqueue_struct *wq;	/* for threadless connections; made for the first */
 
-	/* The one thing that other threads write: they add themselves as they end. */
+	/* The connections write these two, from their own threads. */
+	atomic_t nr_closing;
 	struct llist_head ended;
 };
 
@@ -33,31 +34,36 @@ struct kcmping_session {
 	bool more;
 
 	struct kcmping_claim claim;
-	struct list_head guests;
-	u32 nr_guests;
-	bool seated;			/* it has had a guest, and counts against max_clients */
-	bool turned_away;		/* it was allowed and alone, and refused all the same */
+	struct list_head conns;
+	u32 nr_conns;
+	bool admitted;			/* it has had a connection, so counts against max_clients */
+	bool refused_alone;		/* not for allow or for another client, but for its test */
 	u32 seen;			/* requests, granted or not */
 	u32 expected;			/* 0 if not known */
-	ktime_t expires;		/* while it has no guests */
+	ktime_t expires;		/* while it has no connection */
 };
 
-/* One connection, and the thread that serves it. */
-struct kcmping_guest {
+/* One connection, and the thread or the work item that serves it. */
+struct kcmping_server_conn {
 	struct kcmping_session *session;
 	struct list_head node;
 	struct llist_node ended;
-	struct kcmping_thread thread;
 	struct kcmping_worker worker;
-	struct kcmping_charge charge;	/* for the thread, which outlasts a connection */
-	u64 memory;			/* that and its connection's */
-	bool leaving;			/* set by its thread: it will not wait for the peer again */
+	u64 memory;			/* all that it was charged */
+
+	struct kcmping_thread thread;
+	struct kcmping_charge charge;	/* the thread's part */
+
+	/* If thread.task is NULL: */
+	struct delayed_work work;
+	struct wait_queue_entry wake;	/* on the worker's waiter */
+	int cpu;
 };
 
 /* A request, while it is being considered. */
 struct kcmping_request {
 	struct kcmping_cm_id *id;
-	struct kcmping_conn_info info;
+	struct kcmping_link_info info;
 	struct kcmping_test test;
 	struct kcmping_plan plan;
 	struct kcmping_charge charge;
@@ -67,20 +73,19 @@ struct kcmping_request {
 /* admit.c */
 void kcmping_server_admit(struct kcmping_server *server, struct kcmping_cm_id *id);
 
-/* guest.c */
-struct kcmping_guest *kcmping_guest_get(struct kcmping_server *server,
-					const struct kcmping_test *test);
-void kcmping_guest_put(struct kcmping_server *server, struct kcmping_guest *guest);
-void kcmping_guest_discard(struct kcmping_guest *guest);
-void kcmping_guests_discard_spares(struct kcmping_server *server);
-u64 kcmping_guests_leaving_bytes(void);
+/* server_conn.c */
+struct kcmping_server_conn *kcmping_server_conn_create(struct kcmping_session *session,
+						       struct kcmping_request *request);
+void kcmping_server_conn_start(struct kcmping_server_conn *conn);
+void kcmping_server_conn_free(struct kcmping_server_conn *conn);
+u64 kcmping_server_conns_closing_bytes(void);
 
 /* session.c */
 struct kcmping_session *kcmping_session_find(struct kcmping_server *server,
 					     const struct kcmping_request *request);
 struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 					     const struct kcmping_request *request);
-int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request);
+int kcmping_session_add_conn(struct kcmping_session *session, struct kcmping_request *request);
 void kcmping_session_refused(struct kcmping_session *session, const struct kcmping_error *err);
 ktime_t kcmping_sessions_reap(struct kcmping_server *server);
 bool kcmping_sessions_make_room(struct kcmping_server *server,

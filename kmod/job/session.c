@@ -10,7 +10,7 @@
 #define OWED_LINGER_NS (6ULL * NSEC_PER_SEC)
 
 /* Refused clients that are remembered, so that all the requests of one make one record. */
-#define MAX_UNSEATED 64
+#define MAX_REFUSED 64
 
 struct kcmping_session *kcmping_session_find(struct kcmping_server *server,
 					     const struct kcmping_request *request)
@@ -40,7 +40,7 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 	session->peer = request->info.remote;
 	session->more = request->test.more;
 	session->expected = request->test.connections;
-	INIT_LIST_HEAD(&session->guests);
+	INIT_LIST_HEAD(&session->conns);
 	kcmping_claim_init(&session->claim, &server->run->settings, server->run->budget);
 	kcmping_result_init(&session->result, &server->run->settings, &server->run->result);
 	kcmping_result_describe(&session->result, &request->info, &request->test);
@@ -53,7 +53,7 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 
 static bool is_owed_more(const struct kcmping_session *session)
 {
-	return session->seated && session->seen < session->expected;
+	return session->admitted && session->seen < session->expected;
 }
 
 static void fail_unfinished(struct kcmping_session *session)
@@ -75,8 +75,8 @@ static bool ends_server(const struct kcmping_session *session)
 
 	if (!server->run->settings.once)
 		return false;
-	if (!session->seated)
-		return session->turned_away && !server->nr_seated && !server->done;
+	if (!session->admitted)
+		return session->refused_alone && !server->nr_admitted && !server->done;
 	return !session->more || session->result.summary.err.reason;
 }
 
@@ -94,7 +94,7 @@ static void close_session(struct kcmping_session *session)
 	}
 
 	server->nr_sessions--;
-	server->nr_seated -= session->seated;
+	server->nr_admitted -= session->admitted;
 	list_del(&session->node);
 	kcmping_claim_destroy(&session->claim);
 	kcmping_result_destroy(&session->result);
@@ -103,7 +103,7 @@ static void close_session(struct kcmping_session *session)
 
 static bool is_complete(const struct kcmping_session *session)
 {
-	return list_empty(&session->guests) && session->expected &&
+	return list_empty(&session->conns) && session->expected &&
 	       session->seen >= session->expected;
 }
 
@@ -112,59 +112,31 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 	struct kcmping_server *server = session->server;
 
 	kcmping_result_fail(&session->result, err);
-	session->turned_away = err->reason != KCMPING_DENIED && err->reason != KCMPING_BUSY &&
-			       !server->nr_seated;
+	session->refused_alone = err->reason != KCMPING_DENIED && err->reason != KCMPING_BUSY &&
+			       !server->nr_admitted;
 	session->seen++;
 	session->expires = kcmping_deadline(LINGER_NS);
 	if (is_complete(session) ||
-	    (!session->seated && server->nr_sessions - server->nr_seated > MAX_UNSEATED))
+	    (!session->admitted && server->nr_sessions - server->nr_admitted > MAX_REFUSED))
 		close_session(session);
 }
 
-/* A spare thread has been charged before. */
-static void pass_charge(struct kcmping_request *request, struct kcmping_guest *guest)
+/* Takes over the request's id and its charge, on success. */
+int kcmping_session_add_conn(struct kcmping_session *session, struct kcmping_request *request)
 {
-	guest->memory = request->charge.bytes;
-	if (!guest->charge.bytes)
-		kcmping_charge_move(&guest->charge, &request->charge, KCMPING_THREAD_BYTES);
-	kcmping_charge_move(&guest->worker.conn->queue.charge, &request->charge,
-			    guest->memory - KCMPING_THREAD_BYTES);
-}
+	struct kcmping_server_conn *conn = kcmping_server_conn_create(session, request);
+	struct kcmping_server *server = session->server;
 
-/* Takes over the request's id, and what it needs of its charge, on success. */
-int kcmping_session_add_guest(struct kcmping_session *session, struct kcmping_request *request)
-{
-	const struct kcmping_settings *settings = &session->server->run->settings;
-	struct kcmping_guest *guest = kcmping_guest_get(session->server, &request->test);
-	struct kcmping_conn *conn;
+	if (IS_ERR(conn))
+		return PTR_ERR(conn);
 
-	if (IS_ERR(guest))
-		return PTR_ERR(guest);
-
-	conn = kcmping_conn_create(settings, guest->thread.waiter, request->id);
-	if (!conn) {
-		kcmping_guest_discard(guest);
-		return -ENOMEM;
-	}
-
-	conn->info = request->info;
-	conn->test = request->test;
-	conn->plan = request->plan;
-	guest->worker.settings = settings;
-	guest->worker.waiter = guest->thread.waiter;
-	guest->worker.meter.result = &session->result;
-	guest->worker.conn = conn;
-	guest->worker.index = session->server->next_place++;
-	guest->worker.first = !session->seated;
-	guest->session = session;
-	pass_charge(request, guest);
-
+	server->nr_admitted += !session->admitted;
+	server->nr_conns++;
+	session->admitted = true;
 	session->seen++;
-	session->seated = true;
-	session->server->nr_seated += guest->worker.first;
-	session->nr_guests++;
-	list_add(&guest->node, &session->guests);
-	kcmping_thread_start(&guest->thread);
+	session->nr_conns++;
+	list_add_tail(&conn->node, &session->conns);
+	kcmping_server_conn_start(conn);
 	return 0;
 }
 
@@ -174,16 +146,18 @@ static u64 linger(struct kcmping_session *session)
 	       LINGER_NS;
 }
 
-static void reap_guests(struct kcmping_server *server)
+static void reap_conns(struct kcmping_server *server)
 {
-	struct kcmping_guest *guest, *next;
+	struct kcmping_server_conn *conn, *next;
 
-	llist_for_each_entry_safe(guest, next, llist_del_all(&server->ended), ended) {
-		if (!--guest->session->nr_guests)
-			kcmping_claim_drop_reserve(&guest->session->claim);
-		guest->session->expires = kcmping_deadline(linger(guest->session));
-		list_del(&guest->node);
-		kcmping_guest_put(server, guest);
+	llist_for_each_entry_safe(conn, next, llist_del_all(&server->ended), ended) {
+		if (!--conn->session->nr_conns) {
+			kcmping_claim_drop_reserve(&conn->session->claim);
+			conn->session->expires = kcmping_deadline(linger(conn->session));
+		}
+		server->nr_conns--;
+		list_del(&conn->node);
+		kcmping_server_conn_free(conn);
 	}
 }
 
@@ -193,21 +167,19 @@ static ktime_t close_sessions(struct kcmping_server *server, ktime_t now)
 	struct kcmping_session *session, *next;
 	ktime_t soonest = KCMPING_FOREVER;
 
-	reap_guests(server);
+	reap_conns(server);
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node) {
-		if (!list_empty(&session->guests))
+		if (!list_empty(&session->conns))
 			continue;
 		if (is_complete(session) || session->expires <= now)
 			close_session(session);
 		else
 			soonest = min(soonest, session->expires);
 	}
-	if (!server->nr_sessions)
-		kcmping_guests_discard_spares(server);
 	return soonest;
 }
 
-/* Tidy up after the threads that have ended. Return when to do so again at the latest. */
+/* Tidy up after the connections that have ended. Return when to do so again at the latest. */
 ktime_t kcmping_sessions_reap(struct kcmping_server *server)
 {
 	return close_sessions(server, ktime_get());
@@ -216,48 +188,38 @@ ktime_t kcmping_sessions_reap(struct kcmping_server *server)
 /* A client with no connection may only be between two. */
 static bool can_make_way(struct kcmping_session *session)
 {
-	if (!session->seated || !list_empty(&session->guests) || linger(session) > LINGER_NS)
+	if (!session->admitted || !list_empty(&session->conns) || linger(session) > LINGER_NS)
 		return false;
 	return session->expected || session->more || !session->server->run->settings.once;
 }
 
-/* Tidy up for a client that needs room. Return whether a thread is about to make more. */
+/* Tidy up for a client that needs room. Return whether a connection is about to make more. */
 bool kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmping_session *keep)
 {
 	struct kcmping_session *session, *next;
-	struct kcmping_guest *guest;
 
-	reap_guests(server);
+	reap_conns(server);
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node)
 		if (session != keep && can_make_way(session))
 			close_session(session);
-
-	list_for_each_entry(session, &server->sessions, node)
-		list_for_each_entry(guest, &session->guests, node)
-			if (READ_ONCE(guest->leaving))
-				return true;
-	return false;
+	return atomic_read(&server->nr_closing);
 }
 
-/* All the threads are stopped before any is waited for, so that they tear down side by side. */
+/* All the connections are stopped before any is waited for, so that they close side by side. */
 void kcmping_sessions_stop(struct kcmping_server *server)
 {
+	struct kcmping_server_conn *conn;
 	struct kcmping_session *session;
-	struct kcmping_guest *guest;
 
 	list_for_each_entry(session, &server->sessions, node)
-		list_for_each_entry(guest, &session->guests, node)
-			kcmping_thread_stop(&guest->thread);
+		list_for_each_entry(conn, &session->conns, node)
+			kcmping_waiter_stop(conn->worker.waiter);
 }
 
 /* After kcmping_sessions_stop(). */
 void kcmping_sessions_end(struct kcmping_server *server)
 {
-	struct kcmping_session *session;
-	struct kcmping_guest *guest;
-
-	list_for_each_entry(session, &server->sessions, node)
-		list_for_each_entry(guest, &session->guests, node)
-			kcmping_thread_await(&guest->thread);
+	for (reap_conns(server); server->nr_conns; reap_conns(server))
+		kcmping_wait_in_teardown(server->run->thread.waiter, KCMPING_FOREVER);
 	close_sessions(server, KCMPING_FOREVER);
 }

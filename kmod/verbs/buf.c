@@ -29,7 +29,7 @@ size_t kcmping_buf_footprint(u32 len, u32 offset)
 	       (nr_pages * BYTES_PER_PAGE + BYTES_PER_BUF) * KCMPING_SLAB_FACTOR;
 }
 
-/* Real pages, never slab: siw hands them to TCP by reference. */
+/* Never from the slab allocator: siw hands the pages to TCP by reference. */
 static void *alloc_data(u32 nr_pages, int node)
 {
 	struct page *page;
@@ -80,7 +80,8 @@ static void unmap_pages(struct kcmping_buf *buf)
 }
 
 /* A buffer that gets an MR cannot be used until kcmping_sq_register(). */
-struct kcmping_buf *kcmping_buf_create(struct ib_pd *pd, const struct kcmping_buf_attr *attr)
+struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct ib_pd *pd,
+				       const struct kcmping_buf_attr *attr)
 {
 	u32 nr_pages = span_pages(attr->len, attr->offset);
 	int node = ibdev_to_node(pd->device);
@@ -98,6 +99,7 @@ struct kcmping_buf *kcmping_buf_create(struct ib_pd *pd, const struct kcmping_bu
 	buf->len = attr->len;
 	buf->access = attr->access | IB_ACCESS_LOCAL_WRITE;
 	buf->ibdev = pd->device;
+	buf->mr_page_size = port->mr_page_size;
 
 	ret = map_pages(buf, nr_pages);
 	if (ret)
@@ -138,7 +140,8 @@ void kcmping_buf_destroy(struct kcmping_buf *buf)
 /* The CPU's half of a fast registration: a new page list and a new key. */
 int kcmping_buf_rekey(struct kcmping_buf *buf)
 {
-	int mapped = ib_map_mr_sg(buf->mr, buf->pages.sgl, buf->pages.nents, NULL, PAGE_SIZE);
+	int mapped = ib_map_mr_sg(buf->mr, buf->pages.sgl, buf->pages.nents, NULL,
+				  buf->mr_page_size);
 
 	if (mapped != buf->pages.nents)
 		return mapped < 0 ? mapped : -EINVAL;

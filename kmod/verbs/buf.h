@@ -3,7 +3,8 @@
 #define KCMPING_VERBS_BUF_H
 
 #include <linux/scatterlist.h>
-#include <rdma/ib_verbs.h>
+
+#include "verbs/port.h"
 
 /*
  * Test data: zeroed, scattered pages, mapped for the CPU and the device, and
@@ -23,6 +24,7 @@ struct kcmping_buf {
 	bool valid;		/* the MR is registered, or will be by a queued request */
 
 	struct ib_device *ibdev;
+	u32 mr_page_size;
 	void *base;
 	struct sg_table pages;
 	struct list_head node;
@@ -35,7 +37,8 @@ struct kcmping_buf_attr {
 	bool needs_mr;		/* even if the PD's own key would do */
 };
 
-struct kcmping_buf *kcmping_buf_create(struct ib_pd *pd, const struct kcmping_buf_attr *attr);
+struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct ib_pd *pd,
+				       const struct kcmping_buf_attr *attr);
 void kcmping_buf_destroy(struct kcmping_buf *buf);
 int kcmping_buf_rekey(struct kcmping_buf *buf);
 size_t kcmping_buf_footprint(u32 len, u32 offset);

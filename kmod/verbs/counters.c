@@ -49,19 +49,19 @@ static void add_counter(struct kcmping_reading *reading, enum kcmping_counted so
 }
 
 /* Asked of the driver, since sysfs answers from a cache that can outlast a short run. */
-static int read_driver(struct kcmping_reading *reading, const struct kcmping_hold *hold,
+static int read_driver(struct kcmping_reading *reading, const struct kcmping_devref *dev,
 		       struct rdma_hw_stats *stats)
 {
 	/* Drivers count on the core to make one such call at a time. */
 	static DEFINE_MUTEX(stats_lock);
-	u32 port = hold->ibdev->ops.alloc_hw_port_stats ? hold->port : 0;
+	u32 port = dev->ibdev->ops.alloc_hw_port_stats ? dev->port : 0;
 	int i, count;
 
 	if (!stats)
 		return 0;
 
 	mutex_lock(&stats_lock);
-	count = hold->ibdev->ops.get_hw_stats(hold->ibdev, stats, port, 0);
+	count = dev->ibdev->ops.get_hw_stats(dev->ibdev, stats, port, 0);
 	mutex_unlock(&stats_lock);
 
 	for (i = 0; i < count && i < stats->num_counters; i++)
@@ -99,7 +99,7 @@ static void add_link(struct kcmping_reading *reading, const struct ib_pma_portco
 }
 
 /* One question to the port's performance agent, which not every port has. */
-static int read_link(struct kcmping_reading *reading, const struct kcmping_hold *hold)
+static int read_link(struct kcmping_reading *reading, const struct kcmping_devref *dev)
 {
 	const int answered = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
 	size_t size = sizeof(struct ib_mad);
@@ -107,7 +107,7 @@ static int read_link(struct kcmping_reading *reading, const struct kcmping_hold 
 	u16 pkey_index = 0;
 	int ret;
 
-	if (!hold->ibdev->ops.process_mad)
+	if (!dev->ibdev->ops.process_mad)
 		return 0;
 	get = kcalloc(2, sizeof(*get), GFP_KERNEL);
 	if (!get)
@@ -121,8 +121,8 @@ static int read_link(struct kcmping_reading *reading, const struct kcmping_hold 
 		.method		= IB_MGMT_METHOD_GET,
 		.attr_id	= IB_PMA_PORT_COUNTERS,
 	};
-	((struct ib_pma_portcounters *)get->data)->port_select = hold->port;
-	ret = hold->ibdev->ops.process_mad(hold->ibdev, IB_MAD_IGNORE_MKEY, hold->port, NULL, NULL,
+	((struct ib_pma_portcounters *)get->data)->port_select = dev->port;
+	ret = dev->ibdev->ops.process_mad(dev->ibdev, IB_MAD_IGNORE_MKEY, dev->port, NULL, NULL,
 					   (void *)get, (void *)answer, &size, &pkey_index);
 	if ((ret & answered) == answered && !answer->mad_hdr.status)
 		add_link(reading, (void *)answer->data);
@@ -130,7 +130,7 @@ static int read_link(struct kcmping_reading *reading, const struct kcmping_hold 
 	return 0;
 }
 
-static int read_cm_counter(struct kcmping_reading *reading, const struct kcmping_hold *hold,
+static int read_cm_counter(struct kcmping_reading *reading, const struct kcmping_devref *dev,
 			   struct vfsmount *sysfs, const char *group, const char *message)
 {
 	char text[2 * IB_DEVICE_NAME_MAX];
@@ -138,8 +138,8 @@ static int read_cm_counter(struct kcmping_reading *reading, const struct kcmping
 	ssize_t len;
 	u64 value;
 
-	snprintf(text, sizeof(text), "class/infiniband/%s/ports/%u/%s/%s", kcmping_hold_name(hold),
-		 hold->port, group, message);
+	snprintf(text, sizeof(text), "class/infiniband/%s/ports/%u/%s/%s", kcmping_devref_name(dev),
+		 dev->port, group, message);
 	file = file_open_root_mnt(sysfs, text, O_RDONLY, 0);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
@@ -160,12 +160,12 @@ static int read_cm_counter(struct kcmping_reading *reading, const struct kcmping
  * ib_cm shows its counters nowhere but in sysfs, and tells nobody that it has sent a
  * message again. A private mount does not depend on what user space has mounted.
  */
-static int read_cm(struct kcmping_reading *reading, const struct kcmping_hold *hold)
+static int read_cm(struct kcmping_reading *reading, const struct kcmping_devref *dev)
 {
 	struct vfsmount *sysfs;
 	int group, i, ret = 0;
 
-	if (!rdma_cap_ib_cm(hold->ibdev, hold->port))
+	if (!rdma_cap_ib_cm(dev->ibdev, dev->port))
 		return 0;
 	sysfs = vfs_kern_mount(get_fs_type("sysfs"), SB_KERNMOUNT, "sysfs", NULL);
 	if (IS_ERR(sysfs))
@@ -173,38 +173,38 @@ static int read_cm(struct kcmping_reading *reading, const struct kcmping_hold *h
 
 	for (group = 0; group < ARRAY_SIZE(cm_groups); group++)
 		for (i = 0; !ret && i < ARRAY_SIZE(cm_messages); i++)
-			ret = read_cm_counter(reading, hold, sysfs, cm_groups[group],
+			ret = read_cm_counter(reading, dev, sysfs, cm_groups[group],
 					      cm_messages[i]);
 	mntput(sysfs);
 	return ret;
 }
 
 /* All that the port has, or NULL: a part must not pass for the whole. */
-static struct kcmping_reading *read_port(const struct kcmping_hold *hold)
+static struct kcmping_reading *read_port(const struct kcmping_devref *dev)
 {
 	size_t room = NR_LINK_COUNTERS + ARRAY_SIZE(cm_groups) * ARRAY_SIZE(cm_messages);
-	const struct ib_device_ops *ops = &hold->ibdev->ops;
+	const struct ib_device_ops *ops = &dev->ibdev->ops;
 	struct rdma_hw_stats *stats = NULL;
 	struct kcmping_reading *reading;
 
 	/* cxgb4 counts for the device as a whole. */
 	if (ops->get_hw_stats && (ops->alloc_hw_port_stats || ops->alloc_hw_device_stats)) {
 		stats = ops->alloc_hw_port_stats ?
-			ops->alloc_hw_port_stats(hold->ibdev, hold->port) :
-			ops->alloc_hw_device_stats(hold->ibdev);
+			ops->alloc_hw_port_stats(dev->ibdev, dev->port) :
+			ops->alloc_hw_device_stats(dev->ibdev);
 		if (!stats)
 			return NULL;
 		room += stats->num_counters;
 	}
 
 	reading = kzalloc(struct_size(reading, counters, room), GFP_KERNEL);
-	if (reading && (read_cm(reading, hold) || read_driver(reading, hold, stats) ||
-			read_link(reading, hold))) {
+	if (reading && (read_cm(reading, dev) || read_driver(reading, dev, stats) ||
+			read_link(reading, dev))) {
 		kfree(reading);
 		reading = NULL;
 	}
 	if (reading)
-		strscpy(reading->device, kcmping_hold_name(hold), sizeof(reading->device));
+		strscpy(reading->device, kcmping_devref_name(dev), sizeof(reading->device));
 	rdma_free_hw_stats_struct(stats);
 	return reading;
 }
@@ -212,12 +212,12 @@ static struct kcmping_reading *read_port(const struct kcmping_hold *hold)
 static struct kcmping_reading *read_if_there(const struct kcmping_baseline *baseline)
 {
 	struct kcmping_reading *reading = NULL;
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 
-	if (kcmping_hold_take(&hold, baseline->ibdev, baseline->port) &&
-	    hold.ibdev->index == baseline->index)
-		reading = read_port(&hold);
-	kcmping_hold_release(&hold);
+	if (kcmping_devref_get(&dev, baseline->ibdev, baseline->port) &&
+	    dev.ibdev->index == baseline->index)
+		reading = read_port(&dev);
+	kcmping_devref_put(&dev);
 	return reading;
 }
 
@@ -246,13 +246,13 @@ void kcmping_baseline_destroy(struct kcmping_baseline *baseline)
  * Only the first call does anything. A card takes milliseconds to answer, so
  * the reading is made on the side, where it holds up no handshake.
  */
-void kcmping_baseline_start(struct kcmping_baseline *baseline, const struct kcmping_hold *hold)
+void kcmping_baseline_start(struct kcmping_baseline *baseline, const struct kcmping_devref *dev)
 {
 	mutex_lock(&baseline->lock);
 	if (!baseline->ibdev) {
-		baseline->ibdev = hold->ibdev;
-		baseline->index = hold->ibdev->index;
-		baseline->port = hold->port;
+		baseline->ibdev = dev->ibdev;
+		baseline->index = dev->ibdev->index;
+		baseline->port = dev->port;
 		queue_work(system_dfl_wq, &baseline->work);
 	}
 	mutex_unlock(&baseline->lock);

@@ -32,7 +32,7 @@ struct kcmping_baseline {
 
 void kcmping_baseline_init(struct kcmping_baseline *baseline);
 void kcmping_baseline_destroy(struct kcmping_baseline *baseline);
-void kcmping_baseline_start(struct kcmping_baseline *baseline, const struct kcmping_hold *hold);
+void kcmping_baseline_start(struct kcmping_baseline *baseline, const struct kcmping_devref *dev);
 void kcmping_baseline_await(struct kcmping_baseline *baseline);
 struct kcmping_reading *kcmping_baseline_rises(struct kcmping_baseline *baseline);
 

@@ -35,7 +35,7 @@ static void cq_notified(struct ib_cq *ibcq, void *context)
 	struct kcmping_waiter *waiter = cq->waiter;
 
 	rcu_read_lock();
-	/* After this the owner may destroy the CQ; only the waiter lingers. */
+	/* After this the owner may destroy the CQ, but RCU keeps the waiter. */
 	smp_store_release(&cq->armed, false);
 	kcmping_waiter_wake(waiter);
 	rcu_read_unlock();
@@ -50,9 +50,20 @@ static void cq_core_polled(struct ib_cq *ibcq, struct ib_wc *wc)
 	kcmping_waiter_wake(cq->waiter);
 }
 
-void kcmping_cq_init_cqe(struct ib_cqe *cqe)
+void kcmping_cqe_init(struct kcmping_cqe *cqe,
+		      void (*done)(struct kcmping_cqe *cqe, const struct ib_wc *wc))
 {
-	cqe->done = cq_core_polled;
+	cqe->ib.done = cq_core_polled;
+	cqe->done = done;
+}
+
+/* A QP's two queues flush in no order, so the cause can follow its effects. */
+void kcmping_failed_wc_note(struct kcmping_failed_wc *failed, const struct ib_wc *wc,
+			    const char *opcode)
+{
+	if (!failed->status ||
+	    (failed->status == IB_WC_WR_FLUSH_ERR && wc->status != IB_WC_WR_FLUSH_ERR))
+		*failed = (struct kcmping_failed_wc) { wc->status, opcode, wc->vendor_err };
 }
 
 static struct ib_cq *alloc_core_cq(struct kcmping_cq *cq, struct ib_device *ibdev,
@@ -106,11 +117,25 @@ void kcmping_cq_destroy(struct kcmping_cq *cq)
 	kvfree(cq->storage);
 }
 
-int kcmping_cq_poll(struct kcmping_cq *cq, struct ib_wc *wcs, int max)
+static int take_batch(struct kcmping_cq *cq)
 {
 	if (core_polls(cq))
-		return kfifo_out_spinlocked(&cq->polled, wcs, max, &cq->lock);
-	return ib_poll_cq(cq->cq, max, wcs);
+		return kfifo_out_spinlocked(&cq->polled, cq->wcs, KCMPING_POLL_BATCH, &cq->lock);
+	return ib_poll_cq(cq->cq, KCMPING_POLL_BATCH, cq->wcs);
+}
+
+/* Hand a batch of completions to their slots, of whichever QP. Return how many, or an errno. */
+int kcmping_cq_poll(struct kcmping_cq *cq)
+{
+	int i, count = take_batch(cq);
+
+	for (i = 0; i < count; i++) {
+		struct kcmping_cqe *cqe = container_of(cq->wcs[i].wr_cqe, struct kcmping_cqe, ib);
+
+		if (likely(cq->wcs[i].wr_cqe))
+			cqe->done(cqe, &cq->wcs[i]);
+	}
+	return count;
 }
 
 /*

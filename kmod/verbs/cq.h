@@ -8,10 +8,22 @@
 #include "base/test.h"
 #include "base/wait.h"
 
-/*
- * A completion queue in any wait mode. Either way its owner's thread is the
- * one that acts on completions, so the data path needs no lock.
- */
+#define KCMPING_POLL_BATCH 16
+
+/* What a work request's wr_cqe points to. @done is called by the owner, as it polls. */
+struct kcmping_cqe {
+	struct ib_cqe ib;
+	void (*done)(struct kcmping_cqe *cqe, const struct ib_wc *wc);
+};
+
+/* The first completion of a QP that failed. */
+struct kcmping_failed_wc {
+	enum ib_wc_status status;
+	const char *opcode;
+	u32 vendor_err;
+};
+
+/* A completion queue in any wait mode. In all of them only its owner acts on completions. */
 struct kcmping_cq {
 	struct ib_cq *cq;
 	struct kcmping_waiter *waiter;
@@ -22,14 +34,20 @@ struct kcmping_cq {
 	DECLARE_KFIFO_PTR(polled, struct ib_wc);
 	spinlock_t lock;	/* covers polled */
 	void *storage;
+
+	struct ib_wc wcs[KCMPING_POLL_BATCH];
 };
 
 u64 kcmping_cq_footprint(u32 size, enum kcmping_wait_mode mode);
 int kcmping_cq_init(struct kcmping_cq *cq, struct ib_device *ibdev, u32 size, u32 vector,
 		    enum kcmping_wait_mode mode, struct kcmping_waiter *waiter);
 void kcmping_cq_destroy(struct kcmping_cq *cq);
-void kcmping_cq_init_cqe(struct ib_cqe *cqe);
-int kcmping_cq_poll(struct kcmping_cq *cq, struct ib_wc *wcs, int max);
+int kcmping_cq_poll(struct kcmping_cq *cq);
 bool kcmping_cq_arm(struct kcmping_cq *cq);
+
+void kcmping_cqe_init(struct kcmping_cqe *cqe,
+		      void (*done)(struct kcmping_cqe *cqe, const struct ib_wc *wc));
+void kcmping_failed_wc_note(struct kcmping_failed_wc *failed, const struct ib_wc *wc,
+			    const char *opcode);
 
 #endif

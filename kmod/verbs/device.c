@@ -16,11 +16,11 @@
 struct kcmping_device {
 	struct ib_device *ibdev;
 	u32 index;
-	u32 max_message;
 	struct ib_qp *rxe_qp1;
 	struct ib_event_handler events;
-	struct list_head holds;
+	struct list_head refs;
 	bool gone;
+	struct kcmping_port ports[];
 };
 
 /* Covers watches, each device's holds and gone, and taking a hold from devices. */
@@ -30,18 +30,18 @@ static LIST_HEAD(watches);
 static DECLARE_WAIT_QUEUE_HEAD(released);
 static struct ib_client client;
 
-static void attach(struct kcmping_hold *hold, struct kcmping_device *device, u32 port)
+static void attach(struct kcmping_devref *dev, struct kcmping_device *device, u32 port)
 {
 	lockdep_assert_held(&devices_lock);
 
-	hold->device = device;
-	hold->ibdev = device->ibdev;
-	hold->port = port;
-	list_add_tail(&hold->node, &device->holds);
+	dev->device = device;
+	dev->ibdev = device->ibdev;
+	dev->port = port;
+	list_add_tail(&dev->node, &device->refs);
 }
 
 /* Fails if @ibdev is being removed. */
-bool kcmping_hold_take(struct kcmping_hold *hold, struct ib_device *ibdev, u32 port)
+bool kcmping_devref_get(struct kcmping_devref *dev, struct ib_device *ibdev, u32 port)
 {
 	struct kcmping_device *device;
 	unsigned long index;
@@ -49,16 +49,16 @@ bool kcmping_hold_take(struct kcmping_hold *hold, struct ib_device *ibdev, u32 p
 	spin_lock(&devices_lock);
 	xa_for_each(&devices, index, device) {
 		if (device->ibdev == ibdev && !device->gone) {
-			attach(hold, device, port);
+			attach(dev, device, port);
 			break;
 		}
 	}
 	spin_unlock(&devices_lock);
-	return hold->device;
+	return dev->device;
 }
 
 /* Walk the devices, starting with *@cursor at 0. Fails after the last. */
-bool kcmping_hold_take_next(struct kcmping_hold *hold, unsigned long *cursor)
+bool kcmping_devref_get_next(struct kcmping_devref *dev, unsigned long *cursor)
 {
 	struct kcmping_device *device;
 	unsigned long index;
@@ -66,50 +66,39 @@ bool kcmping_hold_take_next(struct kcmping_hold *hold, unsigned long *cursor)
 	spin_lock(&devices_lock);
 	xa_for_each_start(&devices, index, device, *cursor) {
 		if (!device->gone) {
-			attach(hold, device, 0);
+			attach(dev, device, 0);
 			*cursor = index + 1;
 			break;
 		}
 	}
 	spin_unlock(&devices_lock);
-	return hold->device;
+	return dev->device;
 }
 
 /* Does nothing to a hold that was never taken. */
-void kcmping_hold_release(struct kcmping_hold *hold)
+void kcmping_devref_put(struct kcmping_devref *dev)
 {
-	if (!hold->device)
+	if (!dev->device)
 		return;
 
 	spin_lock(&devices_lock);
-	list_del(&hold->node);
-	if (hold->device->gone)
+	list_del(&dev->node);
+	if (dev->device->gone)
 		wake_up_all(&released);
 	spin_unlock(&devices_lock);
-	hold->device = NULL;
-	hold->ibdev = NULL;
+	dev->device = NULL;
+	dev->ibdev = NULL;
 }
 
-bool kcmping_hold_is_gone(const struct kcmping_hold *hold)
+bool kcmping_devref_is_gone(const struct kcmping_devref *dev)
 {
-	return hold->device && READ_ONCE(hold->device->gone);
+	return dev->device && READ_ONCE(dev->device->gone);
 }
 
-void kcmping_hold_caps(const struct kcmping_hold *hold, struct kcmping_caps *caps)
+/* For a reference that was taken to a port. */
+const struct kcmping_port *kcmping_devref_port(const struct kcmping_devref *dev)
 {
-	const struct ib_device_attr *attrs = &hold->ibdev->attrs;
-	bool fast_reg = attrs->device_cap_flags & IB_DEVICE_MEM_MGT_EXTENSIONS;
-	u64 mr_bytes = (u64)attrs->max_fast_reg_page_list_len << PAGE_SHIFT;
-
-	*caps = (struct kcmping_caps) {
-		.name		= kcmping_hold_name(hold),
-		.max_wrs	= attrs->max_qp_wr,
-		.max_cqes	= attrs->max_cqe,
-		.max_message	= hold->device->max_message,
-		.max_mr_bytes	= fast_reg ? min_t(u64, mr_bytes, SZ_1G) : 0,
-		.atomics	= attrs->atomic_cap != IB_ATOMIC_NONE,
-		.read_with_inv	= rdma_cap_read_inv(hold->ibdev, hold->port),
-	};
+	return &dev->device->ports[dev->port - rdma_start_port(dev->ibdev)];
 }
 
 /*
@@ -141,31 +130,31 @@ int kcmping_port_ifindex(struct ib_device *ibdev, u32 port)
 }
 
 /* Does the port have its link, and yet pass no CM message? */
-bool kcmping_hold_cm_is_dead(const struct kcmping_hold *hold)
+bool kcmping_devref_cm_is_dead(const struct kcmping_devref *dev)
 {
 	struct net_device *ndev;
 	bool has_link;
 
-	if (!kcmping_rxe_qp1_has_failed(hold->device->rxe_qp1))
+	if (!kcmping_rxe_qp1_has_failed(dev->device->rxe_qp1))
 		return false;
 
 	/* rxe stops QP1 early in taking an interface down, which the RTNL waits out. */
 	rtnl_lock();
-	ndev = __dev_get_by_index(&init_net, kcmping_port_ifindex(hold->ibdev, 1));
+	ndev = __dev_get_by_index(&init_net, kcmping_port_ifindex(dev->ibdev, 1));
 	has_link = ndev && netif_running(ndev) && netif_carrier_ok(ndev);
 	rtnl_unlock();
 	return has_link;
 }
 
-/* Like kcmping_hold_take_next(), but also takes a device whose removal waits for others. */
-static bool hold_even_if_gone(struct kcmping_hold *hold, unsigned long *cursor)
+/* Like kcmping_devref_get_next(), but also takes a device whose removal waits for others. */
+static bool hold_even_if_gone(struct kcmping_devref *dev, unsigned long *cursor)
 {
 	struct kcmping_device *device;
 
 	spin_lock(&devices_lock);
 	device = xa_find(&devices, cursor, ULONG_MAX, XA_PRESENT);
 	if (device)
-		attach(hold, device, 0);
+		attach(dev, device, 0);
 	spin_unlock(&devices_lock);
 	++*cursor;
 	return device;
@@ -174,25 +163,25 @@ static bool hold_even_if_gone(struct kcmping_hold *hold, unsigned long *cursor)
 /* For when destroying an id takes too long. It does no harm if that has another cause. */
 void kcmping_devices_restart_mads(void)
 {
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 
-	while (hold_even_if_gone(&hold, &cursor)) {
-		kcmping_rxe_qp1_restart(hold.device->rxe_qp1);
-		kcmping_hold_release(&hold);
+	while (hold_even_if_gone(&dev, &cursor)) {
+		kcmping_rxe_qp1_restart(dev.device->rxe_qp1);
+		kcmping_devref_put(&dev);
 	}
 }
 
 static ssize_t dead_cms_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
 {
-	struct kcmping_hold hold = {};
+	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 	int len = 0;
 
-	while (kcmping_hold_take_next(&hold, &cursor)) {
-		if (kcmping_hold_cm_is_dead(&hold) && len < PAGE_SIZE - IB_DEVICE_NAME_MAX)
-			len += sysfs_emit_at(page, len, "%s\n", kcmping_hold_name(&hold));
-		kcmping_hold_release(&hold);
+	while (kcmping_devref_get_next(&dev, &cursor)) {
+		if (kcmping_devref_cm_is_dead(&dev) && len < PAGE_SIZE - IB_DEVICE_NAME_MAX)
+			len += sysfs_emit_at(page, len, "%s\n", kcmping_devref_name(&dev));
+		kcmping_devref_put(&dev);
 	}
 	return len;
 }
@@ -227,14 +216,14 @@ static void wake_watches(void)
 /* Port 0 stands for all of them. */
 static void notify_holds(struct kcmping_device *device, u32 port, enum kcmping_event event)
 {
-	struct kcmping_hold *hold;
+	struct kcmping_devref *dev;
 
 	spin_lock(&devices_lock);
 	if (event == KCMPING_EV_DEVICE_REMOVED)
 		WRITE_ONCE(device->gone, true);
-	list_for_each_entry(hold, &device->holds, node)
-		if (hold->notify && (!port || hold->port == port))
-			hold->notify(hold, event);
+	list_for_each_entry(dev, &device->refs, node)
+		if (dev->notify && (!port || dev->port == port))
+			dev->notify(dev, event);
 	spin_unlock(&devices_lock);
 }
 
@@ -249,29 +238,20 @@ static void device_event(struct ib_event_handler *handler, struct ib_event *even
 		wake_watches();
 }
 
-/* Asked once: on Ethernet, querying a port takes the RTNL. */
-static u32 query_max_message(struct ib_device *ibdev)
-{
-	struct ib_port_attr attr;
-	u32 port, max = U32_MAX;
-
-	rdma_for_each_port(ibdev, port)
-		if (!ib_query_port(ibdev, port, &attr) && attr.max_msg_sz)
-			max = min(max, attr.max_msg_sz);
-	return max;
-}
-
 static int device_add_one(struct ib_device *ibdev)
 {
-	struct kcmping_device *device = kzalloc(sizeof(*device), GFP_KERNEL);
+	u32 port, first = rdma_start_port(ibdev), nr_ports = rdma_end_port(ibdev) - first + 1;
+	struct kcmping_device *device;
 	int ret;
 
+	device = kzalloc(struct_size(device, ports, nr_ports), GFP_KERNEL);
 	if (!device)
 		return -ENOMEM;
 
 	device->ibdev = ibdev;
-	device->max_message = query_max_message(ibdev);
-	INIT_LIST_HEAD(&device->holds);
+	rdma_for_each_port(ibdev, port)
+		kcmping_port_describe(&device->ports[port - first], ibdev, port);
+	INIT_LIST_HEAD(&device->refs);
 	device->rxe_qp1 = kcmping_rxe_qp1(ibdev);
 	ret = PTR_ERR_OR_ZERO(device->rxe_qp1) ?:
 	      xa_alloc(&devices, &device->index, device, xa_limit_32b, GFP_KERNEL);
@@ -293,7 +273,7 @@ static bool forget_if_unheld(struct kcmping_device *device)
 	bool unheld;
 
 	spin_lock(&devices_lock);
-	unheld = list_empty(&device->holds);
+	unheld = list_empty(&device->refs);
 	if (unheld)
 		xa_erase(&devices, device->index);
 	spin_unlock(&devices_lock);

@@ -6,22 +6,23 @@
 
 #include "base/timeline.h"
 #include "base/wait.h"
+#include "verbs/port.h"
 
 struct kcmping_device;
 
 /*
- * A claim on a device. Its removal waits for every claim to be released, so
- * the holder may use the device until then, and must let go promptly once
- * kcmping_hold_is_gone().
+ * A reference to a device. Its removal waits for every reference to be put, so the
+ * holder may use the device until then, and must let go promptly once
+ * kcmping_devref_is_gone().
  */
-struct kcmping_hold {
+struct kcmping_devref {
 	struct kcmping_device *device;
 	struct ib_device *ibdev;
 	u32 port;
 	struct list_head node;
 
 	/* Optional. Hears of PORT_DOWN and DEVICE_REMOVED, under a spinlock. */
-	void (*notify)(struct kcmping_hold *hold, enum kcmping_event event);
+	void (*notify)(struct kcmping_devref *dev, enum kcmping_event event);
 };
 
 /* Has its waiter woken whenever a device comes or goes, or gets a link or an address. */
@@ -30,27 +31,16 @@ struct kcmping_device_watch {
 	struct list_head node;
 };
 
-/* What a port can do, as far as tests care. */
-struct kcmping_caps {
-	const char *name;
-	u32 max_wrs;
-	u32 max_cqes;
-	u32 max_message;
-	u32 max_mr_bytes;	/* 0 if there is no fast registration */
-	bool atomics;
-	bool read_with_inv;
-};
+bool kcmping_devref_get(struct kcmping_devref *dev, struct ib_device *ibdev, u32 port);
+bool kcmping_devref_get_next(struct kcmping_devref *dev, unsigned long *cursor);
+void kcmping_devref_put(struct kcmping_devref *dev);
+bool kcmping_devref_is_gone(const struct kcmping_devref *dev);
+bool kcmping_devref_cm_is_dead(const struct kcmping_devref *dev);
+const struct kcmping_port *kcmping_devref_port(const struct kcmping_devref *dev);
 
-bool kcmping_hold_take(struct kcmping_hold *hold, struct ib_device *ibdev, u32 port);
-bool kcmping_hold_take_next(struct kcmping_hold *hold, unsigned long *cursor);
-void kcmping_hold_release(struct kcmping_hold *hold);
-bool kcmping_hold_is_gone(const struct kcmping_hold *hold);
-bool kcmping_hold_cm_is_dead(const struct kcmping_hold *hold);
-void kcmping_hold_caps(const struct kcmping_hold *hold, struct kcmping_caps *caps);
-
-static inline const char *kcmping_hold_name(const struct kcmping_hold *hold)
+static inline const char *kcmping_devref_name(const struct kcmping_devref *dev)
 {
-	return dev_name(&hold->ibdev->dev);
+	return dev_name(&dev->ibdev->dev);
 }
 
 enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Posting receives in batches, and handing out what arrives in order. */
 
-#include "verbs/cq.h"
 #include "verbs/footprint.h"
 #include "verbs/rq.h"
 
@@ -25,25 +24,53 @@ u64 kcmping_rq_footprint(u32 messages)
 	u32 size = kcmping_rq_size(messages);
 
 	return kcmping_heap_bytes(size * sizeof(struct kcmping_arrival)) +
-	       kcmping_cells_footprint(size);
+	       kcmping_msg_bufs_footprint(size);
+}
+
+static void receive_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
+{
+	struct kcmping_arrival *arrival = container_of(cqe, struct kcmping_arrival, cqe);
+	struct kcmping_rq *rq = arrival->rq;
+
+	rq->posted--;
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		kcmping_failed_wc_note(rq->failed, wc, "recv");
+		return;
+	}
+
+	kcmping_msg_for_cpu(&rq->msgs, arrival - rq->arrivals);
+	/* A WRITE with immediate data uses up a receive, and puts nothing in it. */
+	arrival->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
+	arrival->invalidated = wc->wc_flags & IB_WC_WITH_INVALIDATE;
+	arrival->invalidated_key = wc->ex.invalidate_rkey;
+	rq->waiting++;
+	rq->total++;
 }
 
 /* @rq starts out zeroed, and is to be destroyed even if this fails. */
 int kcmping_rq_init(struct kcmping_rq *rq, struct ib_device *ibdev, u32 messages)
 {
+	u32 slot;
+	int ret;
+
 	rq->size = kcmping_rq_size(messages);
 	rq->batch = batch_for(messages);
-	kcmping_cq_init_cqe(&rq->cqe);
-
 	rq->arrivals = kvcalloc(rq->size, sizeof(*rq->arrivals), GFP_KERNEL);
 	if (!rq->arrivals)
 		return -ENOMEM;
-	return kcmping_cells_init(&rq->cells, ibdev, rq->size, DMA_FROM_DEVICE);
+
+	ret = kcmping_msg_bufs_init(&rq->msgs, ibdev, rq->size, DMA_FROM_DEVICE);
+	for (slot = 0; !ret && slot < rq->size; slot++) {
+		kcmping_cqe_init(&rq->arrivals[slot].cqe, receive_done);
+		rq->arrivals[slot].rq = rq;
+		rq->arrivals[slot].head = kcmping_msg_data(&rq->msgs, slot);
+	}
+	return ret;
 }
 
 void kcmping_rq_destroy(struct kcmping_rq *rq)
 {
-	kcmping_cells_destroy(&rq->cells);
+	kcmping_msg_bufs_destroy(&rq->msgs);
 	kvfree(rq->bodies);
 	kvfree(rq->arrivals);
 }
@@ -61,23 +88,23 @@ static void prepare(struct kcmping_rq *rq, struct ib_recv_wr *wr, struct ib_sge 
 	u32 slot = advance(rq, &rq->next_post);
 	struct kcmping_buf *body = rq->nr_bodies ? rq->bodies[slot % rq->nr_bodies] : NULL;
 
-	kcmping_cell_for_device(&rq->cells, slot);
+	kcmping_msg_for_device(&rq->msgs, slot);
 	rq->arrivals[slot].body = body;
 	sges[0] = (struct ib_sge) {
-		.addr = kcmping_cell_addr(&rq->cells, slot),
-		.length = KCMPING_CELL_SIZE,
+		.addr = kcmping_msg_addr(&rq->msgs, slot),
+		.length = KCMPING_MSG_SIZE,
 		.lkey = rq->qp->pd->local_dma_lkey,
 	};
 	if (body)
 		sges[1] = (struct ib_sge) {
-			.addr = body->addr + KCMPING_CELL_SIZE,
-			.length = body->len - KCMPING_CELL_SIZE,
+			.addr = body->addr + KCMPING_MSG_SIZE,
+			.length = body->len - KCMPING_MSG_SIZE,
 			.lkey = body->lkey,
 		};
 
 	*wr = (struct ib_recv_wr) {
 		.next = wr + 1,
-		.wr_cqe = &rq->cqe,
+		.wr_cqe = &rq->arrivals[slot].cqe.ib,
 		.sg_list = sges,
 		.num_sge = body ? 2 : 1,
 	};
@@ -109,23 +136,10 @@ int kcmping_rq_refill(struct kcmping_rq *rq)
 {
 	u32 vacant = kcmping_rq_vacant(rq);
 
-	return vacant >= rq->batch && !rq->held_back ? kcmping_rq_post(rq, vacant) : 0;
-}
-
-void kcmping_rq_complete(struct kcmping_rq *rq, const struct ib_wc *wc)
-{
-	u32 slot = advance(rq, &rq->next_complete);
-	struct kcmping_arrival *arrival = &rq->arrivals[slot];
-
-	kcmping_cell_for_cpu(&rq->cells, slot);
-	arrival->head = kcmping_cell_data(&rq->cells, slot);
-	/* A WRITE with immediate data uses up a receive, and puts nothing in it. */
-	arrival->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
-	arrival->invalidated = wc->wc_flags & IB_WC_WITH_INVALIDATE;
-	arrival->invalidated_key = wc->ex.invalidate_rkey;
-	rq->posted--;
-	rq->waiting++;
-	rq->total++;
+	/* After a failure a receive would only be flushed, and so make room for another. */
+	if (vacant < rq->batch || rq->held_back || rq->failed->status)
+		return 0;
+	return kcmping_rq_post(rq, vacant);
 }
 
 int kcmping_rq_pop(struct kcmping_rq *rq)

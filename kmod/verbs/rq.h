@@ -3,38 +3,41 @@
 #define KCMPING_VERBS_RQ_H
 
 #include "verbs/buf.h"
-#include "verbs/cells.h"
+#include "verbs/cq.h"
+#include "verbs/msg_bufs.h"
 
 #define KCMPING_RQ_MAX_BATCH 8
 
-/* A message that has arrived. It stays put until kcmping_rq_pop(). */
+/* A receive's slot, and the message that has arrived in it. That stays until kcmping_rq_pop(). */
 struct kcmping_arrival {
-	const void *head;		/* its first KCMPING_CELL_SIZE bytes */
-	struct kcmping_buf *body;	/* the rest, at their own offsets */
+	struct kcmping_cqe cqe;
+	struct kcmping_rq *rq;
+	const void *head;		/* its first KCMPING_MSG_SIZE bytes */
+	struct kcmping_buf *body;	/* the rest, which leaves as many bytes free */
 	u32 len;
 	u32 invalidated_key;
 	bool invalidated;
 };
 
 /*
- * A ring of receives. Control messages and SEND data share it, so every
- * receive has a cell of its own for the start of a message, and a large one
- * spills into a body. Bodies can be shared while nobody looks at the data.
+ * A ring of receives. Control messages and SEND data share it, so every receive has
+ * a small buffer of its own for the start of a message, and a large message goes on
+ * in a body. Bodies can be shared while nobody looks at the data.
  */
 struct kcmping_rq {
 	struct ib_qp *qp;
-	struct ib_cqe cqe;
+	struct kcmping_failed_wc *failed;
 	u32 size;
 	u32 batch;
-	struct kcmping_cells cells;
+	struct kcmping_msg_bufs msgs;
 	struct kcmping_arrival *arrivals;
 	struct kcmping_buf **bodies;
 	u32 nr_bodies;
-	bool held_back;		/* not refilled: it lacks bodies, or the QP has failed */
+	bool held_back;		/* not refilled until it has its bodies */
 
-	/* Three positions that chase each other round the ring, and their gaps. */
-	u32 next_post, next_complete, next_pop;
-	u32 posted, waiting;
+	u32 next_post, next_pop;
+	u32 posted;
+	u32 waiting;		/* completed, and not yet popped */
 	u64 total;
 
 	struct ib_recv_wr wrs[KCMPING_RQ_MAX_BATCH];
@@ -48,7 +51,6 @@ void kcmping_rq_destroy(struct kcmping_rq *rq);
 
 int kcmping_rq_post(struct kcmping_rq *rq, u32 count);
 int kcmping_rq_refill(struct kcmping_rq *rq);
-void kcmping_rq_complete(struct kcmping_rq *rq, const struct ib_wc *wc);
 int kcmping_rq_pop(struct kcmping_rq *rq);
 
 static inline u32 kcmping_rq_vacant(const struct kcmping_rq *rq)

@@ -3,6 +3,7 @@
 
 #include <rdma/ib_mad.h>
 
+#include "verbs/port.h"
 #include "verbs/rxe_qp1.h"
 
 /* The MAD layer's 128 sends, which rxe rounds up. */
@@ -18,7 +19,7 @@ struct ib_qp *kcmping_rxe_qp1(struct ib_device *ibdev)
 	struct ib_mad_agent *agent;
 	struct ib_qp *qp1;
 
-	if (ibdev->ops.driver_id != RDMA_DRIVER_RXE)
+	if (!(kcmping_driver_quirks(ibdev) & KCMPING_QUIRK_QP1_STALLS))
 		return NULL;
 
 	agent = ib_register_mad_agent(ibdev, 1, IB_QPT_GSI, NULL, 0, never_sends, NULL, NULL, 0);

@@ -1,46 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Building, chaining and accounting for send work requests. */
 
-#include "verbs/cq.h"
 #include "verbs/footprint.h"
 #include "verbs/sq.h"
 
-u64 kcmping_sq_footprint(u32 size, u32 nr_cells, u32 chain_size)
+u64 kcmping_sq_footprint(u32 size, u32 nr_msgs, u32 chain_size)
 {
 	return kcmping_heap_bytes(chain_size * sizeof(struct kcmping_send_wr)) +
-	       kcmping_heap_bytes(size * sizeof(struct kcmping_ticket)) +
-	       kcmping_cells_footprint(nr_cells);
+	       kcmping_heap_bytes(size * sizeof(struct kcmping_send_ctx)) +
+	       kcmping_msg_bufs_footprint(nr_msgs);
+}
+
+static const char *opcode_name(enum ib_wr_opcode opcode)
+{
+	switch (opcode) {
+	case IB_WR_SEND:
+	case IB_WR_SEND_WITH_INV:
+		return "send";
+	case IB_WR_RDMA_WRITE:
+		return "write";
+	case IB_WR_RDMA_READ:
+	case IB_WR_RDMA_READ_WITH_INV:
+		return "read";
+	case IB_WR_ATOMIC_FETCH_AND_ADD:
+		return "atomic";
+	case IB_WR_REG_MR:
+		return "reg_mr";
+	default:
+		return "local_inv";
+	}
+}
+
+/* A failed completion has no opcode. For an unsignalled one, the latest is the best guess. */
+static void send_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
+{
+	struct kcmping_send_ctx *ctx = container_of(cqe, struct kcmping_send_ctx, cqe);
+	struct kcmping_sq *sq = ctx->sq;
+
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		kcmping_failed_wc_note(sq->failed, wc, opcode_name(ctx->opcode));
+	} else if (ctx != &sq->unsignalled) {
+		sq->done[ctx->counter] += ctx->units;
+		sq->room += ctx->wrs;
+		sq->free_msgs += ctx->msgs;
+		ctx->next_free = sq->free_ctxs;
+		sq->free_ctxs = ctx;
+	}
+}
+
+static void init_ctx(struct kcmping_sq *sq, struct kcmping_send_ctx *ctx)
+{
+	kcmping_cqe_init(&ctx->cqe, send_done);
+	ctx->sq = sq;
 }
 
 /* @sq starts out zeroed, and is to be destroyed even if this fails. */
-int kcmping_sq_init(struct kcmping_sq *sq, struct ib_device *ibdev, u32 size, u32 nr_cells,
+int kcmping_sq_init(struct kcmping_sq *sq, const struct kcmping_port *port, u32 size, u32 nr_msgs,
 		    u32 chain_size)
 {
 	u32 i;
 
+	sq->empty_read_sges = port->empty_read_sges;
 	sq->size = size;
 	sq->room = size;
-	sq->nr_cells = nr_cells;
-	sq->free_cells = nr_cells;
+	sq->nr_msgs = nr_msgs;
+	sq->free_msgs = nr_msgs;
 	sq->chain_size = chain_size;
 	sq->chain = kvcalloc(chain_size, sizeof(*sq->chain), GFP_KERNEL);
-	sq->tickets = kvcalloc(size, sizeof(*sq->tickets), GFP_KERNEL);
-	if (!sq->chain || !sq->tickets)
+	sq->ctxs = kvcalloc(size, sizeof(*sq->ctxs), GFP_KERNEL);
+	if (!sq->chain || !sq->ctxs)
 		return -ENOMEM;
 
-	kcmping_cq_init_cqe(&sq->unsignalled.cqe);
+	init_ctx(sq, &sq->unsignalled);
 	for (i = 0; i < size; i++) {
-		kcmping_cq_init_cqe(&sq->tickets[i].cqe);
-		sq->tickets[i].next_free = sq->free_tickets;
-		sq->free_tickets = &sq->tickets[i];
+		init_ctx(sq, &sq->ctxs[i]);
+		sq->ctxs[i].next_free = sq->free_ctxs;
+		sq->free_ctxs = &sq->ctxs[i];
 	}
-	return kcmping_cells_init(&sq->cells, ibdev, nr_cells, DMA_TO_DEVICE);
+	return kcmping_msg_bufs_init(&sq->msgs, port->ibdev, nr_msgs, DMA_TO_DEVICE);
 }
 
 void kcmping_sq_destroy(struct kcmping_sq *sq)
 {
-	kcmping_cells_destroy(&sq->cells);
-	kvfree(sq->tickets);
+	kcmping_msg_bufs_destroy(&sq->msgs);
+	kvfree(sq->ctxs);
 	kvfree(sq->chain);
 }
 
@@ -49,32 +92,23 @@ static struct ib_send_wr *last_wr(struct kcmping_sq *sq)
 	return &sq->chain[sq->chained - 1].wr;
 }
 
-/* Have the work request just added complete, and add @units to @tally when it does. */
-void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_tally tally, u32 units)
+/* Have the work request just added complete, and add @units to @counter when it does. */
+void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_sq_counter counter, u32 units)
 {
-	struct kcmping_ticket *ticket = sq->free_tickets;
+	struct kcmping_send_ctx *ctx = sq->free_ctxs;
 	struct ib_send_wr *wr = last_wr(sq);
 
-	sq->free_tickets = ticket->next_free;
-	ticket->opcode = wr->opcode;
-	ticket->tally = tally;
-	ticket->units = units;
-	ticket->wrs = sq->unsignalled.wrs;
-	ticket->cells = sq->unsignalled.cells;
+	sq->free_ctxs = ctx->next_free;
+	ctx->opcode = wr->opcode;
+	ctx->counter = counter;
+	ctx->units = units;
+	ctx->wrs = sq->unsignalled.wrs;
+	ctx->msgs = sq->unsignalled.msgs;
 	sq->unsignalled.wrs = 0;
-	sq->unsignalled.cells = 0;
+	sq->unsignalled.msgs = 0;
 
-	wr->wr_cqe = &ticket->cqe;
+	wr->wr_cqe = &ctx->cqe.ib;
 	wr->send_flags |= IB_SEND_SIGNALED;
-}
-
-void kcmping_sq_complete(struct kcmping_sq *sq, struct kcmping_ticket *ticket)
-{
-	sq->done[ticket->tally] += ticket->units;
-	sq->room += ticket->wrs;
-	sq->free_cells += ticket->cells;
-	ticket->next_free = sq->free_tickets;
-	sq->free_tickets = ticket;
 }
 
 int kcmping_sq_post(struct kcmping_sq *sq)
@@ -83,8 +117,8 @@ int kcmping_sq_post(struct kcmping_sq *sq)
 		return sq->error;
 
 	/* Only a completion gives room back, so never let half of it go without one. */
-	if (sq->unsignalled.wrs > sq->size / 2 || sq->unsignalled.cells > sq->nr_cells / 2)
-		kcmping_sq_signal(sq, KCMPING_TALLY_NONE, 0);
+	if (sq->unsignalled.wrs > sq->size / 2 || sq->unsignalled.msgs > sq->nr_msgs / 2)
+		kcmping_sq_signal(sq, KCMPING_COUNT_NONE, 0);
 
 	last_wr(sq)->next = NULL;
 	sq->chained = 0;
@@ -103,7 +137,7 @@ static struct kcmping_send_wr *add(struct kcmping_sq *sq, enum ib_wr_opcode opco
 	send = &sq->chain[sq->chained++];
 	send->wr = (struct ib_send_wr) {
 		.next = &send[1].wr,
-		.wr_cqe = &sq->unsignalled.cqe,
+		.wr_cqe = &sq->unsignalled.cqe.ib,
 		.sg_list = &send->sge,
 		.opcode = opcode,
 	};
@@ -161,19 +195,19 @@ void kcmping_sq_transfer(struct kcmping_sq *sq, enum ib_wr_opcode opcode,
 void kcmping_sq_message(struct kcmping_sq *sq, const void *data, u32 len, u32 padding)
 {
 	struct kcmping_send_wr *send = add(sq, IB_WR_SEND);
-	u32 cell = sq->next_cell;
-	void *copy = kcmping_cell_data(&sq->cells, cell);
+	u32 msg = sq->next_msg;
+	void *copy = kcmping_msg_data(&sq->msgs, msg);
 
-	sq->next_cell = cell + 1 == sq->nr_cells ? 0 : cell + 1;
-	sq->free_cells--;
-	sq->unsignalled.cells++;
+	sq->next_msg = msg + 1 == sq->nr_msgs ? 0 : msg + 1;
+	sq->free_msgs--;
+	sq->unsignalled.msgs++;
 
-	kcmping_cell_for_cpu(&sq->cells, cell);
+	kcmping_msg_for_cpu(&sq->msgs, msg);
 	memcpy_and_pad(copy, len + padding, data, len, 0);
-	kcmping_cell_for_device(&sq->cells, cell);
+	kcmping_msg_for_device(&sq->msgs, msg);
 
 	len += padding;
-	set_data(send, kcmping_cell_addr(&sq->cells, cell), len, sq->qp->pd->local_dma_lkey);
+	set_data(send, kcmping_msg_addr(&sq->msgs, msg), len, sq->qp->pd->local_dma_lkey);
 	if (len <= sq->max_inline)
 		make_inline(send, copy);
 }
@@ -181,13 +215,13 @@ void kcmping_sq_message(struct kcmping_sq *sq, const void *data, u32 len, u32 pa
 /* Turn the message just added into a SEND_WITH_INV, which siw cannot send inline. */
 void kcmping_sq_with_invalidate(struct kcmping_sq *sq, u32 rkey)
 {
-	u32 cell = (sq->next_cell ?: sq->nr_cells) - 1;
+	u32 msg = (sq->next_msg ?: sq->nr_msgs) - 1;
 	struct ib_send_wr *wr = last_wr(sq);
 
 	wr->opcode = IB_WR_SEND_WITH_INV;
 	wr->ex.invalidate_rkey = rkey;
 	wr->send_flags &= ~IB_SEND_INLINE;
-	wr->sg_list->addr = kcmping_cell_addr(&sq->cells, cell);
+	wr->sg_list->addr = kcmping_msg_addr(&sq->msgs, msg);
 }
 
 /* Hold the work request just added until the READs before it have completed. */
@@ -235,9 +269,8 @@ void kcmping_sq_empty(struct kcmping_sq *sq, bool read)
 {
 	struct kcmping_send_wr *send = add(sq, read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
 
-	/* Some drivers insist on exactly one SGE for a READ, even an empty one. */
-	if (read && rdma_protocol_iwarp(sq->qp->device, sq->qp->port))
-		set_data(send, kcmping_cell_addr(&sq->cells, 0), 0, sq->qp->pd->local_dma_lkey);
+	if (read && sq->empty_read_sges)
+		set_data(send, kcmping_msg_addr(&sq->msgs, 0), 0, sq->qp->pd->local_dma_lkey);
 	send->rdma.remote_addr = 0;
 	send->rdma.rkey = 0;
 }

@@ -3,29 +3,32 @@
 #define KCMPING_VERBS_SQ_H
 
 #include "verbs/buf.h"
-#include "verbs/cells.h"
+#include "verbs/cq.h"
+#include "verbs/msg_bufs.h"
 
 /* What a signalled work request counts towards. */
-enum kcmping_tally {
-	KCMPING_TALLY_NONE,
-	KCMPING_TALLY_DATA,
-	KCMPING_TALLY_INVALIDATE,
-	KCMPING_TALLY_NUDGE,
-	KCMPING_NR_TALLIES
+enum kcmping_sq_counter {
+	KCMPING_COUNT_NONE,
+	KCMPING_COUNT_DATA,
+	KCMPING_COUNT_INVALIDATE,
+	KCMPING_COUNT_KICK,
+	KCMPING_NR_SQ_COUNTERS
 };
 
 /*
- * What a completion gives back: its own work request and the unsignalled ones
- * before it. Each has its own, because siw completes a SEND ahead of a READ.
+ * A signalled work request's context. Its completion frees its own slot in the queue and
+ * those of the unsignalled ones before it. The contexts are not a ring, because siw can
+ * complete a SEND ahead of an earlier READ.
  */
-struct kcmping_ticket {
-	struct ib_cqe cqe;
-	struct kcmping_ticket *next_free;
+struct kcmping_send_ctx {
+	struct kcmping_cqe cqe;
+	struct kcmping_sq *sq;
+	struct kcmping_send_ctx *next_free;
 	enum ib_wr_opcode opcode;
-	enum kcmping_tally tally;
+	enum kcmping_sq_counter counter;
 	u32 units;
 	u32 wrs;
-	u32 cells;
+	u32 msgs;
 };
 
 struct kcmping_remote {
@@ -53,36 +56,38 @@ struct kcmping_send_wr {
  */
 struct kcmping_sq {
 	struct ib_qp *qp;
+	struct kcmping_failed_wc *failed;
+	int empty_read_sges;
 	u32 size;
 	u32 room;
 	u32 max_inline;		/* of a message */
 	u32 max_inline_transfer;
 	int error;
-	u64 done[KCMPING_NR_TALLIES];
+	u64 done[KCMPING_NR_SQ_COUNTERS];
 
 	struct kcmping_send_wr *chain;
 	u32 chain_size;
 	u32 chained;
 
-	struct kcmping_ticket *tickets;
-	struct kcmping_ticket *free_tickets;
-	struct kcmping_ticket unsignalled;	/* gathers the next ticket's wrs and cells */
+	struct kcmping_send_ctx *ctxs;
+	struct kcmping_send_ctx *free_ctxs;
+	struct kcmping_send_ctx unsignalled;	/* gathers what the next context will free */
 
-	struct kcmping_cells cells;
-	u32 nr_cells;
-	u32 free_cells;
-	u32 next_cell;
+	struct kcmping_msg_bufs msgs;
+	u32 nr_msgs;
+	u32 free_msgs;
+	u32 next_msg;
 };
 
-u64 kcmping_sq_footprint(u32 size, u32 nr_cells, u32 chain_size);
-int kcmping_sq_init(struct kcmping_sq *sq, struct ib_device *ibdev, u32 size, u32 nr_cells,
+u64 kcmping_sq_footprint(u32 size, u32 nr_msgs, u32 chain_size);
+int kcmping_sq_init(struct kcmping_sq *sq, const struct kcmping_port *port, u32 size, u32 nr_msgs,
 		    u32 chain_size);
 void kcmping_sq_destroy(struct kcmping_sq *sq);
 
 /* For @wrs work requests, of which one may be a message. */
 static inline bool kcmping_sq_has_room(const struct kcmping_sq *sq, u32 wrs)
 {
-	return sq->room >= wrs && sq->free_cells;
+	return sq->room >= wrs && sq->free_msgs;
 }
 
 void kcmping_sq_transfer(struct kcmping_sq *sq, enum ib_wr_opcode opcode,
@@ -93,9 +98,7 @@ void kcmping_sq_fence(struct kcmping_sq *sq);
 void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf);
 void kcmping_sq_invalidate(struct kcmping_sq *sq, struct kcmping_buf *buf);
 void kcmping_sq_empty(struct kcmping_sq *sq, bool read);
-void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_tally tally, u32 units);
+void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_sq_counter counter, u32 units);
 int kcmping_sq_post(struct kcmping_sq *sq);
-
-void kcmping_sq_complete(struct kcmping_sq *sq, struct kcmping_ticket *ticket);
 
 #endif

@@ -74,7 +74,7 @@ static int run_stage(struct kcmping_bw *bw, enum kcmping_stage stage, u64 durati
 static int run(struct kcmping_stream *stream)
 {
 	struct kcmping_bw bw = { .stream = stream, .meter = &stream->worker->meter };
-	bool server = kcmping_conn_is_server(stream->conn);
+	bool server = kcmping_link_is_server(stream->link);
 	int ret;
 
 	ret = kcmping_bw_open_flow(&bw) ?:
@@ -86,7 +86,7 @@ static int run(struct kcmping_stream *stream)
 	/* The clock is running before the server can hear that it may begin. */
 	bw.warmup_ops = kcmping_stream_ops(stream, stream->out.retired);
 	kcmping_meter_start(bw.meter, bw.warmup_ops + stream->in.warmup_ops);
-	ret = server ? 0 : kcmping_conn_tell(stream->conn, KCMPING_MSG_START);
+	ret = server ? 0 : kcmping_link_tell(stream->link, KCMPING_MSG_START);
 	ret = ret ?: run_stage(&bw, KCMPING_STAGE_OVER, stream->test->duration);
 	kcmping_meter_stop(bw.meter);
 

@@ -111,8 +111,8 @@ static int await_marks(struct kcmping_bw *bw)
 	return ret;
 }
 
-/* Send one message, and set *@seats by how long it takes to get through. */
-static int use_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, u32 *seats)
+/* Send one message, and set *@max_senders by how long it takes to get through. */
+static int use_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, u32 *max_senders)
 {
 	struct kcmping_stream *stream = bw->stream;
 	struct kcmping_initiator *out = &stream->out;
@@ -124,7 +124,7 @@ static int use_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, u32 
 	while (!ret && kcmping_bw_through(bw) < out->goal)
 		ret = kcmping_bw_step(bw, &now);
 	if (!ret)
-		*seats = kcmping_pace_seats(&bw->pace, turn->place, ktime_get() - start);
+		*max_senders = kcmping_pace_max_senders(&bw->pace, turn->place, ktime_get() - start);
 	return ret;
 }
 
@@ -135,11 +135,11 @@ static int wait_in_line(struct kcmping_bw *bw, const struct kcmping_turn *turn, 
 	ktime_t now = ktime_get(), mark_at = KCMPING_FOREVER;
 	int ret = 0;
 
-	if (kcmping_conn_is_server(stream->conn))
+	if (kcmping_link_is_server(stream->link))
 		mark_at = now + WAITING_MARK_NS;
 
 	while (!ret && !kcmping_turn_has_come(turn) && now < until) {
-		ret = kcmping_conn_doze(stream->conn, min(until, mark_at)) ?:
+		ret = kcmping_link_idle(stream->link, min(until, mark_at)) ?:
 		      kcmping_stream_pump(stream);
 		now = ktime_get();
 		kcmping_bw_count(bw, now);
@@ -157,14 +157,14 @@ static int wait_in_line(struct kcmping_bw *bw, const struct kcmping_turn *turn, 
 static int take_turn(struct kcmping_bw *bw, ktime_t until)
 {
 	struct kcmping_turn turn = { .waiter = bw->stream->worker->waiter };
-	u32 seats = 0;
+	u32 max_senders = 0;
 	int ret;
 
-	kcmping_turn_ask(bw->pace.link, &turn);
+	kcmping_turn_ask(bw->pace.shared, &turn);
 	ret = wait_in_line(bw, &turn, until);
 	if (!ret && kcmping_turn_has_come(&turn) && kcmping_pace_takes_turns(&bw->pace))
-		ret = use_turn(bw, &turn, &seats);
-	kcmping_turn_end(bw->pace.link, &turn, seats);
+		ret = use_turn(bw, &turn, &max_senders);
+	kcmping_turn_end(bw->pace.shared, &turn, max_senders);
 	return ret ?: await_marks(bw);
 }
 
@@ -219,7 +219,8 @@ static int flood(struct kcmping_bw *bw, u64 goal, ktime_t end, bool paced)
  */
 static bool suits_turns(const struct kcmping_stream *stream)
 {
-	return !kcmping_cm_is_iwarp(stream->conn->id) && stream->test->size <= MAX_TURN_SIZE;
+	return kcmping_link_port(stream->link)->has_retry_timers &&
+	       stream->test->size <= MAX_TURN_SIZE;
 }
 
 /* Run this end's flow for @duration (0 for no limit) or to the test's count. */
@@ -263,9 +264,9 @@ int kcmping_bw_open_flow(struct kcmping_bw *bw)
 	int i, ret = kcmping_stream_pump(stream);
 
 	/* iWARP completes a SEND or a WRITE once TCP has taken it, and TCP takes megabytes. */
-	bw->by_marks = kcmping_cm_is_iwarp(stream->conn->id) && kcmping_test_pushes(test);
+	bw->by_marks = !kcmping_link_port(stream->link)->completes_on_ack && kcmping_test_pushes(test);
 	kcmping_pace_init(&bw->pace, stream->shape.segments, test->window, flows,
-			  &bw->meter->result->link);
+			  &bw->meter->result->shared);
 
 	for (i = 0; !ret && flows > 1 && stream->shape.initiates && i < DELAY_PROBES; i++)
 		ret = probe_delay(bw);

@@ -33,11 +33,12 @@ int kcmping_claim_threads(struct kcmping_claim *claim, u32 count, struct kcmping
 static int plan(struct kcmping_claim *claim, struct kcmping_need *need,
 		const struct kcmping_test *asked, u64 *bytes, struct kcmping_error *err)
 {
+	const struct kcmping_port *port = kcmping_devref_port(&need->id->dev);
 	enum kcmping_role role = claim->settings->role;
 	int ret;
 
 	*need->test = *asked;
-	ret = kcmping_workload_plan(need->test, role, &need->id->hold, need->plan, err);
+	ret = kcmping_workload_of(asked)->plan(need->test, role, port, need->plan, err);
 	if (!ret)
 		*bytes = kcmping_test_bytes(need->test, role, need->id, need->plan,
 					    need->connections);
@@ -94,7 +95,7 @@ static int reserve(struct kcmping_claim *claim, struct kcmping_need *need, u64 b
 }
 
 /* Plan a connection, and add its cost to @charge. All of one run get the same depth. */
-int kcmping_claim_conn(struct kcmping_claim *claim, struct kcmping_need *need,
+int kcmping_claim_link(struct kcmping_claim *claim, struct kcmping_need *need,
 		       struct kcmping_charge *charge, struct kcmping_error *err)
 {
 	struct kcmping_test asked = *need->test;

@@ -38,7 +38,7 @@ void kcmping_claim_init(struct kcmping_claim *claim, const struct kcmping_settin
 			struct kcmping_budget *budget);
 void kcmping_claim_destroy(struct kcmping_claim *claim);
 int kcmping_claim_threads(struct kcmping_claim *claim, u32 count, struct kcmping_error *err);
-int kcmping_claim_conn(struct kcmping_claim *claim, struct kcmping_need *need,
+int kcmping_claim_link(struct kcmping_claim *claim, struct kcmping_need *need,
 		       struct kcmping_charge *charge, struct kcmping_error *err);
 void kcmping_claim_drop_reserve(struct kcmping_claim *claim);
 

@@ -4,7 +4,7 @@
 #include "workload/ending.h"
 
 static int connect_plan(struct kcmping_test *test, enum kcmping_role role,
-			const struct kcmping_caps *caps, struct kcmping_plan *plan,
+			const struct kcmping_port *port, struct kcmping_plan *plan,
 			struct kcmping_error *err)
 {
 	kcmping_plan_small(test, plan);
@@ -14,11 +14,11 @@ static int connect_plan(struct kcmping_test *test, enum kcmping_role role,
 	return 0;
 }
 
-struct dialler {
+struct cycler {
 	struct kcmping_worker *worker;
 	struct list_head held;
-	struct kcmping_conn *first;
-	struct kcmping_conn *witness;	/* held to the end, to exchange verdicts and counters */
+	struct kcmping_link *first;
+	struct kcmping_link *control;	/* stays open, to exchange verdicts and counters */
 	int fatal;
 };
 
@@ -30,47 +30,49 @@ static bool ends_run(enum kcmping_reason reason)
 }
 
 /* The run's first connection also fetches the server's timeline, outside the timed phases. */
-static void hang_up(struct dialler *dialler, struct kcmping_conn *conn)
+static void close_link(struct cycler *cycler, struct kcmping_link *link, bool await_drep)
 {
-	bool first = conn == dialler->first;
+	bool first = link == cycler->first;
 
 	if (first)
-		dialler->first = NULL;
-	if (conn == dialler->witness) {
-		dialler->witness = NULL;
-		kcmping_worker_end_cycles(dialler->worker, conn);
-	} else if (first && !conn->err.reason) {
-		kcmping_conn_finish(conn);
+		cycler->first = NULL;
+	if (link == cycler->control) {
+		cycler->control = NULL;
+		kcmping_worker_end_cycles(cycler->worker, link);
+	} else if (first && !link->err.reason) {
+		kcmping_link_finish(link);
 	}
-	if (ends_run(kcmping_worker_hang_up(dialler->worker, conn, first)))
-		dialler->fatal = -EIO;
+	if (ends_run(kcmping_worker_close(cycler->worker, link, first, await_drep)))
+		cycler->fatal = -EIO;
 }
 
-/* A doze that is already over polls, and has the next completion wake this thread. */
-static bool has_failed(struct kcmping_conn *conn)
+/* If it has not, the next news of it will wake this thread. */
+static bool has_failed(struct kcmping_link *link)
 {
 	const struct kcmping_arrival *arrival;
+	int ret;
 
-	return kcmping_conn_doze(conn, 0) || kcmping_conn_check(conn) ||
-	       kcmping_conn_peek(conn, &arrival);
+	do
+		ret = kcmping_link_poll(link);
+	while (ret > 0);
+	return ret || kcmping_link_peek(link, &arrival);
 }
 
-/* Hang up the held connections that have failed, or @all. Return when the next RTU is due. */
-static ktime_t sweep(struct dialler *dialler, bool all)
+/* Close the held connections that have failed, or @all. Return when the next RTU is due. */
+static ktime_t close_held(struct cycler *cycler, bool all)
 {
-	struct kcmping_conn *conn, *next;
+	struct kcmping_link *link, *next;
 	ktime_t due = KCMPING_FOREVER;
 
-	list_for_each_entry_safe(conn, next, &dialler->held, node) {
-		if (has_failed(conn) || all) {
+	list_for_each_entry_safe(link, next, &cycler->held, node) {
+		if (has_failed(link) || all) {
+			list_del(&link->node);
 			/* A silent server is not waited for thousands of times over. */
-			conn->impatient = dialler->worker->unanswered;
-			list_del(&conn->node);
-			hang_up(dialler, conn);
-			/* Its waits may have taken a wake-up that was for an earlier one. */
-			kcmping_waiter_wake(dialler->worker->waiter);
-		} else if (conn->rtu_due) {
-			due = min(due, conn->rtu_due);
+			close_link(cycler, link, !cycler->worker->lost_drep);
+			/* Closing waits too, and may have taken a wake-up meant for another link. */
+			kcmping_waiter_wake(cycler->worker->waiter);
+		} else if (link->rtu_due) {
+			due = min(due, link->rtu_due);
 		}
 		cond_resched();
 	}
@@ -78,48 +80,51 @@ static ktime_t sweep(struct dialler *dialler, bool all)
 }
 
 /* A held connection says START, so that the server neither drops it nor lacks its RTU. */
-static void dial(struct dialler *dialler)
+static void run_cycle(struct cycler *cycler)
 {
-	struct kcmping_worker *worker = dialler->worker;
-	int ret = kcmping_worker_dial(worker);
-	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_worker *worker = cycler->worker;
+	int ret = kcmping_worker_connect(worker);
+	struct kcmping_link *link = worker->link;
 
-	if (!conn) {
-		dialler->fatal = ret;
+	if (!link) {
+		cycler->fatal = ret;
 		return;
 	}
 	if (worker->first)
-		dialler->first = conn;
+		cycler->first = link;
 	worker->first = false;
 
-	if (!ret && conn->test.says_goodbye && !worker->index && !dialler->witness)
-		dialler->witness = conn;
+	if (!ret && link->test.says_goodbye && !worker->index && !cycler->control)
+		cycler->control = link;
 
-	if (!ret && (worker->settings->test.held || conn == dialler->witness) &&
-	    !kcmping_conn_announce(conn)) {
-		kcmping_cm_park(conn->id);
-		list_add_tail(&conn->node, &dialler->held);
+	if (!ret && (worker->settings->test.held || link == cycler->control) &&
+	    !kcmping_link_announce(link)) {
+		kcmping_cm_park(link->id);
+		list_add_tail(&link->node, &cycler->held);
 		return;
 	}
 
-	/* If a removal is why, the held ones know it, and the first error is the verdict. */
+	/*
+	 * Removing a held link's device stops this thread. The first error is the verdict,
+	 * so that link has to give its own before this one says that it was stopped.
+	 */
 	if (kcmping_waiter_stopped(worker->waiter))
-		sweep(dialler, false);
-	hang_up(dialler, conn);
+		close_held(cycler, false);
+	close_link(cycler, link, true);
 }
 
 /* Until every thread has made its share, and then for @duration. */
-static void hold(struct dialler *dialler, u64 duration)
+static void hold(struct cycler *cycler, u64 duration)
 {
-	struct kcmping_worker *worker = dialler->worker;
+	struct kcmping_worker *worker = cycler->worker;
 	ktime_t until = KCMPING_FOREVER, due;
 
 	kcmping_barrier_arrive(worker->barrier);
 	do {
-		due = sweep(dialler, false);
+		due = close_held(cycler, false);
 		if (until == KCMPING_FOREVER && kcmping_barrier_is_open(worker->barrier))
 			until = kcmping_deadline(duration);
-	} while (!dialler->fatal && !list_empty(&dialler->held) &&
+	} while (!cycler->fatal && !list_empty(&cycler->held) &&
 		 kcmping_wait(worker->waiter, min(until, due)) != -ECANCELED &&
 		 ktime_before(ktime_get(), until));
 }
@@ -128,22 +133,22 @@ static int connect_client(struct kcmping_worker *worker)
 {
 	const struct kcmping_settings *settings = worker->settings;
 	u64 duration = settings->test.held ? 0 : settings->test.duration, tries = 0;
-	struct dialler dialler = { .worker = worker };
+	struct cycler cycler = { .worker = worker };
 
-	INIT_LIST_HEAD(&dialler.held);
+	INIT_LIST_HEAD(&cycler.held);
 	kcmping_meter_start(&worker->meter, 0);
 	do {
-		dial(&dialler);
+		run_cycle(&cycler);
 		if (!settings->test.held)
-			sweep(&dialler, false);
+			close_held(&cycler, false);
 		cond_resched();
-	} while (!dialler.fatal && !kcmping_is_over(++tries, worker->count, worker->meter.begin,
+	} while (!cycler.fatal && !kcmping_is_over(++tries, worker->count, worker->meter.begin,
 						    duration, ktime_get()));
 
-	if (!dialler.fatal)
-		hold(&dialler, settings->test.held ? settings->test.duration : 0);
-	sweep(&dialler, true);
-	return dialler.fatal;
+	if (!cycler.fatal)
+		hold(&cycler, settings->test.held ? settings->test.duration : 0);
+	close_held(&cycler, true);
+	return cycler.fatal;
 }
 
 const struct kcmping_workload kcmping_connect_workload = {
@@ -151,6 +156,7 @@ const struct kcmping_workload kcmping_connect_workload = {
 	.unit		= KCMPING_UNIT_CONNECTION,
 	.defaults	= { .count = 100 },
 	.max_depth	= 1,
+	.threadless	= true,
 	.plan		= connect_plan,
 	.client		= connect_client,
 	.server		= kcmping_worker_await_finish,

@@ -3,7 +3,7 @@
 
 #include <net/tcp.h>
 
-#include "workload/claim.h"
+#include "workload/workload.h"
 
 /* The driver's PD, CQ and QP, the CM's ids, a socket, and a few control messages on their way. */
 #define OBJECT_BYTES	(24 * SZ_1K * KCMPING_SLAB_FACTOR)
@@ -27,7 +27,7 @@ static u64 packet_bytes(u32 payload)
  * rxe answers a READ all at once, whatever its window says. A packet may be queued at
  * either end, and so may a second for it: its repeat, or the grant of its buffer.
  */
-static u64 rxe_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
+static u64 packet_queue_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
 		     const struct kcmping_cm_id *id)
 {
 	u32 mtu = max(ib_mtu_enum_to_int(id->path.mtu), 256);
@@ -47,7 +47,7 @@ static u64 tcp_window(const struct kcmping_test *test, const struct kcmping_plan
 }
 
 /* siw's sockets can grow to TCP's limits, both those for each and that for all together. */
-static u64 siw_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
+static u64 socket_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
 		     u32 connections)
 {
 	u64 all = (u64)READ_ONCE(tcp_prot.sysctl_mem[2]) << PAGE_SHIFT;
@@ -66,26 +66,31 @@ static u64 siw_bytes(const struct kcmping_test *test, const struct kcmping_plan 
 static u64 bytes_in_flight(const struct kcmping_test *test, const struct kcmping_plan *plan,
 			   const struct kcmping_cm_id *id, u32 connections)
 {
+	u32 quirks = kcmping_devref_port(&id->dev)->quirks;
+
 	if (!plan->sends_data && !plan->receives_data)
 		return 0;
 
-	switch (id->hold.ibdev->ops.driver_id) {
-	case RDMA_DRIVER_RXE:
-		return rxe_bytes(test, plan, id);
-	case RDMA_DRIVER_SIW:
-		return siw_bytes(test, plan, connections);
-	default:
-		return 0;
-	}
+	if (quirks & KCMPING_QUIRK_HOST_PACKETS)
+		return packet_queue_bytes(test, plan, id);
+	return quirks & KCMPING_QUIRK_HOST_SOCKETS ? socket_bytes(test, plan, connections) : 0;
 }
 
-/* For one of @connections that are open at once. A server gives each a thread. */
+/* What serves it: a worker, and a thread for that unless it needs none. */
+static u64 server_bytes(const struct kcmping_test *test)
+{
+	return kcmping_workload_of(test)->threadless ?
+	       kcmping_heap_bytes(2 * sizeof(struct kcmping_worker)) : KCMPING_THREAD_BYTES;
+}
+
+/* For one of @connections that are open at once. */
 u64 kcmping_test_bytes(const struct kcmping_test *test, enum kcmping_role role,
 		       const struct kcmping_cm_id *id, const struct kcmping_plan *plan,
 		       u32 connections)
 {
-	return kcmping_heap_bytes(sizeof(struct kcmping_conn)) + OBJECT_BYTES +
-	       (role == KCMPING_SERVER ? KCMPING_THREAD_BYTES : 0) + kcmping_plan_bytes(plan) +
+	return kcmping_heap_bytes(sizeof(struct kcmping_link)) +
+	       kcmping_heap_bytes(sizeof(struct kcmping_endpoint)) + OBJECT_BYTES +
+	       (role == KCMPING_SERVER ? server_bytes(test) : 0) + kcmping_plan_bytes(plan) +
 	       kcmping_cq_footprint(kcmping_plan_cqes(plan), test->wait) +
 	       bytes_in_flight(test, plan, id, connections);
 }

@@ -8,11 +8,11 @@
 void kcmping_worker_prepare(struct kcmping_worker *worker);
 
 /* ending.c: a client's */
-void kcmping_worker_give_up(struct kcmping_worker *worker, struct kcmping_conn *conn);
-void kcmping_worker_end_cycles(struct kcmping_worker *worker, struct kcmping_conn *conn);
+void kcmping_worker_give_up(struct kcmping_worker *worker, struct kcmping_link *link);
+void kcmping_worker_end_cycles(struct kcmping_worker *worker, struct kcmping_link *link);
 
 /* ending.c: a server's */
 void kcmping_worker_judge_end(struct kcmping_worker *worker);
-void kcmping_worker_report(struct kcmping_worker *worker);
+bool kcmping_worker_report(struct kcmping_worker *worker);
 
 #endif

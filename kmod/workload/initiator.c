@@ -52,14 +52,14 @@ int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_a
 {
 	if (stream->shape.initiates && take(stream, arrival->head))
 		return 0;
-	return kcmping_conn_out_of_turn(stream->conn, arrival);
+	return kcmping_link_out_of_turn(stream->link, arrival);
 }
 
 static void send_done(struct kcmping_stream *stream, u32 slot)
 {
 	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_DONE };
 
-	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	kcmping_link_send(stream->link, &msg, sizeof(msg));
 	if (stream->test->invalidate & KCMPING_INV_SEND)
 		kcmping_sq_with_invalidate(stream->sq, stream->out.remotes[slot].rkey);
 }
@@ -67,7 +67,7 @@ static void send_done(struct kcmping_stream *stream, u32 slot)
 /* What was fetched is only here once it has completed, so its DONE waits for that. */
 static int retire(struct kcmping_stream *stream)
 {
-	u64 completed = stream->sq->done[KCMPING_TALLY_DATA];
+	u64 completed = stream->sq->done[KCMPING_COUNT_DATA];
 	struct kcmping_initiator *out = &stream->out;
 	u32 slot;
 	int ret;
@@ -149,7 +149,7 @@ static void post(struct kcmping_stream *stream)
 	while (may_post(stream, limit)) {
 		post_segment(stream);
 		if (++batch == out->batch || !may_post(stream, limit)) {
-			kcmping_sq_signal(stream->sq, KCMPING_TALLY_DATA, batch);
+			kcmping_sq_signal(stream->sq, KCMPING_COUNT_DATA, batch);
 			batch = 0;
 		}
 	}

@@ -10,7 +10,7 @@
 #define DEFAULT_INLINE 220
 
 static int lat_plan(struct kcmping_test *test, enum kcmping_role role,
-		    const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		    const struct kcmping_port *port, struct kcmping_plan *plan,
 		    struct kcmping_error *err)
 {
 	/* All the segments of a message go in one batch. */
@@ -20,7 +20,7 @@ static int lat_plan(struct kcmping_test *test, enum kcmping_role role,
 		test->signal = KCMPING_MAX_SEGMENTS;
 	if (test->max_inline == KCMPING_AUTO)
 		test->max_inline = DEFAULT_INLINE;
-	return kcmping_stream_plan(test, role, caps, plan, err);
+	return kcmping_stream_plan(test, role, port, plan, err);
 }
 
 static void lat_show(const struct kcmping_test *test, struct seq_buf *out)
@@ -87,7 +87,7 @@ static int measure(struct kcmping_stream *stream)
 	int ret;
 
 	ret = warm_up(stream, &warmup_ops) ?: kcmping_stream_start(stream) ?:
-	      kcmping_conn_tell(stream->conn, KCMPING_MSG_START) ?: kcmping_stream_pump(stream);
+	      kcmping_link_tell(stream->link, KCMPING_MSG_START) ?: kcmping_stream_pump(stream);
 	if (ret)
 		return ret;
 

@@ -28,13 +28,13 @@
 #define MAX_GROWTH	16
 
 void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 flows,
-		       struct kcmping_pace_link *link)
+		       struct kcmping_bottleneck *shared)
 {
 	*pace = (struct kcmping_pace) {
 		.message	= message,
 		.window		= window,
 		.flows		= flows ?: 1,
-		.link		= link,
+		.shared		= shared,
 	};
 }
 
@@ -50,38 +50,38 @@ static void keep_least(u64 *least_ns, u64 ns)
 /* A round trip with no data took @ns. A lone flow has no use for it. */
 void kcmping_pace_note_delay(struct kcmping_pace *pace, u64 ns)
 {
-	keep_least(&pace->link->delay_ns, ns);
+	keep_least(&pace->shared->delay_ns, ns);
 }
 
 static u64 longest_queue(const struct kcmping_pace *pace)
 {
 	if (pace->flows == 1)
 		return LONE_QUEUE_NS;
-	return clamp(QUEUE_DELAYS * READ_ONCE(pace->link->delay_ns), SHARED_QUEUE_NS,
+	return clamp(QUEUE_DELAYS * READ_ONCE(pace->shared->delay_ns), SHARED_QUEUE_NS,
 		     LONE_QUEUE_NS);
 }
 
 /* The part of @ns for which the link was busy, and that more work would add to. */
 static u64 busy(const struct kcmping_pace *pace, u64 ns)
 {
-	return ns - min(ns, READ_ONCE(pace->link->delay_ns));
+	return ns - min(ns, READ_ONCE(pace->shared->delay_ns));
 }
 
 /* Even one message from each flow can be too much, until the link has shown room for all. */
 bool kcmping_pace_takes_turns(const struct kcmping_pace *pace)
 {
-	return pace->flows > 1 && READ_ONCE(pace->link->seats) != KCMPING_PACE_ALL_SEATS;
+	return pace->flows > 1 && READ_ONCE(pace->shared->max_senders) != KCMPING_PACE_ALL_FLOWS;
 }
 
 /* For how many flows is there room, if the last of @messages was through after @ns? */
-u32 kcmping_pace_seats(struct kcmping_pace *pace, u32 messages, u64 ns)
+u32 kcmping_pace_max_senders(struct kcmping_pace *pace, u32 messages, u64 ns)
 {
-	u64 room_ns, seats;
+	u64 room_ns, max_senders;
 
-	keep_least(&pace->link->message_ns, ns);
-	room_ns = busy(pace, READ_ONCE(pace->link->message_ns)) + SHARED_QUEUE_NS;
-	seats = DIV64_U64_ROUND_UP(messages * room_ns, busy(pace, ns) ?: 1);
-	return seats >= pace->flows ? KCMPING_PACE_ALL_SEATS : max_t(u32, seats, 2);
+	keep_least(&pace->shared->message_ns, ns);
+	room_ns = busy(pace, READ_ONCE(pace->shared->message_ns)) + SHARED_QUEUE_NS;
+	max_senders = DIV64_U64_ROUND_UP(messages * room_ns, busy(pace, ns) ?: 1);
+	return max_senders >= pace->flows ? KCMPING_PACE_ALL_FLOWS : max_t(u32, max_senders, 2);
 }
 
 /*
@@ -96,7 +96,7 @@ static u64 horizon(const struct kcmping_pace *pace, ktime_t now)
 	u64 left = now < pace->end ? pace->end - now : 0;
 	u64 queue = div_u64(left, 2 + ilog2(pace->flows)) + pace->grace_ns;
 
-	return READ_ONCE(pace->link->message_ns) + min(queue, longest_queue(pace));
+	return READ_ONCE(pace->shared->message_ns) + min(queue, longest_queue(pace));
 }
 
 static void set_limit(struct kcmping_pace *pace, u64 through, u64 horizon_ns)
@@ -135,14 +135,14 @@ static u64 when_shared(const struct kcmping_pace *pace, u64 ns)
 static void end_round(struct kcmping_pace *pace, const struct kcmping_pace_point *since,
 		      u64 through, ktime_t now)
 {
-	keep_least(&pace->link->message_ns, now - pace->round.time);
+	keep_least(&pace->shared->message_ns, now - pace->round.time);
 	pace->seen_work = through - since->through;
 	pace->seen_ns = max_t(s64, now - since->time, 1);
 
 	/* A flow that got in ahead of the others will have to wait for them the next time. */
 	if (pace->first_round)
 		pace->seen_ns = max(pace->seen_ns,
-				    when_shared(pace, READ_ONCE(pace->link->message_ns)));
+				    when_shared(pace, READ_ONCE(pace->shared->message_ns)));
 	pace->first_round = false;
 }
 
@@ -156,7 +156,7 @@ void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, kt
 	/* A flow that has yet to end a round of its own goes by the others'. */
 	if (!pace->seen_ns) {
 		pace->seen_work = pace->message;
-		pace->seen_ns = READ_ONCE(pace->link->message_ns);
+		pace->seen_ns = READ_ONCE(pace->shared->message_ns);
 	}
 
 	/* In the stage before, each flow may have had the link to itself. */

@@ -4,16 +4,16 @@
 
 #include <linux/ktime.h>
 
-#define KCMPING_PACE_ALL_SEATS U32_MAX
+#define KCMPING_PACE_ALL_FLOWS U32_MAX
 
 /* What the flows of one end know of the link that they share. It starts out zeroed. */
-struct kcmping_pace_link {
+struct kcmping_bottleneck {
 	u64 delay_ns;		/* the quickest round trip with no data */
 	u64 message_ns;		/* the quickest round: what even a lone message takes */
 
 	/* For turns.c: how many flows may have a message in flight, how many do, and the rest. */
-	u32 seats;
-	u32 seated;
+	u32 max_senders;
+	u32 senders;
 	struct hlist_head line;
 };
 
@@ -32,7 +32,7 @@ struct kcmping_pace {
 	u32 message;		/* this much may always be in flight */
 	u32 window;		/* the most that the queue holds */
 	u32 flows;		/* that share the link */
-	struct kcmping_pace_link *link;
+	struct kcmping_bottleneck *shared;
 
 	ktime_t end;
 	u64 grace_ns;
@@ -53,10 +53,10 @@ struct kcmping_pace {
 };
 
 void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 flows,
-		       struct kcmping_pace_link *link);
+		       struct kcmping_bottleneck *shared);
 void kcmping_pace_note_delay(struct kcmping_pace *pace, u64 ns);
 bool kcmping_pace_takes_turns(const struct kcmping_pace *pace);
-u32 kcmping_pace_seats(struct kcmping_pace *pace, u32 messages, u64 ns);
+u32 kcmping_pace_max_senders(struct kcmping_pace *pace, u32 messages, u64 ns);
 void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, ktime_t end);
 void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now);
 

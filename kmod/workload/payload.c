@@ -17,7 +17,7 @@ struct place {
 /* No two segments of a run share a seed, whichever QP or direction they are in. */
 static struct place locate(const struct kcmping_stream *stream, u64 position, bool own)
 {
-	u64 flow = 2 * stream->test->index + (own == kcmping_conn_is_server(stream->conn));
+	u64 flow = 2 * stream->test->index + (own == kcmping_link_is_server(stream->link));
 	struct place place = { .seed = stream->test->client_id + (flow << 55) + position };
 
 	place.op = div_u64_rem(position, stream->shape.segments, &place.segment);
@@ -58,7 +58,7 @@ int kcmping_payload_check(struct kcmping_stream *stream, const u8 *data, u64 pos
 		return 0;
 
 	found.offset += place.segment * stream->test->segment;
-	return kcmping_fail_corrupt(&stream->conn->err, "message", &found);
+	return kcmping_fail_corrupt(&stream->link->err, "message", &found);
 }
 
 int kcmping_payload_check_buf(struct kcmping_stream *stream, struct kcmping_buf *buf, u64 position,

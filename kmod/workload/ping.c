@@ -17,14 +17,14 @@ static void ping_adjust(struct kcmping_test *test, const struct kcmping_settings
 }
 
 static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
-		     const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		     const struct kcmping_port *port, struct kcmping_plan *plan,
 		     struct kcmping_error *err)
 {
 	kcmping_plan_small(test, plan);
 	/* Never the WRITE: chained to a 16-byte SEND, cxgb4 ignores its inline flag. */
 	plan->max_inline = sizeof(struct kcmping_wire_ping);
 	plan->send_wrs = 64;
-	plan->send_cells = 32;
+	plan->send_msgs = 32;
 	plan->messages = 4;
 	plan->buffer_bytes = (role == KCMPING_CLIENT ? 2 : 1) *
 			     kcmping_buf_footprint(test->size, test->offset);
@@ -34,35 +34,26 @@ static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 	plan->receives_data = true;
 	plan->has_reads = true;
 
-	return kcmping_plan_segment(test, caps, 1, err) ?:
-	       kcmping_plan_require(role == KCMPING_CLIENT || caps->read_with_inv ||
+	return kcmping_plan_segment(test, port, 1, err) ?:
+	       kcmping_plan_require(role == KCMPING_CLIENT || port->read_with_inv ||
 				    !(test->invalidate & KCMPING_INV_READ),
-				    "READ_WITH_INV", caps, err);
+				    "READ_WITH_INV", port, err);
 }
 
-static int add_buf(struct kcmping_conn *conn, int access, struct kcmping_buf **buf)
+static int add_buf(struct kcmping_link *link, int access, struct kcmping_buf **buf)
 {
 	struct kcmping_buf_attr attr = {
-		.len = conn->test.size,
-		.offset = conn->test.offset,
+		.len = link->test.size,
+		.offset = link->test.offset,
 		.access = access,
-		.needs_mr = conn->test.per_io,
+		.needs_mr = link->test.per_io,
 	};
 
-	return kcmping_conn_add_buf(conn, &attr, !conn->test.per_io, buf);
-}
-
-static int await_tally(struct kcmping_conn *conn, enum kcmping_tally tally, u64 count)
-{
-	int ret = kcmping_conn_post(conn);
-
-	while (!ret && conn->queue.sq.done[tally] < count)
-		ret = kcmping_conn_wait(conn);
-	return ret;
+	return kcmping_link_add_buf(link, &attr, !link->test.per_io, buf);
 }
 
 struct pinger {
-	struct kcmping_conn *conn;
+	struct kcmping_link *link;
 	struct kcmping_buf *source;
 	struct kcmping_buf *sink;
 	u64 invalidations;
@@ -71,13 +62,13 @@ struct pinger {
 /* Lend @buf to the server until it answers. */
 static int advertise(struct pinger *pinger, struct kcmping_buf *buf)
 {
-	struct kcmping_conn *conn = pinger->conn;
-	struct kcmping_sq *sq = &conn->queue.sq;
+	struct kcmping_link *link = pinger->link;
+	struct kcmping_sq *sq = &link->qp.sq;
 	const struct kcmping_arrival *answer;
 	struct kcmping_wire_ping wire;
 	int ret;
 
-	ret = kcmping_conn_reserve(conn, 3);
+	ret = kcmping_link_reserve(link, 3);
 	if (ret)
 		return ret;
 	if (!buf->valid)
@@ -85,22 +76,22 @@ static int advertise(struct pinger *pinger, struct kcmping_buf *buf)
 	wire.addr = cpu_to_be64(buf->addr);
 	wire.rkey = cpu_to_be32(buf->rkey);
 	wire.len = cpu_to_be32(buf->len);
-	kcmping_conn_send(conn, &wire, sizeof(wire));
+	kcmping_link_send(link, &wire, sizeof(wire));
 
-	ret = kcmping_conn_receive(conn, &answer);
+	ret = kcmping_link_receive(link, &answer);
 	if (ret)
 		return ret;
 	if (answer->len != sizeof(wire))
-		return kcmping_conn_out_of_turn(conn, answer);
+		return kcmping_link_out_of_turn(link, answer);
 
 	if (answer->invalidated && answer->invalidated_key == buf->rkey) {
 		buf->valid = false;
-	} else if (conn->test.per_io) {
+	} else if (link->test.per_io) {
 		kcmping_sq_invalidate(sq, buf);
-		kcmping_sq_signal(sq, KCMPING_TALLY_INVALIDATE, 1);
+		kcmping_sq_signal(sq, KCMPING_COUNT_INVALIDATE, 1);
 		pinger->invalidations++;
 	}
-	return kcmping_conn_pop(conn);
+	return kcmping_link_pop(link);
 }
 
 static void prepare(struct pinger *pinger, u64 number)
@@ -124,12 +115,12 @@ static int verify(struct pinger *pinger, u64 number)
 	if (kcmping_pattern_compare(pinger->source->data, pinger->sink->data, pinger->sink->len,
 				    &found))
 		return 0;
-	return kcmping_fail_corrupt(&pinger->conn->err, "ping", &found);
+	return kcmping_fail_corrupt(&pinger->link->err, "ping", &found);
 }
 
 static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t *start)
 {
-	struct kcmping_conn *conn = pinger->conn;
+	struct kcmping_link *link = pinger->link;
 	u64 number = meter->total.ops;
 	ktime_t end;
 	int ret;
@@ -137,39 +128,39 @@ static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t
 	prepare(pinger, number);
 	*start = ktime_get();
 	ret = advertise(pinger, pinger->source) ?: advertise(pinger, pinger->sink);
-	if (!ret && conn->test.per_io)
-		ret = await_tally(conn, KCMPING_TALLY_INVALIDATE, pinger->invalidations);
+	if (!ret && link->test.per_io)
+		ret = kcmping_link_await_count(link, KCMPING_COUNT_INVALIDATE, pinger->invalidations);
 	end = ktime_get();
 
 	ret = ret ?: verify(pinger, number);
 	if (!ret)
-		kcmping_meter_add_timed(meter, conn->test.size, conn->test.size, end - *start, end);
+		kcmping_meter_add_timed(meter, link->test.size, link->test.size, end - *start, end);
 	return ret;
 }
 
 /* Wait for the next ping's turn. Return 1 if the run ends first, which is not before its time. */
 static int await_turn(struct kcmping_worker *worker, ktime_t start)
 {
-	const struct kcmping_test *test = &worker->conn->test;
+	const struct kcmping_test *test = &worker->link->test;
 	ktime_t next = start + worker->settings->interval, end = KCMPING_FOREVER;
 
 	if (worker->meter.total.ops == test->count)
 		return 1;
 	if (test->duration)
 		end = worker->meter.begin + test->duration;
-	return kcmping_conn_sleep(worker->conn, min(next, end)) ?: ktime_get() >= end;
+	return kcmping_link_sleep(worker->link, min(next, end)) ?: ktime_get() >= end;
 }
 
 static int ping_client(struct kcmping_worker *worker)
 {
-	struct pinger pinger = { .conn = worker->conn };
+	struct pinger pinger = { .link = worker->link };
 	struct kcmping_meter *meter = &worker->meter;
-	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_link *link = worker->link;
 	ktime_t start;
 	int ret;
 
-	ret = add_buf(conn, IB_ACCESS_REMOTE_READ, &pinger.source) ?:
-	      add_buf(conn, IB_ACCESS_REMOTE_WRITE, &pinger.sink);
+	ret = add_buf(link, IB_ACCESS_REMOTE_READ, &pinger.source) ?:
+	      add_buf(link, IB_ACCESS_REMOTE_WRITE, &pinger.sink);
 	if (ret)
 		return ret;
 
@@ -179,14 +170,14 @@ static int ping_client(struct kcmping_worker *worker)
 		if (ret)
 			return ret;
 		if (meter->total.ops == 1)
-			kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+			kcmping_link_enter(link, KCMPING_PHASE_TRANSFER);
 		ret = await_turn(worker, start);
 	} while (!ret);
 	return min(ret, 0);
 }
 
 struct echoer {
-	struct kcmping_conn *conn;
+	struct kcmping_link *link;
 	struct kcmping_buf *buf;
 	u64 signalled;
 	bool faulty;		/* this is the ping to damage */
@@ -199,53 +190,53 @@ struct echoer {
 /* Return 1 for a FINISH in place of an advertisement. */
 static int take_advertisement(struct echoer *echoer, bool may_finish)
 {
-	struct kcmping_conn *conn = echoer->conn;
+	struct kcmping_link *link = echoer->link;
 	const struct kcmping_arrival *arrival;
 	const struct kcmping_wire_ping *wire;
 	int ret;
 
-	ret = kcmping_conn_receive(conn, &arrival);
+	ret = kcmping_link_receive(link, &arrival);
 	if (ret)
 		return ret;
-	if (may_finish && kcmping_conn_type(conn, arrival) == KCMPING_MSG_FINISH)
-		return kcmping_conn_pop(conn) ?: 1;
+	if (may_finish && kcmping_link_type(link, arrival) == KCMPING_MSG_FINISH)
+		return kcmping_link_pop(link) ?: 1;
 	if (arrival->len != sizeof(*wire))
-		return kcmping_conn_out_of_turn(conn, arrival);
+		return kcmping_link_out_of_turn(link, arrival);
 
 	wire = arrival->head;
 	echoer->remote.addr = be64_to_cpu(wire->addr);
 	echoer->remote.rkey = be32_to_cpu(wire->rkey);
 	echoer->len = be32_to_cpu(wire->len);
 	if (!echoer->len || echoer->len > echoer->buf->len)
-		return kcmping_fail(&conn->err, KCMPING_LIMIT,
+		return kcmping_fail(&link->err, KCMPING_LIMIT,
 				    "a ping of %u bytes is outside the 1 to %u that were agreed",
 				    echoer->len, echoer->buf->len);
 
 	/* The buffer's last use has to be over before it is looked at or registered anew. */
-	return kcmping_conn_pop(conn) ?: await_tally(conn, KCMPING_TALLY_DATA, echoer->signalled) ?:
-	       kcmping_conn_reserve(conn, KCMPING_SQ_BURST);
+	return kcmping_link_pop(link) ?: kcmping_link_await_count(link, KCMPING_COUNT_DATA, echoer->signalled) ?:
+	       kcmping_link_reserve(link, KCMPING_SQ_BURST);
 }
 
 /* The operation and its answer go in one chain, so no completion stands between them. */
 static void transfer_and_answer(struct echoer *echoer, enum ib_wr_opcode opcode, u32 len)
 {
-	struct kcmping_conn *conn = echoer->conn;
-	struct kcmping_sq *sq = &conn->queue.sq;
+	struct kcmping_link *link = echoer->link;
+	struct kcmping_sq *sq = &link->qp.sq;
 	bool reads = opcode != IB_WR_RDMA_WRITE;
 	struct kcmping_wire_ping answer = {};
 
-	if (conn->test.per_io)
+	if (link->test.per_io)
 		kcmping_sq_register(sq, echoer->buf);
 	if (len) {
 		kcmping_sq_transfer(sq, opcode, echoer->buf, len, &echoer->remote);
-		if (reads || conn->test.per_io) {
-			kcmping_sq_signal(sq, KCMPING_TALLY_DATA, 1);
+		if (reads || link->test.per_io) {
+			kcmping_sq_signal(sq, KCMPING_COUNT_DATA, 1);
 			echoer->signalled++;
 		}
 	}
 
-	kcmping_conn_send(conn, &answer, sizeof(answer));
-	if (conn->test.invalidate & KCMPING_INV_SEND)
+	kcmping_link_send(link, &answer, sizeof(answer));
+	if (link->test.invalidate & KCMPING_INV_SEND)
 		kcmping_sq_with_invalidate(sq, echoer->remote.rkey);
 	if (reads)
 		kcmping_sq_fence(sq);
@@ -260,14 +251,14 @@ static u32 echo_length(struct echoer *echoer, u32 read)
 	kcmping_buf_for_cpu(buf);
 	len = min_t(u32, strnlen((char *)buf->data, read) + 1, read);
 	if (echoer->faulty)
-		kcmping_pattern_damage(buf->data, len, echoer->conn->test.fault);
+		kcmping_pattern_damage(buf->data, len, echoer->link->test.fault);
 	kcmping_buf_for_device(buf);
 	return min(len, echoer->len);
 }
 
 static int echo_once(struct echoer *echoer, struct kcmping_meter *meter)
 {
-	const struct kcmping_test *test = &echoer->conn->test;
+	const struct kcmping_test *test = &echoer->link->test;
 	u32 read = echoer->len, written;
 	bool stale;
 	int ret;
@@ -282,7 +273,7 @@ static int echo_once(struct echoer *echoer, struct kcmping_meter *meter)
 		return ret;
 	written = echo_length(echoer, read);
 	transfer_and_answer(echoer, IB_WR_RDMA_WRITE, written);
-	ret = kcmping_conn_post(echoer->conn);
+	ret = kcmping_link_post(echoer->link);
 	if (ret)
 		return ret;
 
@@ -293,25 +284,25 @@ static int echo_once(struct echoer *echoer, struct kcmping_meter *meter)
 
 static int ping_server(struct kcmping_worker *worker)
 {
-	struct echoer echoer = { .conn = worker->conn };
-	struct kcmping_conn *conn = worker->conn;
+	struct echoer echoer = { .link = worker->link };
+	struct kcmping_link *link = worker->link;
 	int ret;
 
 	/* Not even a registration is posted before the client has spoken. */
-	ret = kcmping_conn_await_message(conn) ?:
-	      add_buf(conn, kcmping_conn_sink_access(conn), &echoer.buf);
+	ret = kcmping_link_await_message(link) ?:
+	      add_buf(link, kcmping_link_port(link)->read_sink_access, &echoer.buf);
 	if (ret)
 		return ret;
 
-	kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+	kcmping_link_enter(link, KCMPING_PHASE_TRANSFER);
 	kcmping_meter_start(&worker->meter, 0);
 	do {
 		/* rping has no goodbye: it just disconnects between pings. */
-		worker->may_leave = conn->test.endless || conn->info.peer.foreign;
+		worker->may_leave = link->test.endless || link->info.peer.foreign;
 		ret = take_advertisement(&echoer, true);
 		if (ret)
 			break;
-		worker->may_leave = conn->test.endless;
+		worker->may_leave = link->test.endless;
 		ret = echo_once(&echoer, &worker->meter);
 	} while (!ret);
 	return min(ret, 0);

@@ -3,36 +3,36 @@
 
 #include "workload/workload.h"
 
-int kcmping_plan_require(bool has, const char *feature, const struct kcmping_caps *caps,
+int kcmping_plan_require(bool has, const char *feature, const struct kcmping_port *port,
 			 struct kcmping_error *err)
 {
 	return has ? 0 : kcmping_fail(err, KCMPING_UNSUPPORTED, "%s does not support %s",
-				      caps->name, feature);
+				      kcmping_port_name(port), feature);
 }
 
 /* Lower the segment to what one MR and one work request can cover. */
-int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_caps *caps,
+int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_port *port,
 			 u32 max_segments, struct kcmping_error *err)
 {
 	u32 limit;
 
-	if (caps->max_mr_bytes < 2 * PAGE_SIZE)
-		return kcmping_plan_require(false, "fast memory registration", caps, err);
+	if (port->max_mr_bytes < 2 * PAGE_SIZE)
+		return kcmping_plan_require(false, "fast memory registration", port, err);
 
-	limit = min(caps->max_mr_bytes - test->offset, caps->max_message);
+	limit = min(port->max_mr_bytes - test->offset, port->max_message);
 	if (test->segment > limit)
 		test->segment = limit > PAGE_SIZE ? round_down(limit, PAGE_SIZE) : limit;
 	if (kcmping_test_segments(test) <= max_segments)
 		return 0;
 	return kcmping_fail(err, KCMPING_UNSUPPORTED,
-			    "%s does not support a %s of %u bytes: one MR covers %u", caps->name,
+			    "%s does not support a %s of %u bytes: one MR covers %u", kcmping_port_name(port),
 			    kcmping_workload_names[test->workload], test->size, limit);
 }
 
-bool kcmping_plan_fits(const struct kcmping_plan *plan, const struct kcmping_caps *caps)
+bool kcmping_plan_fits(const struct kcmping_plan *plan, const struct kcmping_port *port)
 {
-	return plan->send_wrs < caps->max_wrs && kcmping_rq_size(plan->messages) <= caps->max_wrs &&
-	       kcmping_plan_cqes(plan) <= caps->max_cqes;
+	return plan->send_wrs < port->max_wrs && kcmping_rq_size(plan->messages) <= port->max_wrs &&
+	       kcmping_plan_cqes(plan) <= port->max_cqes;
 }
 
 /* For an end that only exchanges a few control messages. */
@@ -43,7 +43,7 @@ void kcmping_plan_small(struct kcmping_test *test, struct kcmping_plan *plan)
 	test->max_inline = 0;
 	*plan = (struct kcmping_plan) {
 		.send_wrs	= KCMPING_SQ_MIN_SIZE,
-		.send_cells	= 4,
+		.send_msgs	= 4,
 		.chain		= KCMPING_SQ_BURST,
 		.messages	= 2,
 		.reads		= 1,

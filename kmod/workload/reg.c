@@ -7,7 +7,7 @@
 #define MAX_BATCH	32
 
 static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
-		    const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		    const struct kcmping_port *port, struct kcmping_plan *plan,
 		    struct kcmping_error *err)
 {
 	u32 spare;
@@ -20,7 +20,7 @@ static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
 	test->window = min_t(u32, test->window, KCMPING_MAX_ROTATING_BYTES / test->size);
 	for (;; test->window /= 2) {
 		plan->send_wrs = WRS_PER_PAIR * test->window + spare;
-		if (test->window == 1 || kcmping_plan_fits(plan, caps))
+		if (test->window == 1 || kcmping_plan_fits(plan, port))
 			break;
 	}
 
@@ -28,23 +28,23 @@ static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
 	test->chain = test->signal;
 	plan->chain = WRS_PER_PAIR * test->chain;
 	plan->buffer_bytes = (u64)test->window * kcmping_buf_footprint(test->size, test->offset);
-	return kcmping_plan_segment(test, caps, 1, err);
+	return kcmping_plan_segment(test, port, 1, err);
 }
 
 /* An MR is registered again only after its invalidation has completed. */
-static void post_pairs(struct kcmping_conn *conn, struct kcmping_buf **bufs, u64 *posted, u64 goal)
+static void post_pairs(struct kcmping_link *link, struct kcmping_buf **bufs, u64 *posted, u64 goal)
 {
-	struct kcmping_sq *sq = &conn->queue.sq;
-	u64 limit = min(goal, sq->done[KCMPING_TALLY_INVALIDATE] + conn->test.window);
+	struct kcmping_sq *sq = &link->qp.sq;
+	u64 limit = min(goal, sq->done[KCMPING_COUNT_INVALIDATE] + link->test.window);
 	u32 batch = 0, slot;
 
 	while (*posted < limit && kcmping_sq_has_room(sq, WRS_PER_PAIR)) {
-		div_u64_rem((*posted)++, conn->test.window, &slot);
+		div_u64_rem((*posted)++, link->test.window, &slot);
 		kcmping_sq_register(sq, bufs[slot]);
 		kcmping_sq_invalidate(sq, bufs[slot]);
-		if (++batch == conn->test.signal || *posted == limit ||
+		if (++batch == link->test.signal || *posted == limit ||
 		    !kcmping_sq_has_room(sq, WRS_PER_PAIR)) {
-			kcmping_sq_signal(sq, KCMPING_TALLY_INVALIDATE, batch);
+			kcmping_sq_signal(sq, KCMPING_COUNT_INVALIDATE, batch);
 			batch = 0;
 		}
 	}
@@ -53,21 +53,21 @@ static void post_pairs(struct kcmping_conn *conn, struct kcmping_buf **bufs, u64
 static int measure(struct kcmping_worker *worker, struct kcmping_buf **bufs)
 {
 	struct kcmping_meter *meter = &worker->meter;
-	struct kcmping_conn *conn = worker->conn;
-	u64 posted = 0, goal = conn->test.count ?: U64_MAX;
+	struct kcmping_link *link = worker->link;
+	u64 posted = 0, goal = link->test.count ?: U64_MAX;
 	ktime_t now;
 	int ret;
 
-	kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+	kcmping_link_enter(link, KCMPING_PHASE_TRANSFER);
 	kcmping_meter_start(meter, 0);
 	do {
-		post_pairs(conn, bufs, &posted, goal);
-		ret = kcmping_conn_post(conn) ?: kcmping_conn_wait(conn);
+		post_pairs(link, bufs, &posted, goal);
+		ret = kcmping_link_post(link) ?: kcmping_link_wait(link);
 
 		now = ktime_get();
-		meter->total.ops = conn->queue.sq.done[KCMPING_TALLY_INVALIDATE];
+		meter->total.ops = link->qp.sq.done[KCMPING_COUNT_INVALIDATE];
 		kcmping_meter_tick(meter, now);
-		if (kcmping_is_over(0, 0, meter->begin, conn->test.duration, now))
+		if (kcmping_is_over(0, 0, meter->begin, link->test.duration, now))
 			goal = posted;
 	} while (!ret && meter->total.ops < goal);
 	return ret;
@@ -75,17 +75,17 @@ static int measure(struct kcmping_worker *worker, struct kcmping_buf **bufs)
 
 static int reg_client(struct kcmping_worker *worker)
 {
-	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_link *link = worker->link;
 	struct kcmping_buf_attr attr = {
-		.len = conn->test.size,
-		.offset = conn->test.offset,
+		.len = link->test.size,
+		.offset = link->test.offset,
 		.access = IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE,
 	};
 	struct kcmping_buf **bufs = NULL;
 	int ret;
 
-	ret = kcmping_conn_announce(conn) ?:
-	      kcmping_conn_add_bufs(conn, &attr, false, conn->test.window, &bufs) ?:
+	ret = kcmping_link_announce(link) ?:
+	      kcmping_link_add_bufs(link, &attr, false, link->test.window, &bufs) ?:
 	      measure(worker, bufs);
 	kvfree(bufs);
 	return ret;

@@ -200,7 +200,7 @@ void kcmping_result_conclude(struct kcmping_result *result)
 
 /* @test is the first thread's, and has only its share of the count. */
 static void update_in_effect(struct kcmping_settings *in_effect,
-			     const struct kcmping_conn_info *info, const struct kcmping_test *test)
+			     const struct kcmping_link_info *info, const struct kcmping_test *test)
 {
 	u64 count = in_effect->test.count;
 
@@ -210,13 +210,13 @@ static void update_in_effect(struct kcmping_settings *in_effect,
 		in_effect->depth = DIV_ROUND_UP(test->window, kcmping_test_segments(test));
 
 	/* A server that ignores the request's has chosen for this end, and its timer is unknown. */
-	if (!test->sets_rnr && info->has_qp && info->transport != KCMPING_IWARP) {
+	if (!test->sets_rnr && info->has_qp && info->qp.has_retry_timers) {
 		in_effect->cm.rnr_retry = info->qp.rnr_retry;
 		in_effect->cm.rnr_timer = KCMPING_AUTO;
 	}
 }
 
-void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_conn_info *info,
+void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_link_info *info,
 			     const struct kcmping_test *test)
 {
 	mutex_lock(&result->lock);
@@ -228,17 +228,17 @@ void kcmping_result_describe(struct kcmping_result *result, const struct kcmping
 	mutex_unlock(&result->lock);
 }
 
-static void add_phases(struct kcmping_result *result, const struct kcmping_conn *conn)
+static void add_phases(struct kcmping_result *result, const struct kcmping_link *link)
 {
 	struct kcmping_summary *summary = &result->summary;
 
 	kcmping_for_each_timed_phase(phase) {
-		if (!conn->phase_ns[phase])
+		if (!link->phase_ns[phase])
 			continue;
-		summary->phase_sum[phase] += conn->phase_ns[phase];
+		summary->phase_sum[phase] += link->phase_ns[phase];
 		summary->phase_count[phase]++;
 		if (result->phases)
-			kcmping_hist_add(&result->phases[phase], conn->phase_ns[phase]);
+			kcmping_hist_add(&result->phases[phase], link->phase_ns[phase]);
 	}
 }
 
@@ -259,34 +259,34 @@ static u64 total_rise(const struct kcmping_rises *rises)
 	return total;
 }
 
-/* @conn is closed. The @first of a run stands for all in its description and timeline. */
-void kcmping_result_add_conn(struct kcmping_result *result, const struct kcmping_conn *conn,
+/* @link is closed. The @first of a run stands for all in its description and timeline. */
+void kcmping_result_add_link(struct kcmping_result *result, const struct kcmping_link *link,
 			     bool first)
 {
 	struct kcmping_summary *summary = &result->summary;
-	bool cycles = kcmping_test_counts_connections(&conn->test);
+	bool cycles = kcmping_test_counts_connections(&link->test);
 
 	mutex_lock(&result->lock);
-	add_phases(result, conn);
-	if (conn->has_report && !cycles)
-		add_report(summary, &conn->report);
+	add_phases(result, link);
+	if (link->has_report && !cycles)
+		add_report(summary, &link->report);
 	/* Each connection may bring the server's counters, and the latest have risen most. */
-	if (!result->parent && total_rise(&conn->report.rises) > total_rise(&summary->peer_rises))
-		summary->peer_rises = conn->report.rises;
-	if (cycles && conn->err.reason && !kcmping_is_cancellation(conn->err.reason))
-		summary->failures[conn->err.reason]++;
-	if (conn->warning)
-		summary->warning = conn->warning;
+	if (!result->parent && total_rise(&link->report.rises) > total_rise(&summary->peer_rises))
+		summary->peer_rises = link->report.rises;
+	if (cycles && link->err.reason && !kcmping_is_cancellation(link->err.reason))
+		summary->failures[link->err.reason]++;
+	if (link->warning)
+		summary->warning = link->warning;
 
 	if (first) {
-		summary->info = conn->info;
-		result->timeline = conn->timeline;
-		kcmping_timeline_merge(&result->timeline, conn->report.moments,
-				       conn->has_report ? conn->report.nr_moments : 0);
+		summary->info = link->info;
+		result->timeline = link->timeline;
+		kcmping_timeline_merge(&result->timeline, link->report.moments,
+				       link->has_report ? link->report.nr_moments : 0);
 	}
 	mutex_unlock(&result->lock);
 
-	kcmping_result_fail(result, &conn->err);
+	kcmping_result_fail(result, &link->err);
 }
 
 void kcmping_result_open_client(struct kcmping_result *client)

@@ -44,7 +44,7 @@ struct kcmping_summary {
 	u64 start_time;
 	bool has_test;
 	struct kcmping_test test;
-	struct kcmping_conn_info info;
+	struct kcmping_link_info info;
 
 	ktime_t begin;
 	ktime_t end;
@@ -77,9 +77,10 @@ struct kcmping_result {
 	/* Written without the lock. */
 	enum kcmping_phase phase;
 	bool lease_expired;		/* that is why it is being stopped */
-	struct kcmping_pace_link link;
+	struct kcmping_bottleneck shared;
 	bool heard_end;			/* server: the client has said FINISH */
 	atomic_t transferring;		/* server: connections that have yet to report */
+	atomic_t told_of_stop;		/* server: a connection has reported that */
 	atomic_t ended;			/* client: threads that are done */
 	struct kcmping_baseline baseline;
 
@@ -127,9 +128,9 @@ u64 kcmping_result_verdict(struct kcmping_result *result, struct kcmping_error *
 void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_rises *rises);
 void kcmping_result_conclude(struct kcmping_result *result);
 
-void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_conn_info *info,
+void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_link_info *info,
 			     const struct kcmping_test *test);
-void kcmping_result_add_conn(struct kcmping_result *result, const struct kcmping_conn *conn,
+void kcmping_result_add_link(struct kcmping_result *result, const struct kcmping_link *link,
 			     bool first);
 void kcmping_result_open_client(struct kcmping_result *client);
 void kcmping_result_close_client(struct kcmping_result *client);

@@ -5,10 +5,10 @@
 
 static int take_message(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
 {
-	struct kcmping_conn *conn = stream->conn;
-	bool server = kcmping_conn_is_server(conn);
+	struct kcmping_link *link = stream->link;
+	bool server = kcmping_link_is_server(link);
 
-	switch (kcmping_conn_type(conn, arrival)) {
+	switch (kcmping_link_type(link, arrival)) {
 	case 0:
 		return kcmping_target_take_data(stream, arrival);
 	case KCMPING_MSG_DONE:
@@ -30,21 +30,21 @@ static int take_message(struct kcmping_stream *stream, const struct kcmping_arri
 		stream->finished = true;
 		return 0;
 	}
-	return kcmping_conn_out_of_turn(conn, arrival);
+	return kcmping_link_out_of_turn(link, arrival);
 }
 
 /* Do all that can be done without waiting. */
 int kcmping_stream_pump(struct kcmping_stream *stream)
 {
-	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_link *link = stream->link;
 	const struct kcmping_arrival *arrival;
 	int ret;
 
 	for (;;) {
-		ret = kcmping_conn_peek(conn, &arrival);
+		ret = kcmping_link_peek(link, &arrival);
 		if (ret || !arrival)
 			break;
-		ret = take_message(stream, arrival) ?: kcmping_conn_pop(conn);
+		ret = take_message(stream, arrival) ?: kcmping_link_pop(link);
 		if (ret)
 			break;
 	}
@@ -53,7 +53,7 @@ int kcmping_stream_pump(struct kcmping_stream *stream)
 		ret = kcmping_target_advance(stream);
 	if (!ret && stream->shape.initiates)
 		ret = kcmping_initiator_advance(stream);
-	return ret ?: kcmping_conn_post(conn);
+	return ret ?: kcmping_link_post(link);
 }
 
 /* Wait for anything to happen, and pump. The caller has pumped since it last changed a goal. */
@@ -62,7 +62,7 @@ int kcmping_stream_step(struct kcmping_stream *stream)
 	kcmping_ready_fn *in_memory = stream->shape.watches_memory ? kcmping_target_has_landed :
 				      NULL;
 
-	return kcmping_conn_wait_for(stream->conn, in_memory, stream) ?:
+	return kcmping_link_wait_for(stream->link, in_memory, stream) ?:
 	       kcmping_stream_pump(stream);
 }
 
@@ -88,18 +88,18 @@ int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
 	msg.value = cpu_to_be64(kcmping_stream_ops(stream, through));
 	out->marked = stage;
 	out->marks[out->unacked_marks++] = through;
-	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
-	return kcmping_conn_post(stream->conn);
+	kcmping_link_send(stream->link, &msg, sizeof(msg));
+	return kcmping_link_post(stream->link);
 }
 
 /* After the warm-up: the client's threads wait for each other, and the server for them. */
 int kcmping_stream_start(struct kcmping_stream *stream)
 {
 	struct kcmping_barrier *barrier = stream->worker->barrier;
-	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_link *link = stream->link;
 	int ret = 0;
 
-	if (kcmping_conn_is_server(conn)) {
+	if (kcmping_link_is_server(link)) {
 		while (!ret && !stream->started)
 			ret = kcmping_stream_step(stream);
 		return ret;
@@ -107,7 +107,7 @@ int kcmping_stream_start(struct kcmping_stream *stream)
 
 	kcmping_barrier_arrive(barrier);
 	while (!ret && !kcmping_barrier_is_open(barrier))
-		ret = kcmping_conn_doze(conn, KCMPING_FOREVER);
+		ret = kcmping_link_idle(link, KCMPING_FOREVER);
 	return ret;
 }
 
@@ -115,7 +115,7 @@ int kcmping_stream_await_finish(struct kcmping_stream *stream)
 {
 	int ret = 0;
 
-	kcmping_conn_enter(stream->conn, KCMPING_PHASE_FINISH);
+	kcmping_link_enter(stream->link, KCMPING_PHASE_FINISH);
 	while (!ret && !stream->finished)
 		ret = kcmping_stream_step(stream);
 	return ret;

@@ -103,7 +103,7 @@ struct kcmping_target {
 
 struct kcmping_stream {
 	struct kcmping_worker *worker;
-	struct kcmping_conn *conn;
+	struct kcmping_link *link;
 	struct kcmping_sq *sq;
 	const struct kcmping_test *test;
 	struct kcmping_stream_shape shape;
@@ -150,7 +150,7 @@ void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmpi
 u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_plan *plan);
 int kcmping_stream_check(const struct kcmping_test *test, struct kcmping_refusal *why);
 int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
-			const struct kcmping_caps *caps, struct kcmping_plan *plan,
+			const struct kcmping_port *port, struct kcmping_plan *plan,
 			struct kcmping_error *err);
 
 /* stream_setup.c */

@@ -6,8 +6,8 @@
 /* Room for what is neither data nor one-for-one with it: CREDITs, MARKs, a probe. */
 #define SPARE_WRS	32
 #define SPARE_MESSAGES	16
-#define SPARE_CELLS	8
-#define MAX_CELLS	128
+#define SPARE_MSG_BUFS	8
+#define MAX_MSG_BUFS	128
 
 /* Inline data saves a card a DMA read; past a cache line it costs message rate. */
 #define DEFAULT_INLINE	64
@@ -101,19 +101,19 @@ static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
 
 	*plan = (struct kcmping_plan) {
 		.send_wrs	= test->window * (out_wrs + in_wrs) + SPARE_WRS,
-		.send_cells	= SPARE_CELLS,
+		.send_msgs	= SPARE_MSG_BUFS,
 		.chain		= min(test->chain, test->window) * max(out_wrs, in_wrs) ?: 1,
 		.messages	= SPARE_MESSAGES,
 		.max_inline	= test->max_inline,
 		.reads		= kcmping_test_pushes(test) ? 1 : test->window,
-		.bodies		= shape.is_target && sends && test->segment > KCMPING_CELL_SIZE,
+		.bodies		= shape.is_target && sends && test->segment > KCMPING_MSG_SIZE,
 	};
 
 	if (shape.grants) {
-		plan->send_cells += min(2 * test->window, MAX_CELLS);
+		plan->send_msgs += min(2 * test->window, MAX_MSG_BUFS);
 		plan->messages += (shape.initiates + shape.is_target) * test->window;
 	} else if (shape.dones) {
-		plan->send_cells += KCMPING_MAX_SEGMENTS;
+		plan->send_msgs += KCMPING_MAX_SEGMENTS;
 		plan->messages += KCMPING_MAX_SEGMENTS;
 	} else if (sends && shape.is_target) {
 		plan->messages += test->window;
@@ -138,28 +138,28 @@ static void tune(struct kcmping_test *test)
 }
 
 static int check_features(const struct kcmping_test *test, enum kcmping_role role,
-			  const struct kcmping_caps *caps, struct kcmping_error *err)
+			  const struct kcmping_port *port, struct kcmping_error *err)
 {
 	struct kcmping_stream_shape shape;
 
 	kcmping_stream_shape(&shape, test, role);
-	return kcmping_plan_require(caps->atomics || test->op != KCMPING_ATOMIC, "atomics",
-				    caps, err) ?:
-	       kcmping_plan_require(caps->read_with_inv || !shape.initiates ||
+	return kcmping_plan_require(port->atomics || test->op != KCMPING_ATOMIC, "atomics",
+				    port, err) ?:
+	       kcmping_plan_require(port->read_with_inv || !shape.initiates ||
 				    !(test->invalidate & KCMPING_INV_READ), "READ_WITH_INV",
-				    caps, err);
+				    port, err);
 }
 
 int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
-			const struct kcmping_caps *caps, struct kcmping_plan *plan,
+			const struct kcmping_port *port, struct kcmping_plan *plan,
 			struct kcmping_error *err)
 {
 	int ret;
 
 	if (test->op == KCMPING_SEND && test->verify)
 		test->segment = min_t(u32, test->segment, MAX_VERIFIED_SEND);
-	ret = kcmping_plan_segment(test, caps, KCMPING_MAX_SEGMENTS, err) ?:
-	      check_features(test, role, caps, err);
+	ret = kcmping_plan_segment(test, port, KCMPING_MAX_SEGMENTS, err) ?:
+	      check_features(test, role, port, err);
 	if (ret)
 		return ret;
 
@@ -172,10 +172,10 @@ int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
 
 	for (;;) {
 		size_queues(test, role, plan);
-		if (kcmping_plan_fits(plan, caps))
+		if (kcmping_plan_fits(plan, port))
 			break;
 		if (test->window == 1)
-			return kcmping_plan_require(false, "queues this deep", caps, err);
+			return kcmping_plan_require(false, "queues this deep", port, err);
 		test->window -= DIV_ROUND_UP(test->window, 16);
 	}
 

@@ -36,18 +36,18 @@ static int open_initiator(struct kcmping_stream *stream)
 		out->allowed = U64_MAX;
 
 	if (test->op == KCMPING_READ)
-		attr.access = kcmping_conn_sink_access(stream->conn);
-	return kcmping_conn_add_bufs(stream->conn, &attr, !test->per_io, stream->shape.slots,
+		attr.access = kcmping_link_port(stream->link)->read_sink_access;
+	return kcmping_link_add_bufs(stream->link, &attr, !test->per_io, stream->shape.slots,
 				     &out->bufs);
 }
 
 /* The receive queue keeps its bodies, since it is refilled after the stream has gone. */
 static int open_send_target(struct kcmping_stream *stream)
 {
-	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_link *link = stream->link;
 	struct kcmping_buf_attr attr = buf_attr(stream->test, 0);
-	u32 count = kcmping_stream_bodies(stream->test, &conn->plan);
-	struct kcmping_rq *rq = &conn->queue.rq;
+	u32 count = kcmping_stream_bodies(stream->test, &link->plan);
+	struct kcmping_rq *rq = &link->qp.rq;
 	int ret;
 
 	stream->in.offered = stream->test->window;
@@ -55,7 +55,7 @@ static int open_send_target(struct kcmping_stream *stream)
 		return 0;
 
 	attr.needs_mr = false;
-	ret = kcmping_conn_add_bufs(conn, &attr, true, count, &rq->bodies);
+	ret = kcmping_link_add_bufs(link, &attr, true, count, &rq->bodies);
 	if (!ret) {
 		rq->nr_bodies = count;
 		rq->held_back = false;
@@ -74,7 +74,7 @@ static int open_target(struct kcmping_stream *stream)
 
 	if (stream->test->op == KCMPING_SEND)
 		return open_send_target(stream);
-	return kcmping_conn_add_bufs(stream->conn, &attr, !stream->test->per_io,
+	return kcmping_link_add_bufs(stream->link, &attr, !stream->test->per_io,
 				     stream->shape.slots, &stream->in.bufs);
 }
 
@@ -87,7 +87,7 @@ static bool has_fixed_regions(const struct kcmping_stream *stream)
 static int send_setup(struct kcmping_stream *stream)
 {
 	const struct kcmping_test *test = stream->test;
-	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_link *link = stream->link;
 	struct kcmping_wire_setup wire = {
 		.msg.type	= KCMPING_MSG_SETUP,
 		.count		= cpu_to_be64(test->count),
@@ -101,7 +101,7 @@ static int send_setup(struct kcmping_stream *stream)
 		ret = open_initiator(stream);
 	if (!ret && stream->shape.is_target)
 		ret = open_target(stream);
-	ret = ret ?: kcmping_conn_post(conn) ?: kcmping_conn_reserve(conn, 1);
+	ret = ret ?: kcmping_link_post(link) ?: kcmping_link_reserve(link, 1);
 	if (ret)
 		return ret;
 
@@ -109,48 +109,48 @@ static int send_setup(struct kcmping_stream *stream)
 		wire.regions[i].addr = cpu_to_be64(stream->in.bufs[i]->addr);
 		wire.regions[i].rkey = cpu_to_be32(stream->in.bufs[i]->rkey);
 	}
-	kcmping_conn_send(conn, &wire, sizeof(wire));
-	return kcmping_conn_post(conn);
+	kcmping_link_send(link, &wire, sizeof(wire));
+	return kcmping_link_post(link);
 }
 
 static int take_setup(struct kcmping_stream *stream)
 {
-	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_link *link = stream->link;
 	const struct kcmping_arrival *arrival;
 	const struct kcmping_wire_setup *wire;
 	int ret;
 	u32 i;
 
-	ret = kcmping_conn_receive(conn, &arrival);
+	ret = kcmping_link_receive(link, &arrival);
 	if (ret)
 		return ret;
-	if (kcmping_conn_type(conn, arrival) != KCMPING_MSG_SETUP || arrival->len < sizeof(*wire))
-		return kcmping_conn_out_of_turn(conn, arrival);
+	if (kcmping_link_type(link, arrival) != KCMPING_MSG_SETUP || arrival->len < sizeof(*wire))
+		return kcmping_link_out_of_turn(link, arrival);
 
 	wire = arrival->head;
 	for (i = 0; has_fixed_regions(stream) && i < stream->shape.slots; i++) {
 		stream->out.remotes[i].addr = be64_to_cpu(wire->regions[i].addr);
 		stream->out.remotes[i].rkey = be32_to_cpu(wire->regions[i].rkey);
 	}
-	if (kcmping_conn_is_server(conn)) {
-		conn->test.count = min(be64_to_cpu(wire->count), KCMPING_MAX_COUNT);
-		conn->test.duration = min(be64_to_cpu(wire->duration), KCMPING_MAX_DURATION);
-		conn->test.warmup = min(be64_to_cpu(wire->warmup), KCMPING_MAX_WARMUP);
+	if (kcmping_link_is_server(link)) {
+		link->test.count = min(be64_to_cpu(wire->count), KCMPING_MAX_COUNT);
+		link->test.duration = min(be64_to_cpu(wire->duration), KCMPING_MAX_DURATION);
+		link->test.warmup = min(be64_to_cpu(wire->warmup), KCMPING_MAX_WARMUP);
 	}
-	return kcmping_conn_pop(conn);
+	return kcmping_link_pop(link);
 }
 
 static int open(struct kcmping_stream *stream)
 {
-	struct kcmping_conn *conn = stream->conn;
+	struct kcmping_link *link = stream->link;
 	int ret;
 
 	stream->out.remotes = kvcalloc(stream->shape.slots, sizeof(*stream->out.remotes),
 				       GFP_KERNEL);
 	if (!stream->out.remotes)
-		return kcmping_conn_fail_call(conn, -ENOMEM, "allocate a buffer");
+		return kcmping_link_fail_call(link, -ENOMEM, "allocate a buffer");
 
-	if (kcmping_conn_is_server(conn))
+	if (kcmping_link_is_server(link))
 		ret = take_setup(stream) ?: send_setup(stream);
 	else
 		ret = send_setup(stream) ?: take_setup(stream);
@@ -158,25 +158,25 @@ static int open(struct kcmping_stream *stream)
 		return ret;
 
 	if (stream->test->op == KCMPING_SEND)
-		conn->data_len = stream->shape.last_len;
-	kcmping_conn_enter(conn, KCMPING_PHASE_TRANSFER);
+		link->data_len = stream->shape.last_len;
+	kcmping_link_enter(link, KCMPING_PHASE_TRANSFER);
 	return 0;
 }
 
 /* Open a stream on the worker's connection, for as long as @fn runs. */
 int kcmping_stream_run(struct kcmping_worker *worker, int (*fn)(struct kcmping_stream *))
 {
-	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_link *link = worker->link;
 	struct kcmping_stream stream = {
 		.worker = worker,
-		.conn = conn,
-		.sq = &conn->queue.sq,
-		.test = &conn->test,
+		.link = link,
+		.sq = &link->qp.sq,
+		.test = &link->test,
 	};
 	int ret;
 
-	kcmping_stream_shape(&stream.shape, &conn->test, worker->settings->role);
-	stream.echoes = kcmping_conn_is_server(conn) && kcmping_stream_is_ping_pong(&conn->test);
+	kcmping_stream_shape(&stream.shape, &link->test, worker->settings->role);
+	stream.echoes = kcmping_link_is_server(link) && kcmping_stream_is_ping_pong(&link->test);
 	ret = open(&stream) ?: fn(&stream);
 
 	kvfree(stream.in.bufs);

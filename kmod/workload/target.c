@@ -8,12 +8,12 @@ static int check_send(struct kcmping_stream *stream, const struct kcmping_arriva
 	struct kcmping_buf *body = arrival->body;
 	int ret;
 
-	if (arrival->len <= KCMPING_CELL_SIZE)
+	if (arrival->len <= KCMPING_MSG_SIZE)
 		return kcmping_payload_check(stream, arrival->head, stream->in.checked, false);
 
 	/* The body has a gap where the head belongs. */
 	kcmping_buf_for_cpu(body);
-	memcpy(body->data, arrival->head, KCMPING_CELL_SIZE);
+	memcpy(body->data, arrival->head, KCMPING_MSG_SIZE);
 	ret = kcmping_payload_check(stream, body->data, stream->in.checked, false);
 	kcmping_buf_for_device(body);
 	return ret;
@@ -27,7 +27,7 @@ int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping
 
 	if (stream->test->op != KCMPING_SEND || !stream->shape.is_target ||
 	    arrival->len != kcmping_stream_len(stream, in->segment))
-		return kcmping_conn_out_of_turn(stream->conn, arrival);
+		return kcmping_link_out_of_turn(stream->link, arrival);
 
 	ret = stream->test->verify ? check_send(stream, arrival) : 0;
 	if (ret)
@@ -85,7 +85,7 @@ int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_arri
 	if (stream->shape.is_target && (msg->type == KCMPING_MSG_DONE ?
 					take_done(stream, arrival) : take_mark(&stream->in, msg)))
 		return 0;
-	return kcmping_conn_out_of_turn(stream->conn, arrival);
+	return kcmping_link_out_of_turn(stream->link, arrival);
 }
 
 /* Has the last byte of the next message been written? */
@@ -111,9 +111,9 @@ static u64 close_slots(struct kcmping_stream *stream)
 	for (; in->closing < in->arrived && kcmping_sq_has_room(stream->sq, 1); in->closing++) {
 		kcmping_sq_invalidate(stream->sq,
 				      in->bufs[kcmping_stream_slot(stream, in->closing)]);
-		kcmping_sq_signal(stream->sq, KCMPING_TALLY_INVALIDATE, 1);
+		kcmping_sq_signal(stream->sq, KCMPING_COUNT_INVALIDATE, 1);
 	}
-	return stream->sq->done[KCMPING_TALLY_INVALIDATE];
+	return stream->sq->done[KCMPING_COUNT_INVALIDATE];
 }
 
 static void grant(struct kcmping_stream *stream)
@@ -129,7 +129,7 @@ static void grant(struct kcmping_stream *stream)
 
 	msg.value = cpu_to_be64(buf->addr);
 	msg.rkey = cpu_to_be32(buf->rkey);
-	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	kcmping_link_send(stream->link, &msg, sizeof(msg));
 	in->offered++;
 }
 
@@ -167,7 +167,7 @@ static void give_credit(struct kcmping_stream *stream)
 
 	stream->in.offered = limit;
 	msg.value = cpu_to_be64(limit);
-	kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+	kcmping_link_send(stream->link, &msg, sizeof(msg));
 }
 
 /* Only when all that the MARKs count has been checked, so that a verdict comes first. */
@@ -180,7 +180,7 @@ static void acknowledge(struct kcmping_stream *stream)
 		return;
 
 	for (; in->acks_due && kcmping_sq_has_room(stream->sq, 1); in->acks_due--)
-		kcmping_conn_send(stream->conn, &msg, sizeof(msg));
+		kcmping_link_send(stream->link, &msg, sizeof(msg));
 	if (!in->acks_due)
 		in->acked = in->marked;
 }

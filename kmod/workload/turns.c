@@ -6,19 +6,19 @@
 
 #include "workload/turns.h"
 
-/* Covers every link's seats, seated and line. Only slow links take it more than once a flow. */
+/* Covers every link's max_senders, senders and line. Only slow links take it more than once a flow. */
 static DEFINE_SPINLOCK(turns_lock);
 
-static void admit(struct kcmping_pace_link *link)
+static void admit(struct kcmping_bottleneck *shared)
 {
 	struct kcmping_turn *turn;
 
 	lockdep_assert_held(&turns_lock);
 
-	while (!hlist_empty(&link->line) && link->seated < max(link->seats, 1U)) {
-		turn = hlist_entry(link->line.first, struct kcmping_turn, node);
+	while (!hlist_empty(&shared->line) && shared->senders < max(shared->max_senders, 1U)) {
+		turn = hlist_entry(shared->line.first, struct kcmping_turn, node);
 		hlist_del(&turn->node);
-		WRITE_ONCE(turn->place, ++link->seated);
+		WRITE_ONCE(turn->place, ++shared->senders);
 		kcmping_waiter_wake(turn->waiter);
 	}
 }
@@ -33,27 +33,27 @@ static struct hlist_node *last_in(const struct hlist_head *line)
 }
 
 /* Join the end of the line. kcmping_turn_end() must follow, whether the turn comes or not. */
-void kcmping_turn_ask(struct kcmping_pace_link *link, struct kcmping_turn *turn)
+void kcmping_turn_ask(struct kcmping_bottleneck *shared, struct kcmping_turn *turn)
 {
 	spin_lock(&turns_lock);
-	if (hlist_empty(&link->line))
-		hlist_add_head(&turn->node, &link->line);
+	if (hlist_empty(&shared->line))
+		hlist_add_head(&turn->node, &shared->line);
 	else
-		hlist_add_behind(&turn->node, last_in(&link->line));
-	admit(link);
+		hlist_add_behind(&turn->node, last_in(&shared->line));
+	admit(shared);
 	spin_unlock(&turns_lock);
 }
 
-/* @seats is how many may have their turn at once from now on, or 0 for as before. */
-void kcmping_turn_end(struct kcmping_pace_link *link, struct kcmping_turn *turn, u32 seats)
+/* @max_senders is how many may have their turn at once from now on, or 0 for as before. */
+void kcmping_turn_end(struct kcmping_bottleneck *shared, struct kcmping_turn *turn, u32 max_senders)
 {
 	spin_lock(&turns_lock);
 	if (turn->place)
-		link->seated--;
+		shared->senders--;
 	else
 		hlist_del(&turn->node);
-	if (seats && link->seats != KCMPING_PACE_ALL_SEATS)
-		WRITE_ONCE(link->seats, seats);
-	admit(link);
+	if (max_senders && shared->max_senders != KCMPING_PACE_ALL_FLOWS)
+		WRITE_ONCE(shared->max_senders, max_senders);
+	admit(shared);
 	spin_unlock(&turns_lock);
 }

@@ -12,8 +12,8 @@ struct kcmping_turn {
 	u32 place;		/* 0 until it has come; then how many had theirs, with this one */
 };
 
-void kcmping_turn_ask(struct kcmping_pace_link *link, struct kcmping_turn *turn);
-void kcmping_turn_end(struct kcmping_pace_link *link, struct kcmping_turn *turn, u32 seats);
+void kcmping_turn_ask(struct kcmping_bottleneck *shared, struct kcmping_turn *turn);
+void kcmping_turn_end(struct kcmping_bottleneck *shared, struct kcmping_turn *turn, u32 max_senders);
 
 static inline bool kcmping_turn_has_come(const struct kcmping_turn *turn)
 {

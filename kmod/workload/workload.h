@@ -13,20 +13,36 @@ struct kcmping_barrier {
 	struct kcmping_waiter *waiters[KCMPING_MAX_THREADS];
 };
 
-/* One thread's share of a test. */
+/* How far a server has come with a connection; see serve.c. */
+enum kcmping_serve_stage {
+	KCMPING_SERVE_BEGIN,
+	KCMPING_SERVE_ACCEPT,
+	KCMPING_SERVE_TEST,
+	KCMPING_SERVE_DISCONNECT,	/* the report has been sent */
+	KCMPING_SERVE_DREP,		/* which the client may have asked it to withhold */
+};
+
+/* A client thread's share of a test, or a server's side of one connection. */
 struct kcmping_worker {
 	const struct kcmping_settings *settings;
 	struct kcmping_waiter *waiter;
-	struct kcmping_barrier *barrier;
-	struct kcmping_claim *claim;	/* a client's */
 	struct kcmping_meter meter;
-	struct kcmping_conn *conn;
+	struct kcmping_link *link;
 	u32 index;
+	bool placed;		/* on its CPU */
+	bool first;		/* its next connection gives the run its path and its timeline */
+
+	/* Client */
+	struct kcmping_barrier *barrier;
+	struct kcmping_claim *claim;
 	u64 count;		/* its share of the operations; 0 for no limit */
-	bool placed;
-	bool first;		/* its next connection stands for the whole run */
-	bool unanswered;	/* one of its disconnects was */
-	bool may_leave;		/* server: a disconnect now is the end, not a failure */
+	bool lost_drep;		/* a disconnect of this thread has gone unanswered */
+
+	/* Server */
+	enum kcmping_serve_stage stage;
+	ktime_t again_at;
+	struct kcmping_silence silence;
+	bool may_leave;		/* a disconnect now is the end, and no failure */
 };
 
 /* What one operation is. */
@@ -49,12 +65,14 @@ enum kcmping_unit {
  * @defaults.verify: this one cannot be turned off
  * @max_size: of a message, if it takes a size
  * @max_depth: the most operations that it keeps in flight on one QP
+ * @threadless: @server never waits for the client, so its connections need no threads
  * @check: optional; refuses settings or a request that only this workload objects to
  * @adjust: optional; adds a server's own @settings to a client's request
  * @plan: lowers @test to what the device can do, and says what queues it needs.
  *	A client's still has "auto" in it, and its depth for a window.
- * @client: runs the test on worker->conn, whichever CM has made that
- * @server: likewise; returns 0 once it has taken the client's FINISH
+ * @client: runs the test on worker->link, whichever CM has made that
+ * @server: likewise; returns 0 once it has taken the client's FINISH. In place of
+ *	waiting it may set worker->again_at and return -EAGAIN, to be called again.
  * @show: optional; adds lines of its own to result/settings
  */
 struct kcmping_workload {
@@ -69,11 +87,12 @@ struct kcmping_workload {
 	} defaults;
 	u32 max_size;
 	u32 max_depth;
+	bool threadless;
 
 	int (*check)(const struct kcmping_test *test, struct kcmping_refusal *why);
 	void (*adjust)(struct kcmping_test *test, const struct kcmping_settings *settings);
 	int (*plan)(struct kcmping_test *test, enum kcmping_role role,
-		    const struct kcmping_caps *caps, struct kcmping_plan *plan,
+		    const struct kcmping_port *port, struct kcmping_plan *plan,
 		    struct kcmping_error *err);
 	int (*client)(struct kcmping_worker *worker);
 	int (*server)(struct kcmping_worker *worker);
@@ -116,25 +135,24 @@ int kcmping_workload_read_request(const void *data, size_t len, struct kcmping_p
 				  struct kcmping_test *test, struct kcmping_error *err);
 
 /* plan.c */
-int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_caps *caps,
+int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_port *port,
 			 u32 max_segments, struct kcmping_error *err);
-int kcmping_plan_require(bool has, const char *feature, const struct kcmping_caps *caps,
+int kcmping_plan_require(bool has, const char *feature, const struct kcmping_port *port,
 			 struct kcmping_error *err);
-bool kcmping_plan_fits(const struct kcmping_plan *plan, const struct kcmping_caps *caps);
+bool kcmping_plan_fits(const struct kcmping_plan *plan, const struct kcmping_port *port);
 void kcmping_plan_small(struct kcmping_test *test, struct kcmping_plan *plan);
 
-/* dial.c */
-int kcmping_worker_dial(struct kcmping_worker *worker);
+/* open.c */
+int kcmping_worker_connect(struct kcmping_worker *worker);
 
 /* workload.c */
-int kcmping_workload_plan(struct kcmping_test *test, enum kcmping_role role,
-			  const struct kcmping_hold *hold, struct kcmping_plan *plan,
-			  struct kcmping_error *err);
 void kcmping_worker_place(struct kcmping_worker *worker, bool alone);
-enum kcmping_reason kcmping_worker_hang_up(struct kcmping_worker *worker,
-					   struct kcmping_conn *conn, bool first);
+enum kcmping_reason kcmping_worker_close(struct kcmping_worker *worker, struct kcmping_link *link,
+					 bool first, bool await_drep);
 int kcmping_worker_run_client(struct kcmping_worker *worker);
-void kcmping_worker_run_server(struct kcmping_worker *worker);
+
+/* serve.c */
+bool kcmping_worker_serve(struct kcmping_worker *worker);
 int kcmping_worker_await_finish(struct kcmping_worker *worker);
 
 void kcmping_barrier_arrive(struct kcmping_barrier *barrier);

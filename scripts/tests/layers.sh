@@ -15,6 +15,13 @@ add()
 	printf '%s\n' "${@:2}" >>"$KMOD/$1"
 }
 
+# conn_file NAME CALLEE: conn/NAME.c defines NAME, and calls CALLEE
+conn_file()
+{
+	add "conn/$1.c" ''
+	echo ".globl $1; $1: .long $2" | as -o "$KMOD/conn/$1.o"
+}
+
 # sound_tree [FUNCTION]: the raw back end's object calls FUNCTION.
 sound_tree()
 {
@@ -27,6 +34,9 @@ sound_tree()
 	printf '0x0\t%s\tdrivers/infiniband/core/%s\tEXPORT_SYMBOL\n' \
 		rdma_connect rdma_cm ib_send_cm_req ib_cm >"$TMP/symvers"
 	echo ".long ${1-ib_send_cm_req}" | as -o "$KMOD/cm/ib_cm.o"
+	add verbs/port.c 'rdma_protocol_iwarp(ibdev, 1)'
+	conn_file link memcpy
+	conn_file wait link
 }
 
 layers()
@@ -88,6 +98,28 @@ an_rdma_cm_symbol_in_the_raw_back_end_fails()
 	has "$out" "uses rdma_connect"
 }
 
+asking_what_a_device_is_fails()
+{
+	refused conn/wait.c 'if (kcmping_cm_is_iwarp(id))' "ask struct kcmping_port"
+	refused workload/cost.c 'case RDMA_DRIVER_RXE:' "ask struct kcmping_port"
+}
+
+asking_which_workload_it_is_fails()
+{
+	refused job/admit.c 'if (test->workload == KCMPING_WORKLOAD_bw)' "ask struct kcmping_workload"
+}
+
+a_circle_of_calls_in_conn_fails()
+{
+	sound_tree
+	conn_file close wait
+	conn_file link close
+	layers
+	is "$status" 1
+	has "$out" "in a circle"
+	has "$out" "close.c"
+}
+
 a_missing_object_fails()
 {
 	sound_tree
@@ -103,4 +135,7 @@ run_cases a_sound_tree_passes \
 	a_cm_header_outside_its_back_end_fails \
 	a_version_test_outside_compat_fails \
 	an_rdma_cm_symbol_in_the_raw_back_end_fails \
+	asking_what_a_device_is_fails \
+	asking_which_workload_it_is_fails \
+	a_circle_of_calls_in_conn_fails \
 	a_missing_object_fails

@@ -45,7 +45,7 @@ static void check_segments(const struct kcmping_test *test)
 	if (!test->size)
 		return;
 	assert(test->segment && kcmping_test_segments(test) <= KCMPING_MAX_SEGMENTS);
-	assert(test->segment == test->size || test->segment > KCMPING_WIRE_CELL);
+	assert(test->segment == test->size || test->segment > KCMPING_MSG_SIZE);
 }
 
 static void check_limits(const struct kcmping_test *test)

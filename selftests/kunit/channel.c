@@ -88,6 +88,7 @@ static void a_flood_loses_no_kind_of_event(struct kunit *test)
 	struct fixture *f = set_up(test);
 	int i;
 
+	KUNIT_ASSERT_EQ(test, ARRAY_SIZE(postable), KCMPING_CM_CHANNEL_SIZE);
 	for (i = 0; i < 100; i++)
 		post_everything(&f->poster);
 	for (i = 0; i < ARRAY_SIZE(postable); i++)

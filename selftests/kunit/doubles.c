@@ -28,22 +28,22 @@ void kcmping_status_changed(void)
 	atomic_inc(&unit_world.changes);
 }
 
-bool kcmping_hold_take(struct kcmping_hold *hold, struct ib_device *ibdev, u32 port)
+bool kcmping_devref_get(struct kcmping_devref *dev, struct ib_device *ibdev, u32 port)
 {
 	return false;
 }
 
-bool kcmping_hold_is_gone(const struct kcmping_hold *hold)
+bool kcmping_devref_is_gone(const struct kcmping_devref *dev)
 {
 	return false;
 }
 
-bool kcmping_hold_cm_is_dead(const struct kcmping_hold *hold)
+bool kcmping_devref_cm_is_dead(const struct kcmping_devref *dev)
 {
 	return false;
 }
 
-void kcmping_hold_release(struct kcmping_hold *hold)
+void kcmping_devref_put(struct kcmping_devref *dev)
 {
 }
 

@@ -21,7 +21,7 @@ struct sim {
 	ktime_t now;
 	ktime_t free_at;
 
-	struct kcmping_pace_link link;
+	struct kcmping_bottleneck shared;
 	u32 nr_flows;
 	struct flow flows[MAX_FLOWS];
 
@@ -46,7 +46,7 @@ static void reset(struct sim *sim, u32 flows, u64 message_ns, u64 delay_ns)
 	sim->message_ns = message_ns;
 	sim->delay_ns = delay_ns;
 	for (i = 0; i < flows; i++) {
-		kcmping_pace_init(&sim->flows[i].pace, 1, WINDOW, flows, &sim->link);
+		kcmping_pace_init(&sim->flows[i].pace, 1, WINDOW, flows, &sim->shared);
 		kcmping_pace_note_delay(&sim->flows[i].pace, delay_ns);
 	}
 }
@@ -180,10 +180,10 @@ static void flows_do_not_queue_until_they_retransmit(struct kunit *test)
 /* A message takes 100 ms, but the news of six comes late, and just ahead of the next. */
 static void late_news_is_not_taken_for_speed(struct kunit *test)
 {
-	struct kcmping_pace_link link = {};
+	struct kcmping_bottleneck shared = {};
 	struct kcmping_pace pace;
 
-	kcmping_pace_init(&pace, 1, WINDOW, 1, &link);
+	kcmping_pace_init(&pace, 1, WINDOW, 1, &shared);
 	kcmping_pace_start(&pace, 0, 0, KTIME_MAX);
 	kcmping_pace_update(&pace, 1, 1, 100 * MS);
 	kcmping_pace_update(&pace, 17, 23, 2300 * MS);
@@ -194,18 +194,18 @@ static void late_news_is_not_taken_for_speed(struct kunit *test)
 
 static void turns_last_until_there_is_room_for_all(struct kunit *test)
 {
-	struct kcmping_pace_link link = {};
+	struct kcmping_bottleneck shared = {};
 	struct kcmping_pace pace;
 
-	kcmping_pace_init(&pace, 1, WINDOW, 8, &link);
+	kcmping_pace_init(&pace, 1, WINDOW, 8, &shared);
 	KUNIT_EXPECT_EQ(test, kcmping_pace_takes_turns(&pace), true);
-	KUNIT_EXPECT_EQ(test, kcmping_pace_seats(&pace, 1, 100 * MS), 3);
-	KUNIT_EXPECT_EQ(test, kcmping_pace_seats(&pace, 3, 300 * MS), 3);
-	KUNIT_EXPECT_EQ(test, kcmping_pace_seats(&pace, 3, 9000 * MS), 2);
-	KUNIT_EXPECT_EQ(test, kcmping_pace_seats(&pace, 3, 100 * MS), KCMPING_PACE_ALL_SEATS);
+	KUNIT_EXPECT_EQ(test, kcmping_pace_max_senders(&pace, 1, 100 * MS), 3);
+	KUNIT_EXPECT_EQ(test, kcmping_pace_max_senders(&pace, 3, 300 * MS), 3);
+	KUNIT_EXPECT_EQ(test, kcmping_pace_max_senders(&pace, 3, 9000 * MS), 2);
+	KUNIT_EXPECT_EQ(test, kcmping_pace_max_senders(&pace, 3, 100 * MS), KCMPING_PACE_ALL_FLOWS);
 
 	kcmping_pace_note_delay(&pace, 100 * MS);
-	KUNIT_EXPECT_EQ(test, kcmping_pace_seats(&pace, 1, 101 * MS), KCMPING_PACE_ALL_SEATS);
+	KUNIT_EXPECT_EQ(test, kcmping_pace_max_senders(&pace, 1, 101 * MS), KCMPING_PACE_ALL_FLOWS);
 }
 
 static struct kunit_case pace_cases[] = {

@@ -43,14 +43,30 @@ static void numbers_are_decimal_and_do_not_wrap(struct kunit *test)
 	check_scalars(test, kcmping_parse_number, good, bad);
 }
 
+static void counts_take_powers_of_ten(struct kunit *test)
+{
+	static const struct example good[] = {
+		{ "010", 10 }, { "1k", 1000 }, { "2.5M", 2500000 }, { "0.005k", 5 }, { "1Ki", 1024 },
+		{ "0X68", 104 }, { "18446744073709551615", U64_MAX }, {}
+	};
+	static const char *const bad[] = {
+		"", "k", "1.5", "1.2.3k", "1..k", "1i", "1kB", "-1", "0x-1", "0xg", "99999999T",
+		"0x10000000000000000", NULL
+	};
+
+	check_scalars(test, kcmping_parse_count, good, bad);
+}
+
 static void sizes_take_a_unit(struct kunit *test)
 {
 	static const struct example good[] = {
 		{ "1", 1 }, { "1b", 1 }, { "64k", SZ_64K }, { "64 KiB", SZ_64K }, { "8MB", SZ_8M },
-		{ "17179869183G", U64_MAX - SZ_1G + 1 }, {}
+		{ "17179869183G", U64_MAX - SZ_1G + 1 }, { "1ki", SZ_1K }, { "1t", BIT_ULL(40) },
+		{ "1.5k", 1536 }, { "0x1B", 27 }, {}
 	};
 	static const char *const bad[] = {
-		"", "k", "-1k", "1kk", "1ib", "1ki", "1kibb", "1t", "1.5k", "17179869184G", NULL
+		"", "k", "-1k", "1kk", "1ib", "1kibb", "1.5", "0.3k", "0x", "0x4k",
+		"17179869184G", NULL
 	};
 
 	check_scalars(test, kcmping_parse_size, good, bad);
@@ -60,10 +76,13 @@ static void seconds_are_exact_to_the_nanosecond(struct kunit *test)
 {
 	static const struct example good[] = {
 		{ "0", 0 }, { "2", 2000000000 }, { ".5", 500000000 }, { "0.000000001", 1 },
-		{ "18446744072.999999999", 18446744072999999999ULL }, {}
+		{ "18446744072.999999999", 18446744072999999999ULL }, { "100ms", 100000000 },
+		{ "50\xc2\xb5s", 50000 }, { "2 M", 120000000000 }, { "1.5h", 5400000000000 },
+		{ "0.33333333333333333333333", 333333333 }, { "0d", 0 }, {}
 	};
 	static const char *const bad[] = {
-		"", ".", "-0.5", "1e3", "1s", "1,5", "1.2.3", "0.0000000001", "18446744074", NULL
+		"", ".", "-0.5", "1e3", "1k", "ms", "1,5", "1.2.3", "0.0000000001", "0.1ns",
+		"18446744074", "213504d", NULL
 	};
 
 	check_scalars(test, kcmping_parse_seconds, good, bad);
@@ -226,6 +245,7 @@ static void random_text_is_a_number_only_if_kstrtou64_agrees(struct kunit *test)
 		KUNIT_ASSERT_EQ(test, kcmping_parse_number(text, &value), is_number);
 		KUNIT_ASSERT_TRUE(test, !is_number || value == expected);
 
+		kcmping_parse_count(text, &value);
 		kcmping_parse_size(text, &value);
 		kcmping_parse_seconds(text, &value);
 		if (round % 2)
@@ -237,6 +257,7 @@ static void random_text_is_a_number_only_if_kstrtou64_agrees(struct kunit *test)
 
 static struct kunit_case parse_cases[] = {
 	KUNIT_CASE(numbers_are_decimal_and_do_not_wrap),
+	KUNIT_CASE(counts_take_powers_of_ten),
 	KUNIT_CASE(sizes_take_a_unit),
 	KUNIT_CASE(seconds_are_exact_to_the_nanosecond),
 	KUNIT_CASE(words_match_whole_in_any_case),

@@ -5,18 +5,18 @@
 
 static void describe(struct kcmping_worker *worker)
 {
-	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_link *link = worker->link;
 
 	if (worker->first) {
-		kcmping_conn_describe(conn);
-		kcmping_result_describe(worker->meter.result, &conn->info, &conn->test);
+		kcmping_link_describe(link);
+		kcmping_result_describe(worker->meter.result, &link->info, &link->test);
 	}
 }
 
-/* Besides each thread's cycle, a connect test has its witness open. */
+/* Besides each thread's cycle, a connect test has its control connection open. */
 static u32 open_at_once(const struct kcmping_worker *worker)
 {
-	const struct kcmping_test *test = &worker->conn->test;
+	const struct kcmping_test *test = &worker->link->test;
 
 	if (test->held)
 		return test->connections;
@@ -25,21 +25,21 @@ static u32 open_at_once(const struct kcmping_worker *worker)
 
 static int claim_memory(struct kcmping_worker *worker)
 {
-	struct kcmping_conn *conn = worker->conn;
+	struct kcmping_link *link = worker->link;
 	struct kcmping_need need = {
-		.id = conn->id,
+		.id = link->id,
 		.connections = open_at_once(worker),
-		.test = &conn->test,
-		.plan = &conn->plan,
+		.test = &link->test,
+		.plan = &link->plan,
 	};
 
-	return kcmping_claim_conn(worker->claim, &need, &conn->queue.charge, &conn->err);
+	return kcmping_claim_link(worker->claim, &need, &link->charge, &link->err);
 }
 
 static int connect(struct kcmping_worker *worker)
 {
-	struct kcmping_conn *conn = worker->conn;
-	struct kcmping_test *test = &conn->test;
+	struct kcmping_link *link = worker->link;
+	struct kcmping_test *test = &link->test;
 	int ret;
 
 	kcmping_worker_prepare(worker);
@@ -48,38 +48,38 @@ static int connect(struct kcmping_worker *worker)
 		return ret;
 
 	describe(worker);
-	ret = kcmping_conn_connect(conn);
+	ret = kcmping_link_connect(link);
 	if (ret)
 		return ret;
 
 	test->chain = min(test->chain, test->window);
 	test->signal = min(test->signal, test->window);
-	test->max_inline = conn->queue.sq.max_inline;
+	test->max_inline = link->qp.sq.max_inline;
 	return 0;
 }
 
-/* Make worker->conn. It is to be hung up even if this fails, unless it is NULL. */
-int kcmping_worker_dial(struct kcmping_worker *worker)
+/* Make worker->link. It is to be hung up even if this fails, unless it is NULL. */
+int kcmping_worker_connect(struct kcmping_worker *worker)
 {
 	const struct kcmping_settings *settings = worker->settings;
 	struct kcmping_result *result = worker->meter.result;
-	struct kcmping_conn *conn;
+	struct kcmping_link *link;
 	int ret;
 
-	conn = kcmping_conn_create(settings, worker->waiter, NULL);
-	worker->conn = conn;
-	if (!conn)
+	link = kcmping_link_create(settings, worker->waiter, NULL);
+	worker->link = link;
+	if (!link)
 		return kcmping_result_fail_call(result, -ENOMEM, "allocate a connection");
 
-	conn->shown_phase = &result->phase;
-	conn->test = settings->test;
-	conn->test.index = worker->index;
-	conn->test.count = worker->count;
-	conn->test.segment = conn->test.size;
-	conn->test.window = settings->depth;
+	link->shown_phase = &result->phase;
+	link->test = settings->test;
+	link->test.index = worker->index;
+	link->test.count = worker->count;
+	link->test.segment = link->test.size;
+	link->test.window = settings->depth;
 
 	/* Checked here too, since an address that fails at once leads to no wait. */
-	ret = kcmping_conn_check(conn) ?: kcmping_conn_resolve(conn) ?: connect(worker);
+	ret = kcmping_link_check(link) ?: kcmping_link_resolve(link) ?: connect(worker);
 	describe(worker);
 	if (!ret)
 		kcmping_result_advance(result, KCMPING_STATE_RUNNING);

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Giving a link its endpoint, its QP and its buffers. */
+
+#include "conn/conn.h"
+
+/* What every device is likely to take inline, if it refuses more. */
+#define MODEST_INLINE 64
+
+static void qp_event(struct ib_event *event, void *context)
+{
+	struct kcmping_link *link = context;
+
+	switch (event->event) {
+	case IB_EVENT_COMM_EST:
+		kcmping_cm_post(link->id, KCMPING_EV_COMM_EST, 0, NULL);
+		break;
+	case IB_EVENT_QP_FATAL:
+	case IB_EVENT_QP_REQ_ERR:
+	case IB_EVENT_QP_ACCESS_ERR:
+		kcmping_cm_post(link->id, KCMPING_EV_QP_ERROR, event->event, NULL);
+		break;
+	default:
+		break;
+	}
+}
+
+/* A device does not say how much it takes inline; it only refuses too much. */
+static int create_ibqp(struct kcmping_link *link, u32 *max_inline)
+{
+	struct kcmping_cm_id *id = link->id;
+	struct ib_qp_init_attr attr;
+	int ret;
+
+	for (;;) {
+		kcmping_qp_init_attr(&link->qp, &link->ep->cq, &link->plan, &attr);
+		attr.cap.max_inline_data = *max_inline;
+		attr.event_handler = qp_event;
+		attr.qp_context = link;
+		ret = id->ops->create_qp(id, link->ep->pd, &attr);
+		link->qp.ibqp = id->qp;
+		if (!ret || id->qp || !*max_inline)
+			return ret;
+		*max_inline = *max_inline > MODEST_INLINE ? max(*max_inline / 2, MODEST_INLINE) : 0;
+	}
+}
+
+static int create_qp_on(struct kcmping_link *link, struct kcmping_endpoint *ep)
+{
+	u32 max_inline = link->plan.max_inline;
+	int ret;
+
+	link->ep = kcmping_endpoint_get(ep);
+	ret = kcmping_qp_init(&link->qp, ep->port, &link->plan);
+	if (ret)
+		return kcmping_link_fail_call(link, ret, "create the queues");
+
+	ret = create_ibqp(link, &max_inline);
+	if (ret)
+		return kcmping_link_fail_call(link, ret, "create the QP");
+	kcmping_timeline_add(&link->timeline, KCMPING_EV_QP_INIT);
+
+	ret = kcmping_qp_start(&link->qp, &link->plan, max_inline);
+	return ret ? kcmping_link_fail_call(link, ret, "post receives") : 0;
+}
+
+/* Build what link->plan asks for on a new endpoint. The QP is left in INIT, with receives. */
+int kcmping_link_create_qp(struct kcmping_link *link)
+{
+	struct kcmping_endpoint *ep;
+	int ret;
+
+	link->ifindex = kcmping_addr_ifindex(&link->id->local);
+	if (kcmping_link_is_cut_off(link))
+		return kcmping_link_fail(link, KCMPING_CAUSE_PORT_HAS_NO_LINK, 0);
+
+	ep = kcmping_endpoint_create(kcmping_link_port(link), kcmping_plan_cqes(&link->plan),
+				     link->test.index, link->test.wait, link->waiter);
+	if (IS_ERR(ep))
+		return kcmping_link_fail_call(link, PTR_ERR(ep), "create the queues");
+
+	ret = create_qp_on(link, ep);
+	kcmping_endpoint_put(ep);
+	return ret;
+}
+
+/* As many READs in flight as the plan wants, the device allows and a client asked for. */
+struct kcmping_cm_offer kcmping_link_offer(struct kcmping_link *link, const void *data, u8 len)
+{
+	const struct kcmping_port *port = link->ep->port;
+	struct kcmping_cm_offer offer = {
+		.data = data,
+		.len = len,
+		.initiator_depth = min_t(u32, link->plan.reads, port->max_reads_out),
+		.responder_resources = min_t(u32, link->plan.reads, port->max_reads_in),
+	};
+
+	if (kcmping_link_is_server(link)) {
+		offer.initiator_depth = min(offer.initiator_depth, link->id->offer.initiator_depth);
+		offer.responder_resources = min(offer.responder_resources,
+						link->id->offer.responder_resources);
+	}
+	link->initiator_depth = offer.initiator_depth;
+	return offer;
+}
+
+/* The registration is only chained: it goes out ahead of whatever uses it. */
+int kcmping_link_add_buf(struct kcmping_link *link, const struct kcmping_buf_attr *attr,
+			 bool register_now, struct kcmping_buf **buf)
+{
+	int ret = kcmping_link_check(link) ?: kcmping_link_reserve(link, 1);
+
+	if (ret)
+		return ret;
+
+	cond_resched();
+	*buf = kcmping_endpoint_add_buf(link->ep, attr);
+	if (IS_ERR(*buf))
+		return kcmping_link_fail_call(link, PTR_ERR(*buf), "allocate a buffer");
+	if (register_now)
+		kcmping_sq_register(&link->qp.sq, *buf);
+	return 0;
+}
+
+/* The caller frees the array with kvfree(), even if this fails. */
+int kcmping_link_add_bufs(struct kcmping_link *link, const struct kcmping_buf_attr *attr,
+			  bool register_now, u32 count, struct kcmping_buf ***bufs)
+{
+	int ret = 0;
+	u32 i;
+
+	*bufs = kvcalloc(count, sizeof(**bufs), GFP_KERNEL);
+	if (!*bufs)
+		return kcmping_link_fail_call(link, -ENOMEM, "allocate a buffer");
+
+	for (i = 0; !ret && i < count; i++)
+		ret = kcmping_link_add_buf(link, attr, register_now, &(*bufs)[i]);
+	return ret;
+}

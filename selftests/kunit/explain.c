@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the record of a failure to its words. */
+
+#include "conn/explain.c"
+#include "unit.h"
+
+static const union kcmping_addr here = { .v4 = { AF_INET, 0, { cpu_to_be32(0xc0000201) } } };
+static const union kcmping_addr there = {
+	.v4 = { AF_INET, cpu_to_be16(7174), { cpu_to_be32(0xc0000202) } }
+};
+
+static const struct kcmping_hop hop = { .name = "eth7" };
+
+static struct kcmping_failure failure_of(enum kcmping_cause cause)
+{
+	return (struct kcmping_failure) {
+		.cause = cause, .opcode = "write", .number = 5, .name = "do this", .hop = &hop,
+		.device = "mlx5_0", .port = 2, .local = &here, .peer = &there,
+	};
+}
+
+static void every_cause_has_a_reason_and_words_of_its_own(struct kunit *test)
+{
+	struct kcmping_error *errs = unit_alloc(test, KCMPING_NR_CAUSES * sizeof(*errs));
+	int cause, other;
+
+	for (cause = 0; cause < KCMPING_NR_CAUSES; cause++) {
+		struct kcmping_failure failure = failure_of(cause);
+		const char *message = errs[cause].message;
+
+		kcmping_explain(&failure, &errs[cause]);
+		KUNIT_EXPECT_TRUE_MSG(test, errs[cause].reason && *message, "cause %d", cause);
+		for (other = 0; other < cause; other++)
+			KUNIT_EXPECT_STRNEQ(test, message, &errs[other].message[0]);
+	}
+}
+
+static void a_silent_server_is_explained_for_its_transport(struct kunit *test)
+{
+	static const char *const expected[KCMPING_NR_TRANSPORTS] = {
+		"no RoCE", "no RoCE", "no RoCE", "no CM loaded", "MPA request",
+	};
+	struct kcmping_failure failure = failure_of(KCMPING_CAUSE_REQUEST_UNANSWERED);
+
+	for (; failure.transport < KCMPING_NR_TRANSPORTS; failure.transport++) {
+		struct kcmping_error err = {};
+
+		kcmping_explain(&failure, &err);
+		KUNIT_EXPECT_EQ(test, err.reason, KCMPING_TIMEOUT);
+		KUNIT_EXPECT_TRUE(test, strstarts(err.message, "192.0.2.2:7174 is silent: "));
+		KUNIT_EXPECT_NOT_NULL(test, strstr(err.message, expected[failure.transport]));
+	}
+}
+
+static void a_status_keeps_its_kind(struct kunit *test)
+{
+	struct kcmping_failure failure = failure_of(KCMPING_CAUSE_BAD_COMPLETION);
+	struct kcmping_error wc = {}, call = {};
+
+	failure.status_kind = KCMPING_STATUS_WC;
+	failure.status = IB_WC_REM_ACCESS_ERR;
+	failure.vendor_err = 0x88;
+	kcmping_explain(&failure, &wc);
+	KUNIT_EXPECT_STREQ(test, &wc.message[0], "a write failed: remote access error");
+	KUNIT_EXPECT_TRUE(test, wc.status_kind == KCMPING_STATUS_WC && wc.vendor_err == 0x88);
+
+	failure = failure_of(KCMPING_CAUSE_CALL_FAILED);
+	failure.status = -ENOMEM;
+	kcmping_explain(&failure, &call);
+	KUNIT_EXPECT_EQ(test, call.reason, KCMPING_NO_MEMORY);
+	KUNIT_EXPECT_TRUE(test, call.status_kind == KCMPING_STATUS_ERRNO && call.status == -ENOMEM);
+}
+
+static struct kunit_case explain_cases[] = {
+	KUNIT_CASE(every_cause_has_a_reason_and_words_of_its_own),
+	KUNIT_CASE(a_silent_server_is_explained_for_its_transport),
+	KUNIT_CASE(a_status_keeps_its_kind),
+	{}
+};
+
+static struct kunit_suite explain_suite = {
+	.name = "kcmping-explain",
+	.init = unit_init,
+	.test_cases = explain_cases,
+};
+
+kunit_test_suite(explain_suite);
