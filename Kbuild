@@ -10,10 +10,10 @@ kcmping-y += $(addprefix kmod/control/, \
 kcmping-y += $(addprefix kmod/job/, \
 	admit.o client.o job.o server.o server_conn.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
-	bw.o bw_flow.o claim.o connect.o cost.o ending.o initiator.o lat.o \
-	meter.o open.o pace.o payload.o ping.o plan.o reg.o resolve.o result.o \
-	serve.o stream.o stream_plan.o stream_setup.o target.o turns.o \
-	workload.o)
+	bw.o bw_flow.o connect.o cost.o ending.o initiator.o lat.o \
+	meter.o open.o pace.o payload.o ping.o plan.o reg.o reservation.o \
+	resolve.o result.o serve.o stream.o stream_plan.o stream_setup.o \
+	target.o turns.o workload.o)
 kcmping-y += $(addprefix kmod/conn/, \
 	accept.o address.o classify.o close.o connect.o endpoint.o explain.o \
 	goodbye.o info.o link.o message.o queues.o route.o wait.o)

@@ -18,7 +18,11 @@ static int __init kcmping_init(void)
 	if (ret)
 		return ret;
 	kcmping_siw_guards_init();
-	/* Clients are removed in reverse, so the holds are released before it says LEAVING. */
+	/*
+	 * The RDMA core removes its clients in reverse order. The hotplug client
+	 * registers before the device client, so that all references to a device are put
+	 * before LEAVING is sent.
+	 */
 	ret = kcmping_hotplug_init();
 	if (ret)
 		goto exit_guards;

@@ -71,7 +71,7 @@ bool kcmping_addr_is_link_local(const union kcmping_addr *addr)
 	       ipv6_addr_type(&addr->v6.sin6_addr) & IPV6_ADDR_LINKLOCAL;
 }
 
-/* Only to a link-local address that has none. */
+/* Give a scope to a link-local address that has none. Other addresses are left alone. */
 void kcmping_addr_set_scope(union kcmping_addr *addr, int ifindex)
 {
 	if (kcmping_addr_is_link_local(addr) && !addr->v6.sin6_scope_id)

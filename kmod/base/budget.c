@@ -13,7 +13,7 @@
 #include "base/settings.h"
 #include "base/status.h"
 
-/* Enough for the most connections that a run can hold. A large host need not offer more. */
+/* The default max_memory stops here, which is enough for the largest held connect test. */
 #define MAX_DEFAULT SZ_4G
 
 struct kcmping_budget {
@@ -23,16 +23,17 @@ struct kcmping_budget {
 	char name[];
 };
 
-/* Covers these three, and every budget. */
+/* This lock covers the three variables below, and every budget. */
 static DEFINE_MUTEX(budgets_lock);
 static LIST_HEAD(budgets);
 static u64 all_charged;
 static u64 last_free;
 
 /*
- * What the host would have free without any job. How much of the charges has been
- * allocated is not known, so the last answer stands for as long as it can be true.
- * Jobs that start together thus do not each count on the same free pages.
+ * Estimate the memory that the host would have free if no job ran. Charged memory may or
+ * may not be allocated yet, so the true value lies between what is available and that
+ * plus all the charges. The previous estimate is kept while it is in that range, so that
+ * jobs which start together do not each count on the same free pages.
  */
 static u64 host_free(void)
 {
@@ -44,13 +45,13 @@ static u64 host_free(void)
 	return last_free;
 }
 
-/* Even a limit that the user chose leaves the host something to live on. */
+/* All jobs together may take half of the free memory, or 3/4 if the user set max_memory. */
 static u64 host_limit(const struct kcmping_settings *settings)
 {
 	return host_free() / 4 * (settings->auto_memory ? 2 : 3);
 }
 
-/* Half of what all jobs may take, so that both ends of a test fit on one host. */
+/* The default is half of what all jobs may take, so that both ends fit on one host. */
 u64 kcmping_budget_default(void)
 {
 	guard(mutex)(&budgets_lock);
@@ -93,7 +94,7 @@ void kcmping_budget_put(struct kcmping_budget *budget)
 	}
 }
 
-/* A server's words reach its client after "the server refused". */
+/* A server's message is shown on its client, after "the server refused". */
 static const char *whose(const struct kcmping_settings *settings)
 {
 	return settings->role == KCMPING_SERVER ? "its" : "this client's";
@@ -152,7 +153,7 @@ static void grow(struct kcmping_charge *charge, struct kcmping_budget *budget, u
 	charge->bytes += bytes;
 }
 
-/* Add @bytes to @charge, unless they are taken. */
+/* Add @bytes to @charge. Fail with KCMPING_BUSY if that would exceed either limit. */
 int kcmping_charge_add(struct kcmping_charge *charge, struct kcmping_budget *budget,
 		       const struct kcmping_settings *settings, u64 bytes,
 		       struct kcmping_error *err)
@@ -185,7 +186,7 @@ void kcmping_charge_move(struct kcmping_charge *to, struct kcmping_charge *from,
 	grow(to, from->budget, bytes);
 }
 
-/* Leaves @charge empty, as it may be already. */
+/* Give back all of @charge. This does nothing to an empty one. */
 void kcmping_charge_release(struct kcmping_charge *charge)
 {
 	if (!charge->budget)

@@ -14,7 +14,7 @@
 
 struct kcmping_settings;
 
-/* What one job has been charged, or all those whose settings name the same budget. */
+/* The account of one job, or of all the jobs whose settings name the same budget. */
 struct kcmping_budget;
 
 /* Memory that counts against a budget. It starts out zeroed, and can outlive its job. */

@@ -18,8 +18,9 @@
 #endif
 
 /*
- * A core with only ib_prepare_cm_mra() cannot send an MRA at once. It answers a
- * repeated REQ with one. Either asks for 4.096 us * 2^24, about a minute.
+ * An RDMA core that has only ib_prepare_cm_mra() cannot send an MRA at once, and sends
+ * one when the REQ is repeated. Both calls ask the peer to wait for 4.096 us * 2^24,
+ * about a minute.
  */
 #ifdef KCMPING_HAVE_ib_send_cm_mra
 #define KCMPING_MRA_AT_ONCE	true
@@ -29,7 +30,7 @@
 #define kcmping_send_mra(cm)	ib_prepare_cm_mra(cm)
 #endif
 
-/* The number of paths that ib_sa_path_rec_get() hands its callback was once signed. */
+/* In older kernels, ib_sa_path_rec_get() gives its callback a signed number of paths. */
 typedef void kcmping_signed_path_fn(int status, struct sa_path_rec *paths, int count,
 				    void *context);
 typedef int kcmping_signed_query_fn(struct ib_sa_client *client, struct ib_device *device,
@@ -42,7 +43,7 @@ typedef int kcmping_signed_query_fn(struct ib_sa_client *client, struct ib_devic
 	typeof(__builtin_choose_expr(__same_type(ib_sa_path_rec_get, kcmping_signed_query_fn), \
 				     0, 0U))
 
-/* A class interface's callbacks once also got the interface. */
+/* In older kernels, a class interface's callbacks also take the interface. */
 #define kcmping_class_callback(new, old) \
 	__builtin_choose_expr(__same_type(((struct class_interface *)NULL)->add_dev, \
 					  (int (*)(struct device *))NULL), new, old)

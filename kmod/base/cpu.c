@@ -61,7 +61,7 @@ void kcmping_cpu_end(struct kcmping_cpu_use *use)
 	use->elapsed_ns = now.elapsed_ns - use->elapsed_ns;
 }
 
-/* Threads run side by side: their own times add up, but they saw the same host. */
+/* The threads' own times add up. They ran at once, so the host's time is counted only once. */
 void kcmping_cpu_merge(struct kcmping_cpu_use *total, const struct kcmping_cpu_use *use)
 {
 	total->thread_ns += use->thread_ns;

@@ -139,7 +139,7 @@ void kcmping_printable(char *dst, size_t size, const char *src, size_t len)
 	dst[len] = '\0';
 }
 
-/* Likewise, so that it is safe as a part of a record's key. */
+/* Copy text so that it is safe as a part of a record's key. */
 void kcmping_identifier(char *dst, size_t size, const char *src, size_t len)
 {
 	kcmping_printable(dst, size, src, len);

@@ -84,8 +84,8 @@ struct kcmping_error {
 	enum kcmping_reason reason;
 	enum kcmping_phase phase;
 	bool from_peer;
-	bool last_word;		/* the peer gave this as its reason for ending the run */
-	bool endless;		/* it stopped a run that had worked, and had no other end */
+	bool peer_verdict;		/* it is the peer's verdict, from a GOODBYE or a REPORT */
+	bool endless;		/* the client stopped a working run that had no count or duration */
 	enum kcmping_status_kind status_kind;
 	int status;
 	const char *status_name;

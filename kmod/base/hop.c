@@ -33,7 +33,10 @@ static int find_v4(struct kcmping_hop *hop, const union kcmping_addr *peer)
 	if (hop->local)
 		return 0;
 
-	/* Given an interface, that lookup succeeds even if there is no route, or a ban. */
+	/*
+	 * When it is given an interface, ip_route_output_key() succeeds even if there is
+	 * no route or the route is prohibited. Only the FIB tells those cases apart.
+	 */
 	ret = fib_lookup(&init_net, &flow, &entry, 0);
 	hop->prefix_len = ret ? KCMPING_HOP_ASSUMED : entry.prefixlen;
 	return ret == -ENETUNREACH ? 0 : ret;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What test messages hold, and how to spoil them on request. */
+/* The data patterns of test messages, and the faults that damage them on request. */
 
 #include <linux/hash.h>
 #include <linux/kernel.h>
@@ -96,7 +96,7 @@ bool kcmping_pattern_compare(const u8 *expected, const u8 *actual, u32 len,
 	return false;
 }
 
-/* KCMPING_FAULT_STALE is the caller's to arrange: only it has the previous message. */
+/* The caller handles KCMPING_FAULT_STALE, since only it has the previous message. */
 void kcmping_pattern_damage(u8 *data, u32 len, enum kcmping_fault fault)
 {
 	u32 half = len / 2, i;

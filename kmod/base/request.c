@@ -34,10 +34,10 @@ static const struct kcmping_setting derived[] = {
 
 static const struct kcmping_wire_place flags_place = BYTES(KCMPING_WIRE_FLAGS_AT, 2);
 
-/* fault_at for a fault that damages data, and otherwise fault_delay in microseconds. */
+/* This holds fault_at if the fault damages data, and otherwise fault_delay in microseconds. */
 static const struct kcmping_wire_place fault_place = BYTES(44, 4);
 
-/* The field after @field that travels, the first if @field is NULL, or NULL after the last. */
+/* Iterate over the fields that are on the wire. Pass NULL for the first; NULL marks the end. */
 static const struct kcmping_setting *next_field(const struct kcmping_setting *field)
 {
 	do {
@@ -164,5 +164,6 @@ int kcmping_wire_decode_request(const void *data, size_t len, struct kcmping_pee
 		return kcmping_fail(err, KCMPING_UNSUPPORTED,
 				    "the request asks for a test that this server does not have");
 	what = field_out_of_range(test);
-	return what ? kcmping_fail(err, KCMPING_LIMIT, "the requested %s is out of range", what) : 0;
+	return what ? kcmping_fail(err, KCMPING_LIMIT, "the requested %s is out of range",
+				   what) : 0;
 }

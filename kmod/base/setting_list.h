@@ -7,7 +7,7 @@
  * The includer defines SETTING(); the other macros are in base/setting_table.c.
  */
 
-/* The snapshot has these, or what became of them. */
+/* result/settings leaves these out, since result/snapshot shows their outcome. */
 SETTING(role, role, KCMPING_FOR_ALL, WORDS(kcmping_role_names), UNLISTED)
 SETTING(cm, cm.kind, KCMPING_FOR_ALL, WORDS(kcmping_cm_names), UNLISTED)
 SETTING(address, cm.address, KCMPING_FOR_ALL, .type = KCMPING_ADDRESS, UNLISTED)
@@ -67,7 +67,7 @@ SETTING(reverse, test.reverse, KCMPING_FOR_DIRECTION, FLAG, WIRE_FLAG(3))
 SETTING(tos, cm.tos, KCMPING_FOR_CLIENT, NUMBER(0, U8_MAX), AUTO)
 SETTING(mtu, cm.mtu, KCMPING_FOR_CLIENT, RANGE(KCMPING_POWER_OF_2, 256, 4096), AUTO)
 SETTING(retry_count, cm.retry_count, KCMPING_FOR_CLIENT, NUMBER(0, 7), .initial = 7)
-/* rdma_cm's own choice depends on the kernel. */
+/* This has a fixed default, because rdma_cm's default differs between kernels. */
 SETTING(ack_timeout, cm.ack_timeout, KCMPING_FOR_CLIENT, NUMBER(1, 31), .initial = 17)
 SETTING(cm_timeout, cm.cm_timeout, KCMPING_FOR_CLIENT, NUMBER(8, 24), AUTO, IB_CM_ONLY)
 SETTING(cm_retries, cm.cm_retries, KCMPING_FOR_CLIENT, NUMBER(0, 15), AUTO, IB_CM_ONLY)
@@ -83,6 +83,6 @@ SETTING(fault_delay, test.fault_delay, KCMPING_FOR_CLIENT, SECONDS(SECOND / 1000
 	.initial = SECOND, .listed_if = has_delay)
 
 SETTING(rnr_retry, cm.rnr_retry, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_RETRY), .initial = 7)
-/* The CM's own choice, 0, stalls a QP for 655 ms on one RNR NAK. */
+/* The CM's default of 0 would stall a QP for 655 ms on one RNR NAK. */
 SETTING(rnr_timer, cm.rnr_timer, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_TIMER),
 	.initial = 12)

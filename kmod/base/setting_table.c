@@ -15,7 +15,7 @@ static_assert(offsetof(struct kcmping_settings, test) == 0);
 #define DAY		(24 * 3600 * SECOND)
 #define MIN_WAIT	(SECOND / 100)
 
-/* Longer than a card retries for, so that its verdict comes first. rxe never stops. */
+/* This outlasts a card's retries, so that the card's error is seen first. rxe retries for ever. */
 #define DEFAULT_TIMEOUT	(30 * SECOND)
 
 #define RANGE(kind, low, high)	.type = kind, .min = low, .max = high

@@ -13,7 +13,7 @@ enum kcmping_setting_type {
 	KCMPING_SIZE,
 	KCMPING_SECONDS,	/* in nanoseconds */
 	KCMPING_WORD,
-	KCMPING_PORT,		/* a number that shows what "auto" comes to */
+	KCMPING_PORT,		/* a number; "auto" reads back as the port that it stands for */
 
 	/* These start out empty. */
 	KCMPING_ADDRESS,
@@ -51,7 +51,7 @@ struct kcmping_wire_place {
  * @has_auto: "auto" may be written too, and is the default
  * @ib_cm_only: rdma_cm does not let its users choose it
  * @unlisted: result/settings leaves it out
- * @listed_if: or has it only if this holds
+ * @listed_if: optional; result/settings has it only if this returns true
  * @wire: its place in a client's request
  */
 struct kcmping_setting {
@@ -81,8 +81,8 @@ enum kcmping_setting_id {
 extern const struct kcmping_setting kcmping_setting_table[KCMPING_NR_SETTINGS];
 
 #define kcmping_for_each_setting(setting)					\
-	for (const struct kcmping_setting *setting = kcmping_setting_table;	\
-	     setting < kcmping_setting_table + KCMPING_NR_SETTINGS; setting++)
+	for (const struct kcmping_setting *(setting) = kcmping_setting_table;	\
+	     (setting) < kcmping_setting_table + KCMPING_NR_SETTINGS; (setting)++)
 
 static inline bool kcmping_setting_is_scalar(const struct kcmping_setting *setting)
 {

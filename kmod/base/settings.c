@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What "auto" comes to, in the settings that do not depend on the workload. */
+/* Resolving "auto" in the settings that do not depend on the workload. */
 
 #include <linux/string.h>
 
 #include "base/budget.h"
 #include "base/setting_table.h"
 
-/* rping's port; ib_cm takes the next, since the two cannot share one. */
+/* This is rping's port. ib_cm uses the next one, since the two CMs cannot share a port. */
 #define DEFAULT_PORT		7174
 
 /* rdma_cm has these built in. */

@@ -87,7 +87,7 @@ void kcmping_settings_init(struct kcmping_settings *settings);
 int kcmping_settings_resolve(struct kcmping_settings *settings, struct kcmping_refusal *why);
 u32 kcmping_settings_port(const struct kcmping_settings *settings);
 
-/* Once they are resolved. No workload takes both, so one of the two is 1. */
+/* @settings must be resolved. No workload takes both qps and parallel, so one of them is 1. */
 static inline u32 kcmping_settings_threads(const struct kcmping_settings *settings)
 {
 	return settings->qps * settings->parallel;

@@ -88,7 +88,7 @@ void kcmping_status_changed(void)
 	sysfs_notify(status_kobj, NULL, events_attr.attr.name);
 }
 
-/* A file that a higher layer fills. */
+/* Add a file whose contents come from a higher layer. */
 int kcmping_status_add(struct kobj_attribute *attr)
 {
 	return sysfs_create_file(status_kobj, &attr->attr);

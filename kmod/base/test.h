@@ -38,7 +38,7 @@ enum kcmping_wait_mode {
 	KCMPING_NR_WAIT_MODES
 };
 
-/* A bit for each work request that can invalidate in passing. */
+/* One bit selects SEND_WITH_INV, and the other READ_WITH_INV. */
 enum kcmping_invalidate {
 	KCMPING_INV_LOCAL,
 	KCMPING_INV_SEND,
@@ -61,7 +61,7 @@ enum kcmping_fault {
 	KCMPING_NR_FAULTS
 };
 
-/* A bit for each thing that can stand in for the RTU. */
+/* One bit lets a COMM_EST event stand in for a lost RTU, and the other a receive. */
 enum kcmping_notify {
 	KCMPING_NOTIFY_OFF,
 	KCMPING_NOTIFY_EVENT,
@@ -145,7 +145,7 @@ struct kcmping_test {
 	u32 endless;
 	u32 held;		/* all its connections are open at once */
 
-	/* A server may know nothing of these two, and its reply then clears them. */
+	/* The next two are cleared if the server's reply shows that it does not support them. */
 	u32 says_goodbye;	/* the ends exchange GOODBYE and COUNTERS */
 	u32 sets_rnr;		/* the server applies the next two to the client's sends */
 	u32 rnr_retry;
@@ -178,7 +178,7 @@ static inline u32 kcmping_test_segments(const struct kcmping_test *test)
 	return (test->size + test->segment - 1) / test->segment;
 }
 
-/* Has it met a device, and been fitted to that? */
+/* Has the test been fitted to a device, so that its queue settings are no longer "auto"? */
 static inline bool kcmping_test_is_planned(const struct kcmping_test *test)
 {
 	return test->segment && test->chain != KCMPING_AUTO && test->signal != KCMPING_AUTO;

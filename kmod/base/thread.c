@@ -66,13 +66,13 @@ void kcmping_thread_interrupt(struct kcmping_thread *thread)
 /* Wait for its function to return. It still has to be joined. */
 void kcmping_thread_await(struct kcmping_thread *thread)
 {
-	/* The kernel can hold a thread up for long, and that is no fault of the one that waits. */
+	/* A thread can block in the RDMA core for minutes. TASK_IDLE avoids a hung-task report. */
 	wait_for_completion_state(&thread->done, TASK_IDLE);
 }
 
 /*
- * Let the function finish first. It then always runs, so it can own its
- * clean-up, and no driver sees a pending signal in the middle of that.
+ * Join a thread after its function has returned. The function therefore always runs and
+ * can do its own clean-up, and no driver sees a pending signal during that clean-up.
  */
 void kcmping_thread_join(struct kcmping_thread *thread)
 {

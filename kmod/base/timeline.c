@@ -28,10 +28,10 @@ void kcmping_timeline_init(struct kcmping_timeline *timeline)
 	timeline->serial = atomic_inc_return(&serial);
 }
 
-static void append(struct kcmping_timeline *timeline, const struct kcmping_moment *moment)
+static void append(struct kcmping_timeline *timeline, const struct kcmping_timeline_entry *entry)
 {
 	if (timeline->count < KCMPING_TIMELINE_LEN)
-		timeline->moments[timeline->count++] = *moment;
+		timeline->entries[timeline->count++] = *entry;
 	else
 		timeline->lost++;
 }
@@ -39,27 +39,28 @@ static void append(struct kcmping_timeline *timeline, const struct kcmping_momen
 void kcmping_timeline_add_at(struct kcmping_timeline *timeline, enum kcmping_event event,
 			     int status, ktime_t time)
 {
-	struct kcmping_moment moment = { .time = time, .status = status, .event = event };
+	struct kcmping_timeline_entry entry = { .time = time, .status = status, .event = event };
 
 	trace_kcmping_event(timeline->serial, kcmping_event_names[event], status, time);
-	append(timeline, &moment);
+	append(timeline, &entry);
 }
 
-static const struct kcmping_moment *find(const struct kcmping_moment *moments, u32 count,
-					 enum kcmping_event event)
+static const struct kcmping_timeline_entry *find(const struct kcmping_timeline_entry *entries,
+						 u32 count, enum kcmping_event event)
 {
-	for (; count; count--, moments++)
-		if (moments->event == event)
-			return moments;
+	for (; count; count--, entries++)
+		if (entries->event == event)
+			return entries;
 	return NULL;
 }
 
 /*
- * What to add to the peer's times. No message arrives before it was sent, so
- * each one bounds the offset from one side; take the middle of what is left.
+ * Estimate the offset to add to the peer's times. No message arrives before it was sent,
+ * so each one bounds the offset from one side. The estimate is the middle of the range
+ * that remains.
  */
 static bool clock_offset(const struct kcmping_timeline *timeline,
-			 const struct kcmping_moment *peer, u32 count, s64 *offset)
+			 const struct kcmping_timeline_entry *peer, u32 count, s64 *offset)
 {
 	static const struct {
 		enum kcmping_event local, peer;
@@ -72,11 +73,11 @@ static bool clock_offset(const struct kcmping_timeline *timeline,
 		{ KCMPING_EV_REPORT_RECEIVED,	KCMPING_EV_REPORT_SENT,		false },
 	};
 	s64 low = S64_MIN, high = S64_MAX;
-	const struct kcmping_moment *here, *there;
+	const struct kcmping_timeline_entry *here, *there;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(messages); i++) {
-		here = find(timeline->moments, timeline->count, messages[i].local);
+		here = find(timeline->entries, timeline->count, messages[i].local);
 		there = find(peer, count, messages[i].peer);
 		if (!here || !there)
 			continue;
@@ -92,18 +93,18 @@ static bool clock_offset(const struct kcmping_timeline *timeline,
 
 /* Append a server's events to its client's timeline, on the client's clock. */
 void kcmping_timeline_merge(struct kcmping_timeline *timeline,
-			    const struct kcmping_moment *peer, u32 count)
+			    const struct kcmping_timeline_entry *peer, u32 count)
 {
-	struct kcmping_moment moment;
+	struct kcmping_timeline_entry entry;
 	s64 offset;
 
 	if (!clock_offset(timeline, peer, count, &offset))
 		return;
 
 	for (; count; count--, peer++) {
-		moment = *peer;
-		moment.time += offset;
-		moment.from_peer = true;
-		append(timeline, &moment);
+		entry = *peer;
+		entry.time += offset;
+		entry.from_peer = true;
+		append(timeline, &entry);
 	}
 }

@@ -48,7 +48,7 @@ enum kcmping_event {
 
 #define KCMPING_TIMELINE_LEN 40
 
-struct kcmping_moment {
+struct kcmping_timeline_entry {
 	ktime_t time;
 	int status;
 	u8 event;
@@ -60,7 +60,7 @@ struct kcmping_timeline {
 	u32 serial;		/* tells connections apart in a trace */
 	u32 count;
 	u32 lost;
-	struct kcmping_moment moments[KCMPING_TIMELINE_LEN];
+	struct kcmping_timeline_entry entries[KCMPING_TIMELINE_LEN];
 };
 
 extern const char *const kcmping_event_names[KCMPING_NR_EVENTS];
@@ -69,7 +69,7 @@ void kcmping_timeline_init(struct kcmping_timeline *timeline);
 void kcmping_timeline_add_at(struct kcmping_timeline *timeline, enum kcmping_event event,
 			     int status, ktime_t time);
 void kcmping_timeline_merge(struct kcmping_timeline *timeline,
-			    const struct kcmping_moment *peer, u32 count);
+			    const struct kcmping_timeline_entry *peer, u32 count);
 
 static inline void kcmping_timeline_add(struct kcmping_timeline *timeline,
 					enum kcmping_event event)

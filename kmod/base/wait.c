@@ -37,7 +37,7 @@ void kcmping_waiter_put(struct kcmping_waiter *waiter)
 	kref_put(&waiter->ref, waiter_release);
 }
 
-/* Any context. The exchange orders the caller's news before the wake-up. */
+/* This may be called from any context. The xchg orders the caller's stores before the wake-up. */
 void kcmping_waiter_wake(struct kcmping_waiter *waiter)
 {
 	if (!atomic_xchg(&waiter->woken, 1))

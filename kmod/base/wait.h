@@ -19,7 +19,7 @@
  *			return ret;
  *	}
  *
- * It is counted because a connection's callbacks can outlive its thread.
+ * It is reference-counted because a connection's callbacks can outlive its thread.
  */
 struct kcmping_waiter {
 	struct kref ref;
@@ -41,7 +41,10 @@ static inline bool kcmping_waiter_stopped(const struct kcmping_waiter *waiter)
 	return READ_ONCE(waiter->stop);
 }
 
-/* For an owner that is called back from @queue and does not sleep: before it looks for news. */
+/*
+ * An owner that is called back from @queue, and so never sleeps in kcmping_wait(), calls
+ * this before it checks its conditions. Otherwise it would not be woken again.
+ */
 static inline void kcmping_waiter_rearm(struct kcmping_waiter *waiter)
 {
 	atomic_xchg(&waiter->woken, 0);

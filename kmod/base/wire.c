@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Encoding, and decoding that trusts nothing. */
+/* Encoding and decoding messages. The decoders trust nothing that the peer sends. */
 
 #include <linux/build_bug.h>
 #include <linux/kernel.h>
@@ -173,7 +173,7 @@ void kcmping_wire_encode_damage(struct kcmping_wire_damage *wire,
 	};
 }
 
-/* Always fails, one way or the other. */
+/* This always returns -EIO: @err is set to the damage, or to a protocol error. */
 int kcmping_wire_decode_damage(const void *data, size_t len, struct kcmping_error *err)
 {
 	const struct kcmping_wire_damage *wire = data;
@@ -200,7 +200,10 @@ void kcmping_wire_encode_goodbye(struct kcmping_wire_goodbye *wire,
 	strscpy_pad(wire->message, err->message, sizeof(wire->message));
 }
 
-/* Always fails. It is the client's run, so the client may say that it was stopped. */
+/*
+ * This always returns -EIO, with the client's reason in @err. Unlike a server, a client
+ * may give a cancellation as its reason, because the run is the client's to stop.
+ */
 int kcmping_wire_decode_goodbye(const void *data, size_t len, const struct kcmping_test *test,
 				struct kcmping_error *err)
 {
@@ -211,7 +214,7 @@ int kcmping_wire_decode_goodbye(const void *data, size_t len, const struct kcmpi
 		return kcmping_fail(err, KCMPING_PROTOCOL, "the client's goodbye is cut short");
 
 	err->from_peer = true;
-	err->last_word = true;
+	err->peer_verdict = true;
 	err->endless = wire->reason == KCMPING_CANCELLED && test->endless && wire->msg.value;
 	if (wire->phase < KCMPING_NR_PHASES)
 		err->phase = wire->phase;
@@ -223,47 +226,48 @@ int kcmping_wire_decode_goodbye(const void *data, size_t len, const struct kcmpi
 }
 
 void kcmping_wire_encode_counters(struct kcmping_wire_counters *wire,
-				  const struct kcmping_rises *rises)
+				  const struct kcmping_deltas *deltas)
 {
 	u32 i;
 
 	*wire = (struct kcmping_wire_counters) {
 		.msg.type	= KCMPING_MSG_COUNTERS,
-		.counted	= rises->counted,
-		.count		= rises->count,
-		.omitted	= cpu_to_be16(rises->omitted),
+		.counted	= deltas->counted,
+		.count		= deltas->count,
+		.omitted	= cpu_to_be16(deltas->omitted),
 	};
-	strscpy_pad(wire->device, rises->device, sizeof(wire->device));
-	for (i = 0; i < rises->count; i++) {
-		strscpy_pad(wire->counters[i].name, rises->counters[i].name,
+	strscpy_pad(wire->device, deltas->device, sizeof(wire->device));
+	for (i = 0; i < deltas->count; i++) {
+		strscpy_pad(wire->counters[i].name, deltas->counters[i].name,
 			    sizeof(wire->counters[i].name));
-		wire->counters[i].rise = cpu_to_be64(rises->counters[i].value);
+		wire->counters[i].delta = cpu_to_be64(deltas->counters[i].value);
 	}
 }
 
-int kcmping_wire_decode_counters(const void *data, size_t len, struct kcmping_rises *rises,
+int kcmping_wire_decode_counters(const void *data, size_t len, struct kcmping_deltas *deltas,
 				 struct kcmping_error *err)
 {
 	const struct kcmping_wire_counters *wire = data;
 	u32 i;
 
-	if (len < sizeof(*wire) || wire->count > KCMPING_MAX_RISES)
+	if (len < sizeof(*wire) || wire->count > KCMPING_MAX_DELTAS)
 		return kcmping_fail(err, KCMPING_PROTOCOL, "the server's counters are cut short");
 
-	*rises = (struct kcmping_rises) {
+	*deltas = (struct kcmping_deltas) {
 		.known		= true,
 		.counted	= wire->counted & (KCMPING_COUNTED_DEVICE | KCMPING_COUNTED_CM),
 		.count		= wire->count,
 		.omitted	= be16_to_cpu(wire->omitted),
 	};
-	kcmping_printable(rises->device, sizeof(rises->device), wire->device, sizeof(wire->device));
+	kcmping_printable(deltas->device, sizeof(deltas->device), wire->device,
+			  sizeof(wire->device));
 	for (i = 0; i < wire->count; i++) {
-		struct kcmping_counter *counter = &rises->counters[i];
+		struct kcmping_counter *counter = &deltas->counters[i];
 
 		kcmping_identifier(counter->name, sizeof(counter->name),
 				   wire->counters[i].name[0] ? wire->counters[i].name : "_",
 				   sizeof(wire->counters[i].name));
-		counter->value = be64_to_cpu(wire->counters[i].rise);
+		counter->value = be64_to_cpu(wire->counters[i].delta);
 	}
 	return 0;
 }
@@ -285,35 +289,35 @@ void kcmping_wire_encode_report(struct kcmping_wire_report *wire,
 		.established_by		= report->established_by,
 		.reason			= err->reason,
 		.phase			= err->phase,
-		.nr_moments		= report->nr_moments,
+		.nr_entries		= report->nr_entries,
 		.corrupt		= pack_corruption(&err->corrupt),
 	};
 	strscpy_pad(wire->message, err->message, sizeof(wire->message));
 
-	for (i = 0; i < report->nr_moments; i++) {
-		const struct kcmping_moment *moment = &report->moments[i];
+	for (i = 0; i < report->nr_entries; i++) {
+		const struct kcmping_timeline_entry *entry = &report->entries[i];
 
-		wire->moments[i].time = cpu_to_be64(moment->time - report->moments[0].time);
-		wire->moments[i].status = cpu_to_be32(moment->status);
-		wire->moments[i].event = moment->event;
+		wire->entries[i].time = cpu_to_be64(entry->time - report->entries[0].time);
+		wire->entries[i].status = cpu_to_be32(entry->status);
+		wire->entries[i].event = entry->event;
 	}
 }
 
-static void decode_moments(const struct kcmping_wire_report *wire, struct kcmping_report *report)
+static void decode_entries(const struct kcmping_wire_report *wire, struct kcmping_report *report)
 {
-	u32 i, count = min_t(u32, wire->nr_moments, KCMPING_REPORT_MOMENTS);
+	u32 i, count = min_t(u32, wire->nr_entries, KCMPING_REPORT_ENTRIES);
 
-	report->nr_moments = 0;
+	report->nr_entries = 0;
 	for (i = 0; i < count; i++) {
-		u64 time = be64_to_cpu(wire->moments[i].time);
+		u64 time = be64_to_cpu(wire->entries[i].time);
 
 		/* The bound on the time keeps the arithmetic on it from overflowing. */
-		if (wire->moments[i].event >= KCMPING_NR_EVENTS || time > S64_MAX / 4)
+		if (wire->entries[i].event >= KCMPING_NR_EVENTS || time > S64_MAX / 4)
 			continue;
-		report->moments[report->nr_moments++] = (struct kcmping_moment) {
+		report->entries[report->nr_entries++] = (struct kcmping_timeline_entry) {
 			.time = time,
-			.status = be32_to_cpu(wire->moments[i].status),
-			.event = wire->moments[i].event,
+			.status = be32_to_cpu(wire->entries[i].status),
+			.event = wire->entries[i].event,
 		};
 	}
 }
@@ -326,7 +330,7 @@ static int decode_failure(const struct kcmping_wire_report *wire, struct kcmping
 		return -EIO;
 
 	err->from_peer = true;
-	err->last_word = true;
+	err->peer_verdict = true;
 	if (wire->phase < KCMPING_NR_PHASES)
 		err->phase = wire->phase;
 	err->corrupt = unpack_corruption(&wire->corrupt);
@@ -352,7 +356,7 @@ int kcmping_wire_decode_report(const void *data, size_t len, struct kcmping_repo
 	report->cpu.cpus = be32_to_cpu(wire->cpus);
 	report->established_by = wire->established_by < KCMPING_NR_ESTABLISHERS ?
 				 wire->established_by : KCMPING_BY_NOTHING;
-	decode_moments(wire, report);
+	decode_entries(wire, report);
 
 	return wire->reason ? decode_failure(wire, err) : 0;
 }

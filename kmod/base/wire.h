@@ -9,7 +9,7 @@
 
 #include "base/cpu.h"
 #include "base/error.h"
-#include "base/rises.h"
+#include "base/deltas.h"
 #include "base/test.h"
 #include "base/timeline.h"
 
@@ -45,12 +45,12 @@ enum kcmping_wire_hint {
 	KCMPING_WIRE_SAYS_GOODBYE	= 1 << 2,
 };
 
-/* The struct kcmping_wire_place of one of the 16 flags, or of a hint. */
+/* These initialise the struct kcmping_wire_place of one of the 16 flags, or of a hint. */
 #define KCMPING_WIRE_FLAG(number) \
 	{ .at = KCMPING_WIRE_FLAGS_AT + 1 - (number) / 8, .len = 1, .bit = 1 << (number) % 8 }
 #define KCMPING_WIRE_HINT(hint) { .at = KCMPING_WIRE_HINTS_AT, .len = 1, .bit = (hint) }
 
-/* In the REQ. base/setting_list.h and base/request.c place struct kcmping_test in it. */
+/* A REQ's private data. base/setting_list.h and base/request.c lay out its fields. */
 struct kcmping_wire_request {
 	struct kcmping_wire_header header;
 	u8 fields[50];
@@ -129,7 +129,7 @@ enum kcmping_stage {
  * @rkey: GRANT: for @value
  * @value: GRANT: an address. CREDIT: a segment count. MARK and GOODBYE: an
  *	operation count.
- * @reserved2: zero; keeps the length apart from a ping's
+ * @reserved2: zero; makes the length differ from that of a ping
  */
 struct kcmping_wire_msg {
 	u8 type;
@@ -169,7 +169,7 @@ struct kcmping_wire_corruption {
 } __packed;
 
 /**
- * struct kcmping_wire_damage - a client's word that data reached it damaged
+ * struct kcmping_wire_damage - tells the server that the client received damaged data
  * @msg: of type DAMAGE
  * @corrupt: the first wrong byte
  */
@@ -179,7 +179,7 @@ struct kcmping_wire_damage {
 } __packed;
 
 /**
- * struct kcmping_wire_goodbye - a client's word that its run did not pass
+ * struct kcmping_wire_goodbye - tells the server why the client's run did not pass
  * @msg: of type GOODBYE
  * @reason: enum kcmping_reason
  * @phase: enum kcmping_phase
@@ -196,7 +196,7 @@ struct kcmping_wire_goodbye {
 	char message[160];
 } __packed;
 
-/* Just ahead of a report. The fields are those of struct kcmping_rises. */
+/* This is sent just before a report. The fields are those of struct kcmping_deltas. */
 struct kcmping_wire_counters {
 	struct kcmping_wire_msg msg;
 	u8 counted;
@@ -206,11 +206,11 @@ struct kcmping_wire_counters {
 	char device[KCMPING_COUNTER_NAME_LEN];
 	struct {
 		char name[KCMPING_COUNTER_NAME_LEN];
-		__be64 rise;
-	} __packed counters[KCMPING_MAX_RISES];
+		__be64 delta;
+	} __packed counters[KCMPING_MAX_DELTAS];
 } __packed;
 
-#define KCMPING_REPORT_MOMENTS 14
+#define KCMPING_REPORT_ENTRIES 14
 
 /* The server's last message: its answer to FINISH or GOODBYE, or why it gave up. */
 struct kcmping_wire_report {
@@ -224,7 +224,7 @@ struct kcmping_wire_report {
 	u8 established_by;
 	u8 reason;
 	u8 phase;
-	u8 nr_moments;
+	u8 nr_entries;
 	struct kcmping_wire_corruption corrupt;
 	char message[160];
 	struct {
@@ -232,18 +232,18 @@ struct kcmping_wire_report {
 		__be32 status;
 		u8 event;
 		u8 reserved[3];
-	} __packed moments[KCMPING_REPORT_MOMENTS];
+	} __packed entries[KCMPING_REPORT_ENTRIES];
 } __packed;
 
-/* A report and the counters ahead of it, decoded. Its error is passed apart. */
+/* A decoded report, with the server's timeline and counters. Its error is passed separately. */
 struct kcmping_report {
 	u64 ops;
 	u64 bytes;
 	struct kcmping_cpu_use cpu;
 	enum kcmping_established_by established_by;
-	u32 nr_moments;
-	struct kcmping_moment moments[KCMPING_REPORT_MOMENTS];
-	struct kcmping_rises rises;
+	u32 nr_entries;
+	struct kcmping_timeline_entry entries[KCMPING_REPORT_ENTRIES];
+	struct kcmping_deltas deltas;
 };
 
 /* What the other end said of itself while connecting. */
@@ -282,8 +282,8 @@ int kcmping_wire_decode_goodbye(const void *data, size_t len, const struct kcmpi
 				struct kcmping_error *err);
 
 void kcmping_wire_encode_counters(struct kcmping_wire_counters *wire,
-				  const struct kcmping_rises *rises);
-int kcmping_wire_decode_counters(const void *data, size_t len, struct kcmping_rises *rises,
+				  const struct kcmping_deltas *deltas);
+int kcmping_wire_decode_counters(const void *data, size_t len, struct kcmping_deltas *deltas,
 				 struct kcmping_error *err);
 
 void kcmping_wire_encode_report(struct kcmping_wire_report *wire,

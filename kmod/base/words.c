@@ -17,7 +17,7 @@ const char *const kcmping_fault_names[] = {
 };
 
 const char *const kcmping_workload_names[] = {
-#define WORKLOAD(name) [KCMPING_WORKLOAD_##name] = #name,
+#define WORKLOAD(name) #name,
 #include "base/workload_list.h"
 #undef WORKLOAD
 };

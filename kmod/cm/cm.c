@@ -8,10 +8,10 @@
 #include "base/wire.h"
 #include "cm/backend.h"
 
-static_assert(BITS_PER_TYPE(u64) >= KCMPING_NR_EVENTS);
+static_assert(KCMPING_NR_EVENTS <= BITS_PER_LONG_LONG);
 static_assert(__const_hweight64(KCMPING_CM_EVENTS) == KCMPING_CM_CHANNEL_SIZE);
 
-/* Each keeps a thread, a QP and a socket for some seconds, however short the timeout. */
+/* An abandoned iWARP connect keeps a thread, a QP and a socket for some seconds. */
 #define MAX_ABANDONED 512
 
 /* The iWARP connects that any client has given up on, and the kernel has not. */
@@ -69,7 +69,10 @@ static void wake_owner(struct kcmping_cm_id *id)
 		kcmping_waiter_wake(id->owner.waiter);
 }
 
-/* The owner will be waiting on other ids, so only a stop can make it let this device go. */
+/*
+ * Mark @id as one that its owner keeps open while it waits on other ids. A wake-up would
+ * not make the owner look at @id, so the removal of its device stops the owner instead.
+ */
 void kcmping_cm_park(struct kcmping_cm_id *id)
 {
 	spin_lock_irq(&id->lock);
@@ -78,7 +81,7 @@ void kcmping_cm_park(struct kcmping_cm_id *id)
 	spin_unlock_irq(&id->lock);
 }
 
-/* After kcmping_cm_close(), and after all else on the device is gone: this lets it go. */
+/* This puts the device, so call it after kcmping_cm_close() and after freeing all else on it. */
 void kcmping_cm_free(struct kcmping_cm_id *id)
 {
 	atomic_sub(id->abandoned, &abandoned);
@@ -97,18 +100,21 @@ bool kcmping_cm_get_device(struct kcmping_cm_id *id, struct ib_device *ibdev, u3
 	return kcmping_devref_get(&id->dev, ibdev, port);
 }
 
-static void keep_offer(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+static void keep_peer_param(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
-	id->offer = *offer;
-	id->offer.data = id->data;
-	id->offer.len = offer->data ? min_t(u8, offer->len, sizeof(id->data)) : 0;
-	if (id->offer.len)
-		memcpy(id->data, offer->data, id->offer.len);
+	id->peer_param = *conn_param;
+	id->peer_param.data = id->data;
+	id->peer_param.len = conn_param->data ? min_t(u8, conn_param->len, sizeof(id->data)) : 0;
+	if (id->peer_param.len)
+		memcpy(id->data, conn_param->data, id->peer_param.len);
 }
 
-/* From any context: stamp the event, copy what dies with the callback, wake the owner. */
+/*
+ * Queue an event from any context, and wake the owner. @conn_param is copied, since it is
+ * only valid during the CM's callback.
+ */
 void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int status,
-		     const struct kcmping_cm_offer *offer)
+		     const struct kcmping_conn_param *conn_param)
 {
 	struct kcmping_cm_event event = { .type = type, .status = status, .time = ktime_get() };
 	unsigned long flags;
@@ -121,8 +127,8 @@ void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int stat
 		id->posted |= BIT_ULL(type);
 		id->events[id->nr_events] = event;
 		WRITE_ONCE(id->nr_events, id->nr_events + 1);
-		if (offer && !id->offer.data)
-			keep_offer(id, offer);
+		if (conn_param && !id->peer_param.data)
+			keep_peer_param(id, conn_param);
 		wake_owner(id);
 	}
 	spin_unlock_irqrestore(&id->lock, flags);
@@ -134,7 +140,7 @@ static bool can_repeat(enum kcmping_event type)
 	return type == KCMPING_EV_ADDR_ERROR || type == KCMPING_EV_ROUTE_ERROR;
 }
 
-/* The CMs name outcomes; the timeline names the messages behind them. */
+/* A CM reports outcomes, such as ESTABLISHED. The timeline shows the messages behind them. */
 static void log_event(struct kcmping_cm_id *id, const struct kcmping_cm_event *event)
 {
 	struct kcmping_timeline *timeline = id->owner.timeline;
@@ -193,7 +199,7 @@ bool kcmping_cm_poll_event(struct kcmping_cm_id *id, struct kcmping_cm_event *ev
 }
 
 /**
- * kcmping_cm_get_event() - rdma_get_cm_event() for where nobody can press Ctrl-C
+ * kcmping_cm_get_event() - wait for the next event, a stop or a deadline
  * @id: the calling thread's
  * @event: filled in on success
  * @deadline: on the monotonic clock
@@ -210,12 +216,12 @@ int kcmping_cm_get_event(struct kcmping_cm_id *id, struct kcmping_cm_event *even
 	return ret;
 }
 
-int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
 	int ret;
 
 	kcmping_cm_log(id, KCMPING_EV_REQ_SENT);
-	ret = id->ops->connect(id, offer);
+	ret = id->ops->connect(id, conn_param);
 	if (ret)
 		return ret;
 
@@ -227,9 +233,9 @@ int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 	return 0;
 }
 
-int kcmping_cm_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+int kcmping_cm_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
-	int ret = id->ops->accept(id, offer);
+	int ret = id->ops->accept(id, conn_param);
 
 	if (!ret)
 		kcmping_cm_expect(id, BIT_ULL(KCMPING_EV_ESTABLISHED) |
@@ -313,7 +319,7 @@ bool kcmping_cm_lingers(const struct kcmping_cm_id *id)
 	return kcmping_cm_is_iwarp(id) ? id->awaits_reply : id->notified && !id->established;
 }
 
-/* A RoCE or InfiniBand id's is known once it has its path. */
+/* The transport of a RoCE or InfiniBand id is unknown until the id has its path. */
 enum kcmping_transport kcmping_cm_transport(const struct kcmping_cm_id *id)
 {
 	if (kcmping_cm_is_iwarp(id))
@@ -367,7 +373,7 @@ int kcmping_cm_gid_ifindex(const struct ib_gid_attr *gid)
 	return ifindex;
 }
 
-/* What a REQ does not say of a passive id is known from the RoCE @gid that it came to. */
+/* A REQ does not give the local MTU or scope, so take them from the RoCE @gid that it came to. */
 void kcmping_cm_arrived_at(struct kcmping_cm_id *id, const struct ib_gid_attr *gid)
 {
 	int ifindex = gid ? kcmping_cm_gid_ifindex(gid) : 0;

@@ -3,8 +3,8 @@
 #define KCMPING_CM_CM_H
 
 /*
- * The seam between the two connection managers: one table of operations, and
- * one channel of events. Nothing above this folder asks which it has.
+ * The interface to both connection managers: one table of operations, and one channel of
+ * events. Nothing above this folder asks which CM it has.
  */
 
 #include <rdma/ib_sa.h>
@@ -13,7 +13,7 @@
 #include "base/settings.h"
 #include "verbs/device.h"
 
-/* A REP's; more than any other message has. */
+/* This is the size of a REP's private data, which is more than a REQ or a REJ has. */
 #define KCMPING_CM_DATA_MAX	196
 
 /* The most requests that a listener keeps for its thread before it answers "busy". */
@@ -48,8 +48,8 @@ struct kcmping_cm_event {
 	ktime_t time;
 };
 
-/* Private data, and how many READs may be in flight each way. */
-struct kcmping_cm_offer {
+/* Like struct rdma_conn_param: private data, and how many READs may be in flight each way. */
+struct kcmping_conn_param {
 	const void *data;
 	u8 len;
 	u8 initiator_depth;
@@ -82,11 +82,11 @@ struct kcmping_cm_id {
 	enum ib_mtu port_mtu;		/* passive RoCE ids; otherwise 0 */
 	struct ib_qp *qp;
 	bool manual_rtu;		/* set before create_qp: the RTU waits for send_rtu */
-	u8 rnr_retry;			/* for the peer's QP; the owner's setting unless changed */
-	u8 rnr_timer;			/* in this end's RNR NAKs; likewise */
+	u8 rnr_retry;			/* sent to the peer's QP; starts as the owner's setting */
+	u8 rnr_timer;			/* for this end's RNR NAKs; starts as the setting */
 
-	/* From the REQ, REP or REJ, whichever came first; fixed from that event on. */
-	struct kcmping_cm_offer offer;
+	/* These come from the peer's first REQ, REP or REJ, and do not change after its event. */
+	struct kcmping_conn_param peer_param;
 	u8 data[KCMPING_CM_DATA_MAX];
 
 	/*
@@ -169,8 +169,8 @@ struct kcmping_cm_ops {
 	int (*resolve_route)(struct kcmping_cm_id *id, unsigned long timeout_ms);
 	struct sa_path_rec *(*path)(struct kcmping_cm_id *id);
 	int (*create_qp)(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_qp_init_attr *attr);
-	int (*connect)(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
-	int (*accept)(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
+	int (*connect)(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param);
+	int (*accept)(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param);
 	int (*ready)(struct kcmping_cm_id *id);
 	int (*send_rtu)(struct kcmping_cm_id *id);
 	int (*delay)(struct kcmping_cm_id *id);
@@ -192,13 +192,13 @@ void kcmping_cm_close(struct kcmping_cm_id *id);
 void kcmping_cm_free(struct kcmping_cm_id *id);
 
 void kcmping_cm_post(struct kcmping_cm_id *id, enum kcmping_event type, int status,
-		     const struct kcmping_cm_offer *offer);
+		     const struct kcmping_conn_param *conn_param);
 bool kcmping_cm_poll_event(struct kcmping_cm_id *id, struct kcmping_cm_event *event);
 int kcmping_cm_get_event(struct kcmping_cm_id *id, struct kcmping_cm_event *event,
 			 ktime_t deadline);
 
-int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
-int kcmping_cm_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer);
+int kcmping_cm_connect(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param);
+int kcmping_cm_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param);
 void kcmping_cm_reject(struct kcmping_cm_id *id, enum kcmping_reason reason, const char *message);
 int kcmping_cm_send_rtu(struct kcmping_cm_id *id);
 int kcmping_cm_notify(struct kcmping_cm_id *id);
@@ -230,7 +230,7 @@ struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *pa
 					      struct kcmping_waiter *waiter,
 					      struct kcmping_error *err);
 struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listener);
-void kcmping_cm_turn_away(struct kcmping_cm_id *id);
+void kcmping_cm_reject_stopped(struct kcmping_cm_id *id);
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener);
 
 #endif

@@ -88,8 +88,8 @@ static bool port_is_under(struct ib_device *ibdev, u32 port, struct net_device *
 	return under;
 }
 
-static void came_to(struct kcmping_gid_search *search, enum kcmping_gid_fit fit,
-		    struct ib_device *ibdev)
+static void note_fit(struct kcmping_gid_search *search, enum kcmping_gid_fit fit,
+		     struct ib_device *ibdev)
 {
 	if (fit > search->fit) {
 		search->fit = fit;
@@ -115,16 +115,16 @@ static const struct ib_gid_attr *find_roce(const struct kcmping_cm_params *param
 		if (!gid)
 			continue;
 		if (params->gid_index != KCMPING_AUTO && params->gid_index != gid->index)
-			came_to(search, KCMPING_GID_ELSEWHERE, ibdev);
+			note_fit(search, KCMPING_GID_ELSEWHERE, ibdev);
 		else if (search->routed && types[i] == IB_GID_TYPE_ROCE)
-			came_to(search, KCMPING_GID_UNROUTABLE, ibdev);
+			note_fit(search, KCMPING_GID_UNROUTABLE, ibdev);
 		else
 			return gid;
 		kcmping_ib_put_gid(gid);
 	}
 
 	if (port_is_under(ibdev, port, search->ndev))
-		came_to(search, KCMPING_GID_MISSING, ibdev);
+		note_fit(search, KCMPING_GID_MISSING, ibdev);
 	return NULL;
 }
 
@@ -145,7 +145,7 @@ static const struct ib_gid_attr *find_iwarp(const struct kcmping_cm_params *para
 		return NULL;
 	if (params->kind == KCMPING_RDMA_CM)
 		return counted(rdma_get_gid_attr(ibdev, port, 0));
-	came_to(search, KCMPING_GID_IWARP, ibdev);
+	note_fit(search, KCMPING_GID_IWARP, ibdev);
 	return NULL;
 }
 
@@ -165,11 +165,11 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 		return NULL;
 
 	if (params->gid_index != KCMPING_AUTO && params->gid_index != gid->index) {
-		came_to(search, KCMPING_GID_ELSEWHERE, ibdev);
+		note_fit(search, KCMPING_GID_ELSEWHERE, ibdev);
 		kcmping_ib_put_gid(gid);
 		return NULL;
 	}
-	came_to(search, KCMPING_GID_FOUND, ibdev);
+	note_fit(search, KCMPING_GID_FOUND, ibdev);
 	return gid;
 }
 

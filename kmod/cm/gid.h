@@ -6,7 +6,7 @@
 
 #include "cm/backend.h"
 
-/* How near a search came, the nearest last. */
+/* How close a search came to a match, from worst to best. */
 enum kcmping_gid_fit {
 	KCMPING_GID_NO_PORT,	/* no chosen port is under the interface */
 	KCMPING_GID_IWARP,	/* one is, but the CM is ib_cm */
@@ -37,7 +37,8 @@ int kcmping_ib_find_interface(const union kcmping_addr *addr, struct rdma_dev_ad
 const struct ib_gid_attr *kcmping_ib_find_gid(const struct kcmping_cm_params *params,
 					      const union kcmping_addr *addr,
 					      struct rdma_dev_addr *dev_addr,
-					      struct kcmping_devref *dev, struct kcmping_error *err);
+					      struct kcmping_devref *dev,
+					      struct kcmping_error *err);
 
 bool kcmping_ib_is_chosen(const struct kcmping_cm_params *params, const struct kcmping_devref *dev);
 bool kcmping_ib_port_is_chosen(const struct kcmping_cm_params *params,

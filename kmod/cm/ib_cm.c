@@ -15,7 +15,7 @@
 /* rdma_cm's TCP port space. */
 #define SERVICE_ID_BASE	0x1060000ULL
 
-/* What rdma_cm asks a server to wait for each answer. A kcmping server refuses more. */
+/* This is the CM response timeout that rdma_cm asks of a server. A kcmping server refuses more. */
 #define MAX_PEER_TIMEOUT 20U
 
 #define PSN_MASK	0xffffff
@@ -30,18 +30,19 @@ static DEFINE_SPINLOCK(ids_lock);
 
 static void translate(struct kcmping_cm_id *id, const struct ib_cm_event *event)
 {
-	struct kcmping_cm_offer offer = { .data = event->private_data };
+	struct kcmping_conn_param conn_param = { .data = event->private_data };
 
 	switch (event->event) {
 	case IB_CM_REP_RECEIVED:
-		offer.len = IB_CM_REP_PRIVATE_DATA_SIZE;
-		offer.initiator_depth = event->param.rep_rcvd.initiator_depth;
-		offer.responder_resources = event->param.rep_rcvd.responder_resources;
-		kcmping_cm_post(id, KCMPING_EV_REP_RECEIVED, 0, &offer);
+		conn_param.len = IB_CM_REP_PRIVATE_DATA_SIZE;
+		conn_param.initiator_depth = event->param.rep_rcvd.initiator_depth;
+		conn_param.responder_resources = event->param.rep_rcvd.responder_resources;
+		kcmping_cm_post(id, KCMPING_EV_REP_RECEIVED, 0, &conn_param);
 		break;
 	case IB_CM_REJ_RECEIVED:
-		offer.len = IB_CM_REJ_PRIVATE_DATA_SIZE;
-		kcmping_cm_post(id, KCMPING_EV_REJ_RECEIVED, event->param.rej_rcvd.reason, &offer);
+		conn_param.len = IB_CM_REJ_PRIVATE_DATA_SIZE;
+		kcmping_cm_post(id, KCMPING_EV_REJ_RECEIVED, event->param.rej_rcvd.reason,
+				&conn_param);
 		break;
 	case IB_CM_MRA_RECEIVED:
 		kcmping_cm_post(id, KCMPING_EV_MRA_RECEIVED, 0, NULL);
@@ -123,7 +124,7 @@ static int cm_qp_attr(struct kcmping_ib_id *ib, enum ib_qp_state state, struct i
 	return ib_cm_init_qp_attr(ib->cm, attr, mask);
 }
 
-/* The CM knows nothing until a REQ has passed, so this first move is ours. */
+/* ib_cm_init_qp_attr() only works once a REQ has passed, so the move to INIT is made by hand. */
 static int raw_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_qp_init_attr *init)
 {
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_INIT, .port_num = id->dev.port };
@@ -144,13 +145,16 @@ static int raw_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_q
 			    IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS);
 }
 
-/* Move the QP to RTR, and work out the move to RTS while the CM will still tell. */
+/*
+ * Move the QP to RTR. The attributes for RTS are fetched now and kept, because a server
+ * applies them later, when its id may be in a state for which ib_cm_init_qp_attr() fails.
+ */
 static int prepare_qp(struct kcmping_ib_id *ib, u8 responder_resources, u8 initiator_depth)
 {
 	struct ib_qp_attr attr;
 	int mask, ret;
 
-	/* INIT again: this is what opens the QP to the peer's READs and WRITEs. */
+	/* The second move to INIT sets the access flags for the peer's READs and WRITEs. */
 	ret = cm_qp_attr(ib, IB_QPS_INIT, &attr, &mask) ?:
 	      kcmping_cm_modify_qp(&ib->id, &attr, mask) ?:
 	      cm_qp_attr(ib, IB_QPS_RTS, &ib->rts, &ib->rts_mask) ?:
@@ -158,7 +162,10 @@ static int prepare_qp(struct kcmping_ib_id *ib, u8 responder_resources, u8 initi
 	if (ret)
 		return ret;
 
-	/* Until the REP is sent the CM has a PSN of 0, and the peer's wishes for depths. */
+	/*
+	 * Until the REP is sent, ib_cm reports a PSN of 0 and the READ depths that the
+	 * peer asked for, so override them with this end's.
+	 */
 	attr.rq_psn = ib->psn;
 	attr.max_dest_rd_atomic = responder_resources;
 	attr.min_rnr_timer = ib->id.rnr_timer;
@@ -175,7 +182,7 @@ static struct in6_addr header_ip(const union kcmping_addr *addr)
 	return ip;
 }
 
-static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
 	const struct kcmping_cm_params *params = id->owner.params;
 	struct kcmping_ib_id *ib = to_kcmping_ib(id);
@@ -196,8 +203,8 @@ static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		.qp_type			= IB_QPT_RC,
 		.private_data			= &private,
 		.private_data_len		= sizeof(private),
-		.responder_resources		= offer->responder_resources,
-		.initiator_depth		= offer->initiator_depth,
+		.responder_resources		= conn_param->responder_resources,
+		.initiator_depth		= conn_param->initiator_depth,
 		.remote_cm_response_timeout	= params->cm_timeout,
 		.local_cm_response_timeout	= min(params->cm_timeout, MAX_PEER_TIMEOUT),
 		.max_cm_retries			= params->cm_retries,
@@ -210,25 +217,26 @@ static int raw_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *
 		return PTR_ERR(cm);
 
 	kcmping_ib_attach(ib, cm);
-	memcpy(private.data, offer->data, min_t(size_t, offer->len, sizeof(private.data)));
+	memcpy(private.data, conn_param->data,
+	       min_t(size_t, conn_param->len, sizeof(private.data)));
 	req.starting_psn = ib->psn;
 	return ib_send_cm_req(cm, &req);
 }
 
 /* The QP stays in RTR, where a card raises COMM_EST if data beats the RTU. */
-static int raw_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+static int raw_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
 	struct kcmping_ib_id *ib = to_kcmping_ib(id);
 	struct ib_cm_rep_param rep = {
 		.qp_num			= id->qp->qp_num,
 		.starting_psn		= ib->psn,
-		.private_data		= offer->data,
-		.private_data_len	= offer->len,
-		.responder_resources	= offer->responder_resources,
-		.initiator_depth	= offer->initiator_depth,
+		.private_data		= conn_param->data,
+		.private_data_len	= conn_param->len,
+		.responder_resources	= conn_param->responder_resources,
+		.initiator_depth	= conn_param->initiator_depth,
 		.rnr_retry_count	= id->rnr_retry,
 	};
-	int ret = prepare_qp(ib, offer->responder_resources, offer->initiator_depth);
+	int ret = prepare_qp(ib, conn_param->responder_resources, conn_param->initiator_depth);
 
 	if (ret)
 		return ret;
@@ -244,9 +252,9 @@ static int raw_ready(struct kcmping_cm_id *id)
 
 	/* An active side's QP is still in INIT. */
 	if (!ib->rts_mask) {
-		ret = prepare_qp(ib, min_t(int, id->offer.responder_resources,
+		ret = prepare_qp(ib, min_t(int, id->peer_param.responder_resources,
 					   limits->max_qp_rd_atom),
-				 min_t(int, id->offer.initiator_depth,
+				 min_t(int, id->peer_param.initiator_depth,
 				       limits->max_qp_init_rd_atom));
 		if (ret)
 			return ret;
@@ -278,7 +286,10 @@ static int raw_notify(struct kcmping_cm_id *id)
 	return ib_cm_notify(to_kcmping_ib(id)->cm, IB_EVENT_COMM_EST);
 }
 
-/* The peer's DREQ may be here before its event, so let the CM say which is due. */
+/*
+ * The peer's DREQ may have arrived though its event has not. ib_cm then refuses to send a
+ * DREQ, and a DREP is due instead.
+ */
 static int raw_disconnect(struct kcmping_cm_id *id)
 {
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
@@ -288,7 +299,10 @@ static int raw_disconnect(struct kcmping_cm_id *id)
 	return ib_send_cm_dreq(cm, NULL, 0) ? ib_send_cm_drep(cm, NULL, 0) : 0;
 }
 
-/* Destroying cancels a REQ or REP and rejects; a REJ of ours would leave it retrying. */
+/*
+ * Destroying the id cancels a pending REQ or REP, and sends a REJ. An explicit REJ would
+ * leave that message being retried.
+ */
 static void raw_close(struct kcmping_cm_id *id)
 {
 	struct kcmping_ib_id *ib = to_kcmping_ib(id);

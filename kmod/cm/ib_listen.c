@@ -8,7 +8,7 @@
 #include "cm/ib_cm.h"
 #include "cm/reaper.h"
 
-/* A listener's presence on one device. */
+/* A listener's ib_cm id on one device. */
 struct device_id {
 	struct list_head node;
 	struct kcmping_devref dev;
@@ -28,7 +28,11 @@ static void header_addr(union kcmping_addr *addr, struct in6_addr ip, u8 ip_vers
 	kcmping_addr_set_port(addr, port);
 }
 
-/* On RoCE the GIDs are the addresses, and unlike the header they were used to get here. */
+/*
+ * Fill in the id's addresses from the REQ's IP header. On RoCE they are taken from the
+ * path's GIDs instead, because the packets really use those, while a client can put
+ * anything in the header.
+ */
 static bool read_header(struct kcmping_cm_id *id, const struct kcmping_ib_header *header, u16 port)
 {
 	u8 ip_version = header->ip_version >> 4;
@@ -69,7 +73,7 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 {
 	const struct ib_cm_req_event_param *req = &event->param.req_rcvd;
 	struct kcmping_cm_listener *listener = cm->context;
-	struct kcmping_cm_offer offer;
+	struct kcmping_conn_param conn_param;
 	struct kcmping_cm_id *id;
 
 	if (event->event != IB_CM_REQ_RECEIVED)
@@ -79,18 +83,19 @@ static int request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 	if (!id)
 		return -ENOMEM;
 
-	offer = (struct kcmping_cm_offer) {
+	conn_param = (struct kcmping_conn_param) {
 		.data = event->private_data + sizeof(struct kcmping_ib_header),
 		.len = IB_CM_REQ_PRIVATE_DATA_SIZE - sizeof(struct kcmping_ib_header),
 		.initiator_depth = req->initiator_depth,
 		.responder_resources = req->responder_resources,
 	};
 	id->path = *req->primary_path;
-	id->retries_ms = kcmping_cm_asked_retries_ms(offer.data, offer.len);
-	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &offer);
+	id->retries_ms = kcmping_cm_asked_retries_ms(conn_param.data, conn_param.len);
+	kcmping_cm_post(id, KCMPING_EV_REQ_RECEIVED, 0, &conn_param);
 	kcmping_ib_attach(to_kcmping_ib(id), cm);
 
-	if (screen(id, listener->params, event) && kcmping_cm_get_device(id, cm->device, req->port) &&
+	if (screen(id, listener->params, event) &&
+	    kcmping_cm_get_device(id, cm->device, req->port) &&
 	    kcmping_cm_queue_request(listener, id))
 		return 0;
 
@@ -165,7 +170,7 @@ static bool has_ib_cm(struct ib_device *ibdev)
 	return false;
 }
 
-/* This error has ib_cm say nothing, so that the client asks again. */
+/* ib_cm sends no REJ if the handler returns -ENOMEM, so the client repeats its REQ. */
 static int ignore_request(struct ib_cm_id *cm, const struct ib_cm_event *event)
 {
 	return -ENOMEM;
@@ -206,7 +211,8 @@ static int listen_on_new_devices(struct kcmping_ib_listener *ib, bool *iwarp)
 	int ret = 0;
 
 	while (kcmping_devref_get_next(&dev, &cursor)) {
-		if (kcmping_ib_is_chosen(ib->listener.params, &dev) && !is_on_device(ib, dev.ibdev)) {
+		if (kcmping_ib_is_chosen(ib->listener.params, &dev) &&
+		    !is_on_device(ib, dev.ibdev)) {
 			if (has_ib_cm(dev.ibdev))
 				ret = listen_on_device(ib, dev.ibdev) ?: ret;
 			else

@@ -96,7 +96,10 @@ static u8 class_on(struct net_device *ndev, int priority)
 	return 0;
 }
 
-/* As rdma_cm has it: a VLAN speaks for itself, and a bond or the like by its first member. */
+/*
+ * Like rdma_cm, use a VLAN's own priority map, but that of the first lower device for a
+ * bond or another stacked interface.
+ */
 static struct net_device *classifier(struct net_device *ndev)
 {
 	struct list_head *first = &ndev->adj_list.lower;

@@ -5,26 +5,29 @@
 
 #include "cm/ib_cm.h"
 
-/* Hold the first chosen InfiniBand port that is up as far as @least. @exists is any chosen port. */
-static bool hold_port(struct kcmping_cm_id *id, enum ib_port_state least, bool *exists)
+/*
+ * Take the first InfiniBand port that the settings allow and whose state is at least
+ * @least. Set *@exists if the settings match any port at all.
+ */
+static bool take_port(struct kcmping_cm_id *id, enum ib_port_state least, bool *exists)
 {
 	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
-	bool held = false;
+	bool taken = false;
 	u32 port;
 
-	while (!held && kcmping_devref_get_next(&dev, &cursor)) {
+	while (!taken && kcmping_devref_get_next(&dev, &cursor)) {
 		rdma_for_each_port(dev.ibdev, port) {
-			if (held || !kcmping_ib_port_is_chosen(id->owner.params, &dev, port))
+			if (taken || !kcmping_ib_port_is_chosen(id->owner.params, &dev, port))
 				continue;
 			*exists = true;
-			held = rdma_cap_ib_sa(dev.ibdev, port) &&
+			taken = rdma_cap_ib_sa(dev.ibdev, port) &&
 			       kcmping_port_state(dev.ibdev, port) >= least &&
 			       kcmping_cm_get_device(id, dev.ibdev, port);
 		}
 		kcmping_devref_put(&dev);
 	}
-	return held;
+	return taken;
 }
 
 /* A port that is not active is still taken, so that the failure can name it. */
@@ -34,8 +37,8 @@ int kcmping_ib_bind_port(struct kcmping_cm_id *id)
 	struct kcmping_error *err = id->owner.err;
 	bool exists = false;
 
-	if (hold_port(id, IB_PORT_ACTIVE, &exists) || hold_port(id, IB_PORT_INIT, &exists) ||
-	    hold_port(id, IB_PORT_NOP, &exists))
+	if (take_port(id, IB_PORT_ACTIVE, &exists) || take_port(id, IB_PORT_INIT, &exists) ||
+	    take_port(id, IB_PORT_NOP, &exists))
 		return 0;
 
 	if (!params->device[0])
@@ -49,7 +52,7 @@ int kcmping_ib_bind_port(struct kcmping_cm_id *id)
 			    params->device);
 }
 
-/* Read for each query: the subnet manager sets a port's prefix and its P_Keys. */
+/* These are read for each query, since the subnet manager can change a port's GID and P_Keys. */
 static int ends_by_gid(struct kcmping_cm_id *id, struct sa_path_rec *question, u16 *pkey)
 {
 	const struct kcmping_cm_params *params = id->owner.params;
@@ -83,7 +86,7 @@ static void answered(struct kcmping_sa_query *query, int status, const struct sa
 			NULL);
 }
 
-/* The question is rdma_cm's, so that a fabric's QoS rules treat the two alike. */
+/* Send the same query as rdma_cm, so that a fabric's QoS rules treat the two alike. */
 int kcmping_ib_query_sa(struct kcmping_ib_id *ib, unsigned long timeout_ms)
 {
 	const struct kcmping_cm_params *params = ib->id.owner.params;

@@ -160,8 +160,9 @@ static bool is_acceptable(const struct kcmping_cm_listener *listener, struct kcm
 }
 
 /*
- * From a request's callback, with @id ready for more events. If this fails the
- * peer has been told, and the callback frees @id and has the CM destroy its own.
+ * Call this from a request's callback, once @id can take more events. On failure the
+ * request has been rejected, and the callback must free @id and have the CM destroy the
+ * kernel's id.
  */
 bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmping_cm_id *id)
 {
@@ -185,7 +186,7 @@ bool kcmping_cm_queue_request(struct kcmping_cm_listener *listener, struct kcmpi
 	return queued;
 }
 
-/* The id holds its device, and its first event is REQ_RECEIVED. */
+/* The id has a reference to its device, and its first event is REQ_RECEIVED. */
 struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listener)
 {
 	struct kcmping_cm_id *id;
@@ -200,13 +201,13 @@ struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listen
 	return id;
 }
 
-/* For a request that its listener's end has overtaken. */
-void kcmping_cm_turn_away(struct kcmping_cm_id *id)
+/* Reject a request that was still pending when its server was stopped. */
+void kcmping_cm_reject_stopped(struct kcmping_cm_id *id)
 {
 	kcmping_cm_reject(id, KCMPING_NO_LISTENER, "it is shutting down");
 }
 
-/* Ids that were handed out live on. */
+/* Ids that kcmping_cm_next_request() has returned are not affected. */
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener)
 {
 	struct kcmping_cm_id *id;
@@ -215,7 +216,7 @@ void kcmping_cm_unlisten(struct kcmping_cm_listener *listener)
 	kcmping_device_unwatch(&listener->watch);
 
 	while ((id = kcmping_cm_next_request(listener))) {
-		kcmping_cm_turn_away(id);
+		kcmping_cm_reject_stopped(id);
 		kcmping_cm_close(id);
 		kcmping_cm_free(id);
 	}

@@ -15,7 +15,7 @@
 #include "cm/origin.h"
 #include "cm/siw_guard.h"
 
-/* How near a candidate came, the nearest last. */
+/* How close a candidate came to a match, from worst to best. */
 enum fit {
 	NO_ADDRESS,
 	NO_GID,
@@ -34,7 +34,7 @@ struct candidate {
 	bool unpinned;
 };
 
-/* It lasts for one RCU read section, which keeps its interfaces. */
+/* A search runs within one RCU read section, which keeps its net_device pointers valid. */
 struct search {
 	const struct kcmping_cm_params *params;
 	struct net_device *within;	/* the interface or VRF that the hints name, or NULL */
@@ -255,7 +255,10 @@ static int fail_no_address(const struct search *search, struct kcmping_error *er
 				  within ? within->name : "this host", &params->address);
 }
 
-/* If only a port was named, the nearest candidate is one of many, and not worth naming. */
+/*
+ * If the hints name a device or port but no interface or source, many addresses failed
+ * alike. The message then names none of them, as the best candidate is an arbitrary one.
+ */
 static int fail_no_gid(const struct search *search, struct kcmping_error *err)
 {
 	const struct kcmping_cm_params *params = search->params;

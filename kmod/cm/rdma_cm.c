@@ -29,19 +29,20 @@ void kcmping_cma_post(struct kcmping_cm_id *id, enum kcmping_event type,
 		      const struct rdma_cm_event *event)
 {
 	const struct rdma_conn_param *param = &event->param.conn;
-	struct kcmping_cm_offer offer = {
+	struct kcmping_conn_param conn_param = {
 		.data = param->private_data,
 		.len = param->private_data_len,
 		.initiator_depth = param->initiator_depth,
 		.responder_resources = param->responder_resources,
 	};
 
-	kcmping_cm_post(id, type, event->status, &offer);
+	kcmping_cm_post(id, type, event->status, &conn_param);
 }
 
 /*
- * If a REJ is right behind the REP, rdma_cm cannot send the RTU and reports EINVAL. That
- * counts as a reply too, so that the REJ, which is the next event, is seen as the cause.
+ * If a REJ arrives just after the REP, rdma_cm fails to send the RTU and reports
+ * CONNECT_ERROR with -EINVAL. Treat that as a reply, so that the owner goes on to the
+ * next event, which is the REJ, and reports that as the cause.
  */
 static bool is_reply(const struct cma_id *cma, const struct rdma_cm_event *event)
 {
@@ -79,8 +80,9 @@ int kcmping_cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 }
 
 /*
- * rdma_resolve_addr() would bind a source by itself, but it warns if the device is
- * removed just then. While we hold the device, rdma_cm does not hear of its removal.
+ * rdma_resolve_addr() can bind the source itself, but it hits a WARN if the device is
+ * removed during the call. So bind first and take a reference to the device, which delays
+ * its removal from rdma_cm.
  */
 static int bind_source(struct kcmping_cm_id *id)
 {
@@ -178,31 +180,31 @@ static int cma_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_q
 }
 
 static struct rdma_conn_param param_for(const struct kcmping_cm_id *id,
-					const struct kcmping_cm_offer *offer)
+					const struct kcmping_conn_param *conn_param)
 {
 	return (struct rdma_conn_param) {
-		.private_data		= offer->data,
-		.private_data_len	= offer->len,
-		.responder_resources	= offer->responder_resources,
-		.initiator_depth	= offer->initiator_depth,
+		.private_data		= conn_param->data,
+		.private_data_len	= conn_param->len,
+		.responder_resources	= conn_param->responder_resources,
+		.initiator_depth	= conn_param->initiator_depth,
 		.retry_count		= id->owner.params->retry_count,
 		.rnr_retry_count	= id->rnr_retry,
 		.qp_num			= id->qp->qp_num,
 	};
 }
 
-static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
-	struct rdma_conn_param param = param_for(id, offer);
+	struct rdma_conn_param param = param_for(id, conn_param);
 
 	if (kcmping_cm_is_iwarp(id))
 		return kcmping_cma_start_connector(to_cma(id), &param);
 	return rdma_connect(to_cma(id)->cm, &param);
 }
 
-static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_cm_offer *offer)
+static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
-	struct rdma_conn_param param = param_for(id, offer);
+	struct rdma_conn_param param = param_for(id, conn_param);
 	struct rdma_cm_id *cm = to_cma(id)->cm;
 	int ret;
 

@@ -12,7 +12,7 @@
 /* The thread that makes an iWARP connect, and what it reads until it is joined. */
 struct cma_connector {
 	struct kcmping_thread thread;
-	unsigned long dialled;		/* in jiffies */
+	unsigned long started;		/* in jiffies */
 	struct rdma_conn_param param;
 	u8 request[KCMPING_CM_DATA_MAX];
 	struct rdma_cm_id *spare;	/* keeps the source port, if the first was taken */

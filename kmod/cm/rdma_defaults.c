@@ -38,7 +38,7 @@ static int await_step(struct probe *probe)
 	return ret ?: probe->status;
 }
 
-/* To a bound id, the wildcard address means its own port. */
+/* On a bound id, a wildcard destination resolves to the id's own port. */
 static int read_path(struct probe *probe, struct kcmping_cm_params *params)
 {
 	union kcmping_addr itself = { .sa.sa_family = params->address.sa.sa_family };

@@ -9,7 +9,7 @@
 #define SYN_RETRY_JIFFIES	HZ
 #define HANDSHAKE_JIFFIES	(HZ / 2)
 
-/* Bounds the work if it is not the port that TCP objects to, but the address. */
+/* If the source address is unusable then every port fails, so limit how many are tried. */
 #define MAX_SPARE_PORTS		1024
 
 static int ignore_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
@@ -50,22 +50,26 @@ static int take_another_port(struct cma_id *cma)
 	return ret;
 }
 
-static int dial(struct cma_id *cma)
+static int try_connect(struct cma_id *cma)
 {
-	WRITE_ONCE(cma->connector.dialled, jiffies);
+	WRITE_ONCE(cma->connector.started, jiffies);
 	WRITE_ONCE(cma->id.asked_at, ktime_get());
 	return rdma_connect(cma->cm, &cma->connector.param);
 }
 
-/* rdma_cm picks a port with no regard to TCP. Each that fails is kept, so as to get a new one. */
-static int dial_from_free_port(struct cma_id *cma)
+/*
+ * rdma_cm picks a source port without checking that it is free in TCP. Retry with other
+ * ports, and keep each one that failed bound meanwhile, so that rdma_cm does not pick it
+ * again.
+ */
+static int connect_from_free_port(struct cma_id *cma)
 {
-	int spares = 0, ret = dial(cma);
+	int spares = 0, ret = try_connect(cma);
 
 	while ((ret == -EADDRINUSE || ret == -EADDRNOTAVAIL) && spares++ < MAX_SPARE_PORTS &&
 	       !kthread_should_stop() && !take_another_port(cma)) {
 		cond_resched();
-		ret = dial(cma);
+		ret = try_connect(cma);
 	}
 
 	if (cma->connector.spare) {
@@ -78,7 +82,7 @@ static int dial_from_free_port(struct cma_id *cma)
 static void connector_main(struct kcmping_thread *thread)
 {
 	struct cma_id *cma = container_of(thread, struct cma_id, connector.thread);
-	int ret = dial_from_free_port(cma);
+	int ret = connect_from_free_port(cma);
 
 	if (ret)
 		kcmping_cm_post(&cma->id, ret == -ECONNREFUSED ? KCMPING_EV_REJ_RECEIVED :
@@ -112,9 +116,9 @@ static unsigned long time_until_safe(const struct cma_connector *connector)
 	if (task_state_to_char(connector->thread.task) != 'S')
 		return HANDSHAKE_JIFFIES / 10;
 
-	/* Pairs with the barrier of its going to sleep. */
+	/* This pairs with the barrier in set_current_state(), as the thread goes to sleep. */
 	smp_rmb();
-	age = jiffies - READ_ONCE(connector->dialled);
+	age = jiffies - READ_ONCE(connector->started);
 	if (age > SYN_RETRY_JIFFIES - HANDSHAKE_JIFFIES / 2)
 		safe_age += SYN_RETRY_JIFFIES;
 	return safe_age - min(age, safe_age);
@@ -124,14 +128,14 @@ static unsigned long time_until_safe(const struct cma_connector *connector)
 void kcmping_cma_stop_connector(struct cma_id *cma)
 {
 	struct cma_connector *connector = &cma->connector;
-	unsigned long patience;
+	unsigned long delay;
 
 	if (!connector->thread.task)
 		return;
 
 	do
-		patience = time_until_safe(connector);
-	while (patience && !wait_for_completion_timeout(&connector->thread.done, patience));
+		delay = time_until_safe(connector);
+	while (delay && !wait_for_completion_timeout(&connector->thread.done, delay));
 	kcmping_thread_interrupt(&connector->thread);
 	release_spares(connector->spare);
 }

@@ -12,11 +12,11 @@
 #include "cm/reaper.h"
 #include "verbs/hotplug.h"
 
-/* How long a listener's end and a device's coming or going wait for each other. */
+/* Closing a listener and adding or removing a device wait for each other for at most this long. */
 #define HOTPLUG_JIFFIES	HZ
 #define POLL_MS		2
 
-/* Makes finding a service ID free and taking it one step, among our own listeners. */
+/* This makes checking a service ID and taking it atomic, among this module's listeners. */
 static DEFINE_MUTEX(service_lock);
 
 static struct cma_listener *to_cma_listener(struct kcmping_cm_listener *listener)
@@ -24,7 +24,7 @@ static struct cma_listener *to_cma_listener(struct kcmping_cm_listener *listener
 	return container_of(listener, struct cma_listener, listener);
 }
 
-/* An error makes rdma_cm destroy @cm, so it is only for one that was never handed on. */
+/* An error makes rdma_cm destroy @cm, so one is returned only if the id was not queued. */
 static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *cm,
 		       const struct rdma_cm_event *event)
 {
@@ -48,7 +48,8 @@ static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *
 	cm->context = to_cma(id);
 	cm->event_handler = kcmping_cma_event;
 	kcmping_live_inc(KCMPING_LIVE_IDS);
-	if (kcmping_cm_get_device(id, cm->device, cm->port_num) && kcmping_cm_queue_request(listener, id))
+	if (kcmping_cm_get_device(id, cm->device, cm->port_num) &&
+	    kcmping_cm_queue_request(listener, id))
 		return 0;
 
 	kcmping_live_dec(KCMPING_LIVE_IDS);
@@ -56,7 +57,7 @@ static int cma_request(struct kcmping_cm_listener *listener, struct rdma_cm_id *
 	return -ECONNREFUSED;
 }
 
-/* A bound listener holds its device, and so has gone before rdma_cm hears of a removal. */
+/* A bound listener has a reference to its device, so it closes before rdma_cm sees a removal. */
 static int cma_listener_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 {
 	struct cma_listener *cma = cm->context;
@@ -68,7 +69,11 @@ static int cma_listener_event(struct rdma_cm_id *cm, struct rdma_cm_event *event
 	return cma_request(&cma->listener, cm, event);
 }
 
-/* A clash with a wildcard is EADDRNOTAVAIL, like a foreign address. Any free port tells which. */
+/*
+ * rdma_bind_addr() returns -EADDRNOTAVAIL both for an address that is not local and for a
+ * port that a wildcard listener has. If binding to port 0 works, the port was the
+ * problem.
+ */
 static int bind_port(struct rdma_cm_id *cm, const union kcmping_addr *ip, u16 port)
 {
 	union kcmping_addr addr = *ip;
@@ -84,8 +89,10 @@ static int bind_port(struct rdma_cm_id *cm, const union kcmping_addr *ip, u16 po
 }
 
 /*
- * @alone keeps the wildcard of the other family off the port, and @any_family takes its
- * clients. rdma_cm has one option for both, and reads it as it binds and as it matches.
+ * With @alone, the other family's wildcard cannot bind the port. With @any_family, this
+ * id also accepts that family's clients. rdma_cm's afonly option controls both: it is
+ * read at the bind and again for each request, so it is set before the bind and again
+ * after it.
  */
 static int bind_id(struct cma_listener *cma, int slot, const union kcmping_addr *addr, bool alone,
 		   bool any_family)
@@ -101,12 +108,14 @@ static int bind_id(struct cma_listener *cma, int slot, const union kcmping_addr 
 }
 
 /*
- * siw cannot take IPv4 clients on an IPv6 socket, so the wildcard is two ids. They
- * share an ib_cm listener, and only the last to be destroyed waits for a REQ that is
- * being handed to it. So the IPv4 id takes the REQs of both families, and comes
- * second: rdma_cm looks at the newest id first, and removes a device's oldest first.
+ * siw cannot accept IPv4 clients on an IPv6 socket, so a wildcard listener has two ids.
+ * They share one ib_cm listener, and only the last of them to be destroyed waits for a
+ * REQ that is being delivered. All REQs must therefore go to the id that is destroyed
+ * last. That is the IPv4 id, which is created second and accepts both families: rdma_cm
+ * matches the newest id first, and on device removal destroys the oldest first.
  *
- * With IPv6 switched off, rdma_cm would drop a new siw device for failing to listen.
+ * If IPv6 is disabled there is no IPv6 id, because its listen would fail on a new siw
+ * device, and rdma_cm would then drop that device.
  */
 static int bind_ids(struct cma_listener *cma)
 {
@@ -121,7 +130,7 @@ static int bind_ids(struct cma_listener *cma)
 	return bind_id(cma, 0, &any6, true, false) ?: bind_id(cma, 1, &any4, false, true);
 }
 
-static int hold_device(struct cma_listener *cma, struct kcmping_error *err)
+static int get_bound_device(struct cma_listener *cma, struct kcmping_error *err)
 {
 	const struct kcmping_cm_params *params = cma->listener.params;
 	struct rdma_cm_id *cm = cma->ids[0];
@@ -184,7 +193,7 @@ static int take_service(struct cma_listener *cma)
 		ret = rdma_listen(cma->ids[i], KCMPING_CM_BACKLOG);
 	mutex_unlock(&service_lock);
 
-	/* A raw listener that has come in between shows as EINVAL. */
+	/* rdma_listen() returns -EINVAL if an ib_cm listener has taken the ID since the check. */
 	return ret == -EINVAL ? -EBUSY : ret;
 }
 
@@ -194,7 +203,7 @@ static int open_ids(struct cma_listener *cma, struct kcmping_error *err)
 
 	if (ret)
 		return kcmping_cm_fail_listen(&cma->listener, ret, err);
-	ret = hold_device(cma, err) ?: guard_siw(cma, err);
+	ret = get_bound_device(cma, err) ?: guard_siw(cma, err);
 	if (ret)
 		return ret;
 	ret = take_service(cma);
@@ -267,7 +276,10 @@ static int check_new_siw(struct cma_listener *cma, struct ib_device *ibdev)
 	return check_guard(&cma->err);
 }
 
-/* A listener whose end the kernel holds up must not hold up every device. */
+/*
+ * Closing a listener can block in the kernel with its lock held. Give up after a while,
+ * so that it does not block the hotplug of every device.
+ */
 static bool lock_for_hotplug(struct cma_listener *cma)
 {
 	unsigned long deadline = jiffies + HOTPLUG_JIFFIES;
@@ -329,7 +341,11 @@ int kcmping_cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_err
 	return cma->dev.ibdev ? kcmping_cm_check_bound(&cma->dev, err) : 0;
 }
 
-/* If a removal destroyed a wildcard's ids as we do, neither could count on their order. */
+/*
+ * A device removal also destroys a wildcard's ids on that device. If both ran at once,
+ * the order that bind_ids() relies on would be lost, so wait until no removal is in
+ * progress.
+ */
 static void lock_between_removals(struct cma_listener *cma)
 {
 	unsigned long deadline = jiffies + HOTPLUG_JIFFIES;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Teardown that the kernel holds up. The reaper waits for it in a job's place, shows it
+ * Teardown that blocks in the kernel. The reaper waits for it in a job's place, shows it
  * in sysfs and pins the module meanwhile, so that rmmod is refused and does not hang.
  */
 
@@ -11,7 +11,7 @@
 #include "cm/reaper.h"
 #include "verbs/device.h"
 
-/* A MAD completes in far less. */
+/* A MAD normally completes far sooner, so a close that takes this long may be stuck. */
 #define OVERDUE_JIFFIES (HZ / 4)
 
 static struct workqueue_struct *reaper, *serial_reaper;
@@ -46,7 +46,7 @@ void kcmping_closing_begin(struct kcmping_closing *closing)
 	list_add_tail(&closing->node, &closings);
 	spin_unlock(&reaper_lock);
 
-	/* Not on the reaper's own queue, which those that are stuck may have filled. */
+	/* The reaper's own workqueue is not used, as stuck leftovers may have filled it. */
 	queue_delayed_work(system_dfl_wq, &watchdog, OVERDUE_JIFFIES);
 }
 
@@ -75,7 +75,7 @@ static void reap(struct work_struct *work)
 	kcmping_status_changed();
 }
 
-/* The caller is pinned: it is part of a job, or of a leftover. */
+/* __module_get() is safe, since the caller's job or leftover already pins the module. */
 void kcmping_reaper_take(struct kcmping_leftover *leftover)
 {
 	__module_get(THIS_MODULE);

@@ -18,10 +18,10 @@ void kcmping_closing_end(struct kcmping_closing *closing);
 /**
  * struct kcmping_leftover - something that the kernel cannot free at once
  * @kind: one word for user space
- * @name: printable; says which
+ * @name: printable; the name of the job or the device
  * @await: waits for the kernel
  * @free: then frees what holds this struct
- * @serial: wait until the earlier ones that ask this have been freed
+ * @serial: run only after all earlier serial leftovers have been freed
  */
 struct kcmping_leftover {
 	const char *kind;

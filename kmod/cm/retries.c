@@ -14,7 +14,7 @@
 
 #define REQ_ATTRIBUTE	0x0010
 
-/* Longer than a destroy takes to cancel the message, and than a report takes to come. */
+/* This exceeds the time for a destroy to cancel the message, and for a timeout to be reported. */
 #define MARGIN_MS	1000
 #define POLL_MS		5
 
@@ -24,7 +24,7 @@ static u64 to_ms(u8 code)
 	return 1ULL << max(code - 8, 0);
 }
 
-/* Of an active id's REQ and DREQ, once it has its path. */
+/* Return how long an active id repeats its REQ or DREQ. The id must have its path. */
 u64 kcmping_cm_own_retries_ms(const struct kcmping_cm_id *id)
 {
 	const struct kcmping_cm_params *params = id->owner.params;
@@ -34,8 +34,10 @@ u64 kcmping_cm_own_retries_ms(const struct kcmping_cm_id *id)
 }
 
 /*
- * Of a passive id's REP and DREQ, which the client chooses. Neither CM passes all of that
- * on, but both leave the private data where it arrived, as the last field of the REQ.
+ * Return how long a passive id repeats its REP or DREQ, which the client chooses in its
+ * REQ. Neither CM passes on all the fields needed. But both give a pointer to the private
+ * data inside the received REQ, where it is the last field, so the REQ is found from
+ * that.
  */
 u64 kcmping_cm_asked_retries_ms(const void *data, size_t len)
 {

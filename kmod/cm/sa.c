@@ -10,7 +10,7 @@
 
 #define PROBE_MS 1000
 
-/* A cache such as ibacm can answer with a record for each direction too. The CM's is this one. */
+/* A cache such as ibacm may also return a record for each direction. Pick the one for the CM. */
 static const struct sa_path_rec *cm_record(const struct sa_path_rec *records, u32 count)
 {
 	u32 i;
@@ -100,9 +100,9 @@ static void probe_answered(struct kcmping_sa_query *query, int status,
 }
 
 /*
- * Once a subnet manager has gone, the kernel of its host refuses each query in
- * its place, which ib_sa reports just as it does "no such path". A real one
- * knows the path from a port to itself. Any event on @id ends the wait.
+ * Check that an SA is running, by asking for the path from the port to itself, which any
+ * SA knows. Once a subnet manager has gone, its host's kernel refuses each query, and
+ * ib_sa reports that just as it does "no such path". Any event on @id ends the wait.
  */
 bool kcmping_cm_sa_is_there(struct kcmping_cm_id *id, ktime_t deadline)
 {

@@ -2,14 +2,14 @@
 /*
  * Keeping TCP's ordinary traffic from corrupting a siw listener.
  *
- * Until siw has accepted a new socket, that points to the listener's endpoint. A FIN or
+ * Until siw has accepted a new socket, the socket points to the listener's endpoint. A FIN or
  * RST in that time closes the listener, which is later freed twice, and closing the
  * listener leaves the pointer dangling. A socket that siw accepts, and that then closes
  * with no MPA request, leaks its endpoint.
  *
  * So a netfilter hook lets only a whole MPA request complete a handshake, holds back a
  * close until siw has accepted, and admits nobody while the listener is going. A health
- * check or a port scan finds the port open, and siw never hears of it.
+ * check or a port scan finds the port open, and siw never sees it.
  *
  * siw also sends its MPA reply before it gives the socket to the QP, and overlooks a
  * message that arrives in between. The hook holds that back too.
@@ -52,14 +52,14 @@ struct kcmping_siw_guard {
 	unsigned long active_at;	/* the latest admission or delivery */
 };
 
-/* Covers all four. The hook reads the first two under RCU. */
+/* This lock covers the four variables below. The hook reads guards and siw_devices under RCU. */
 static DEFINE_MUTEX(guards_lock);
 static LIST_HEAD(guards);
 static DEFINE_XARRAY(siw_devices);	/* from a device's index to its interface's */
 static bool hooked;
 static int hook_status;
 
-/* On a device while rdma_cm may be making or destroying a wildcard's socket for it. */
+/* This marks a device while rdma_cm may be creating or destroying a wildcard's socket on it. */
 #define CHANGING XA_MARK_0
 
 #ifdef CONFIG_NETFILTER
@@ -85,7 +85,7 @@ static bool parse(struct segment *seg)
 	return !fragment && !skb_copy_bits(seg->skb, seg->offset, &seg->tcp, sizeof(seg->tcp));
 }
 
-/* The caller puts it. */
+/* The caller must put the socket that is returned. */
 static struct sock *find_connection(const struct segment *seg)
 {
 	struct inet_hashinfo *table = init_net.ipv4.tcp_death_row.hashinfo;
@@ -101,7 +101,7 @@ static struct sock *find_connection(const struct segment *seg)
 					 inet_sdif(seg->skb));
 }
 
-/* RCU keeps it. */
+/* No reference is taken: the socket is valid for the hook's RCU read section. */
 static struct sock *find_listener(const struct segment *seg)
 {
 	struct inet_hashinfo *table = init_net.ipv4.tcp_death_row.hashinfo;
@@ -118,8 +118,9 @@ static struct sock *find_listener(const struct segment *seg)
 }
 
 /*
- * Another service may have the port on another address or interface. siw's socket has a
- * pointer that its children inherit, and for a wildcard is bound to siw's interface.
+ * Is @listener siw's socket for @guard? Another service may have the same port on another
+ * address or interface. siw's socket has an sk_user_data that its children inherit and,
+ * for a wildcard, is bound to siw's interface.
  */
 static bool is_guarded(const struct kcmping_siw_guard *guard, const struct sock *listener)
 {
@@ -208,8 +209,10 @@ static unsigned int admit(struct kcmping_siw_guard *guard, const struct sock *li
 }
 
 /*
- * For a handshake that only lacks its last step. A bare ACK is not needed, as the request
- * repeats it. Anything else ends the handshake, so TCP answers its repeat with a reset.
+ * Filter the segment that would complete a TCP handshake. Only a whole MPA request may do
+ * so. A bare ACK is dropped, which is harmless because the request carries the same ACK.
+ * Other data or a close aborts the handshake, so TCP answers its retransmission with a
+ * reset.
  */
 static unsigned int screen_handshake(struct kcmping_siw_guard *guard, const struct segment *seg,
 				     struct sock *request)
@@ -238,7 +241,11 @@ static bool may_be_first_message(const struct segment *seg, const struct sock *s
 	       READ_ONCE(tcp_sk(sk)->bytes_received) <= MPA_MAX_REQUEST && !is_mpa_request(seg);
 }
 
-/* A socket has its listener's pointer until siw accepts it, and its callback until a QP has it. */
+/*
+ * A new socket inherits its listener's sk_user_data until siw accepts it, and until then
+ * a close is unsafe. It inherits sk_data_ready until a QP takes it over, and until then
+ * data is missed.
+ */
 static bool comes_too_soon(const struct segment *seg, const struct sock *sk,
 			   const struct sock *listener)
 {
@@ -290,7 +297,7 @@ static unsigned int guard_hook(void *priv, struct sk_buff *skb, const struct nf_
 	return verdict;
 }
 
-/* Last, to see a segment just as TCP will. */
+/* The hook runs last, so that it sees a segment just as TCP will. */
 #define HOOK(family) { .hook = guard_hook, .pf = family, .hooknum = NF_INET_LOCAL_IN, \
 		       .priority = INT_MAX }
 
@@ -321,7 +328,7 @@ static void update_hook(void)
 	hooked = wanted && !hook_status;
 }
 
-/* For a listener that has its port, is a wildcard or on siw, and does not listen yet. */
+/* Call this for a wildcard or siw listener, after it is bound and before it listens. */
 struct kcmping_siw_guard *kcmping_siw_guard_create(const union kcmping_addr *addr, u16 port,
 						   bool wildcard)
 {
@@ -353,7 +360,7 @@ int kcmping_siw_guard_status(void)
 	return status;
 }
 
-/* Once it listens: siw's socket takes connections before its endpoint can. */
+/* Call this after rdma_listen(), since siw's socket takes connections before siw is ready. */
 void kcmping_siw_guard_open(struct kcmping_siw_guard *guard)
 {
 	spin_lock_bh(&guard->lock);
@@ -381,8 +388,9 @@ static bool expects_delivery(struct kcmping_siw_guard *guard)
 }
 
 /*
- * iw_cm, too, mishandles a request that its listener's end overtakes: it just drops it.
- * The deadline is for when requests keep coming through another device.
+ * iw_cm silently drops a request that is in flight when its listener is destroyed, so
+ * wait for those that were admitted. The deadline applies if requests keep coming through
+ * another device.
  */
 static void await_deliveries(struct kcmping_siw_guard *guard)
 {
@@ -392,7 +400,7 @@ static void await_deliveries(struct kcmping_siw_guard *guard)
 		msleep(POLL_MS);
 }
 
-/* Before the listener's ids are destroyed. */
+/* Call this before the listener's ids are destroyed. */
 void kcmping_siw_guard_close(struct kcmping_siw_guard *guard)
 {
 	spin_lock_bh(&guard->lock);
@@ -401,7 +409,7 @@ void kcmping_siw_guard_close(struct kcmping_siw_guard *guard)
 	await_deliveries(guard);
 }
 
-/* After they are. */
+/* Call this after the listener's ids have been destroyed. */
 void kcmping_siw_guard_destroy(struct kcmping_siw_guard *guard)
 {
 	mutex_lock(&guards_lock);
@@ -443,10 +451,10 @@ static int follow_siw(struct notifier_block *notifier, unsigned long event, void
 	return NOTIFY_OK;
 }
 
-/* Ahead of the listeners' own, which ask for the status. */
+/* This runs before the listeners' notifiers, which call kcmping_siw_guard_status(). */
 static struct notifier_block siw_notifier = { .notifier_call = follow_siw, .priority = 1 };
 
-/* Before kcmping_hotplug_init(), so as to count the devices that exist. */
+/* Call this before kcmping_hotplug_init(), so that it is told of the devices that exist. */
 void kcmping_siw_guards_init(void)
 {
 	kcmping_hotplug_register(&siw_notifier);

@@ -22,7 +22,7 @@ static int prepare(struct kcmping_link *link)
 	struct kcmping_cm_id *id = link->id;
 	int ret;
 
-	/* What this end sets here governs the client's sends, so the client may choose it. */
+	/* This end's RNR settings govern the client's sends, so the client may choose them. */
 	if (link->test.sets_rnr) {
 		id->rnr_retry = link->test.rnr_retry;
 		id->rnr_timer = link->test.rnr_timer;
@@ -44,17 +44,18 @@ static int prepare(struct kcmping_link *link)
 static int reply(struct kcmping_link *link)
 {
 	struct kcmping_wire_reply wire;
-	struct kcmping_cm_offer offer;
+	struct kcmping_conn_param conn_param;
 	int ret;
 
 	kcmping_wire_encode_reply(&wire, link->id->ops->kind, link->settings->notify, &link->test);
-	offer = kcmping_link_offer(link, &wire, link->info.peer.foreign ? 0 : sizeof(wire));
+	conn_param = kcmping_link_conn_param(link, &wire,
+					     link->info.peer.foreign ? 0 : sizeof(wire));
 	link->start_by = kcmping_deadline(link->settings->idle_timeout);
 	link->accept_due = KCMPING_FOREVER;
 
 	/* Even after an accept that fails, it is too late to reject. */
 	kcmping_link_move(link, KCMPING_LINK_REP_SENT);
-	ret = kcmping_cm_accept(link->id, &offer);
+	ret = kcmping_cm_accept(link->id, &conn_param);
 	return ret ? kcmping_link_fail_call(link, ret, "accept") : 0;
 }
 

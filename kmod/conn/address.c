@@ -5,8 +5,8 @@
 #include "conn/conn.h"
 
 /*
- * An ARP reply that beats rdma_resolve_ip() to its queue goes unnoticed until
- * the timeout. So ask for a short one, and keep doubling it.
+ * If the ARP reply arrives before rdma_resolve_ip() has queued its request, it goes
+ * unnoticed until the timeout. So start with a short timeout, and keep doubling it.
  */
 #define FIRST_TIMEOUT_MS	4
 #define LAST_TIMEOUT_MS		1024

@@ -56,7 +56,7 @@ static bool find_interface_fault(const struct kcmping_link *link, enum kcmping_c
 	return !up || !has_address;
 }
 
-/* A CM's datagrams need no link to get to their own address. */
+/* Find an interface fault that blocks the CM. Datagrams to the local address need no carrier. */
 static bool find_cut(const struct kcmping_link *link, enum kcmping_cause *cause)
 {
 	const struct kcmping_cm_id *id = link->id;
@@ -88,7 +88,7 @@ static int blame_interface(struct kcmping_link *link)
 
 static enum kcmping_cause foreign_reject_cause(const struct kcmping_link *link, int status)
 {
-	const struct kcmping_cm_offer *offer = &link->id->offer;
+	const struct kcmping_conn_param *conn_param = &link->id->peer_param;
 	bool by_service_id = link->settings->cm.service_id != KCMPING_AUTO64;
 
 	switch (status) {
@@ -96,14 +96,14 @@ static enum kcmping_cause foreign_reject_cause(const struct kcmping_link *link, 
 		return by_service_id ? KCMPING_CAUSE_NO_SERVICE : KCMPING_CAUSE_NO_LISTENER;
 	case -ECONNREFUSED:
 		/* An iWARP card says this of a reject too, which has private data. */
-		return offer->len ? KCMPING_CAUSE_REJECTED : KCMPING_CAUSE_NO_LISTENER;
+		return conn_param->len ? KCMPING_CAUSE_REJECTED : KCMPING_CAUSE_NO_LISTENER;
 	case REJ_CONSUMER_DEFINED:
 		/* rdma_cm turns down a request for another address with no private data. */
-		return memchr_inv(offer->data, 0, offer->len) ? KCMPING_CAUSE_REJECTED :
+		return memchr_inv(conn_param->data, 0, conn_param->len) ? KCMPING_CAUSE_REJECTED :
 		       KCMPING_CAUSE_REJECTED_SILENTLY;
 	case -ECONNRESET:
 		/* siw says this of a reject, and of any reply that arrives with TCP's FIN. */
-		return offer->len ? KCMPING_CAUSE_REJECTED : KCMPING_CAUSE_REJECTED_OR_RESET;
+		return conn_param->len ? KCMPING_CAUSE_REJECTED : KCMPING_CAUSE_REJECTED_OR_RESET;
 	case REJ_INVALID_GID:
 		return KCMPING_CAUSE_REJECTED_GID;
 	case REJ_INVALID_MTU:
@@ -115,13 +115,14 @@ static enum kcmping_cause foreign_reject_cause(const struct kcmping_link *link, 
 	}
 }
 
-/* A kcmping server gives its own reason and words, which only lack the CM's status. */
+/* A kcmping server's REJ has its own reason and message, so only the CM's status is added. */
 static int take_reject(struct kcmping_link *link, struct kcmping_failure *failure)
 {
-	const struct kcmping_cm_offer *offer = &link->id->offer;
+	const struct kcmping_conn_param *conn_param = &link->id->peer_param;
 
 	if (link->err.reason || kcmping_devref_is_gone(&link->id->dev) ||
-	    !kcmping_wire_decode_reject(offer->data, offer->len, &link->info.peer, &link->err))
+	    !kcmping_wire_decode_reject(conn_param->data, conn_param->len, &link->info.peer,
+					&link->err))
 		return kcmping_link_fail_with(link, failure);
 
 	link->info.knows_peer = true;

@@ -49,7 +49,7 @@ static void disconnect(struct kcmping_link *link, bool await_drep)
 static void reject(struct kcmping_link *link)
 {
 	if (link->err.reason == KCMPING_CANCELLED)
-		kcmping_cm_turn_away(link->id);
+		kcmping_cm_reject_stopped(link->id);
 	else
 		kcmping_cm_reject(link->id, link->err.reason, link->err.message);
 }
@@ -69,7 +69,11 @@ static void tell_peer(struct kcmping_link *link, bool await_drep)
 	}
 }
 
-/* Destroying the id sends a DREQ all the same, and 6.1's rxe mishandles several that fail. */
+/*
+ * The interface is unusable, but destroying the id still sends a DREQ. 6.1's rxe
+ * mishandles several sends that fail together, so the reaper destroys such ids one at a
+ * time.
+ */
 static void close_cut_off(struct kcmping_link *link)
 {
 	link->leftover.serial = true;
@@ -142,7 +146,7 @@ static void free_leftover(struct kcmping_leftover *leftover)
 	free_link(container_of(leftover, struct kcmping_link, leftover));
 }
 
-/* After kcmping_link_close(). */
+/* Call this after kcmping_link_close(). A link that lingers goes to the reaper. */
 void kcmping_link_free(struct kcmping_link *link)
 {
 	struct kcmping_leftover *leftover = &link->leftover;

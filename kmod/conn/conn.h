@@ -47,7 +47,8 @@ static inline int kcmping_link_wait(struct kcmping_link *link)
 
 /* queues.c */
 int kcmping_link_create_qp(struct kcmping_link *link);
-struct kcmping_cm_offer kcmping_link_offer(struct kcmping_link *link, const void *data, u8 len);
+struct kcmping_conn_param kcmping_link_conn_param(struct kcmping_link *link, const void *data,
+						  u8 len);
 int kcmping_link_add_buf(struct kcmping_link *link, const struct kcmping_buf_attr *attr,
 			 bool register_now, struct kcmping_buf **buf);
 int kcmping_link_add_bufs(struct kcmping_link *link, const struct kcmping_buf_attr *attr,
@@ -66,11 +67,11 @@ int kcmping_link_accept(struct kcmping_link *link, ktime_t *again_at);
 void kcmping_link_send(struct kcmping_link *link, const void *data, u32 len);
 int kcmping_link_tell(struct kcmping_link *link, enum kcmping_wire_type type);
 int kcmping_link_announce(struct kcmping_link *link);
-int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_arrival **arrival);
+int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_recv_ctx **recv);
 int kcmping_link_await_message(struct kcmping_link *link);
-int kcmping_link_receive(struct kcmping_link *link, const struct kcmping_arrival **arrival);
-int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_arrival *arrival);
-int kcmping_link_out_of_turn(struct kcmping_link *link, const struct kcmping_arrival *arrival);
+int kcmping_link_receive(struct kcmping_link *link, const struct kcmping_recv_ctx **recv);
+int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_recv_ctx *recv);
+int kcmping_link_out_of_turn(struct kcmping_link *link, const struct kcmping_recv_ctx *recv);
 int kcmping_link_finish(struct kcmping_link *link);
 void kcmping_link_report_damage(struct kcmping_link *link);
 

@@ -41,7 +41,7 @@ static int take_reply(struct kcmping_link *link)
 	struct kcmping_cm_id *id = link->id;
 	int ret;
 
-	/* Connected as far as the peer knows, so even a bad reply ends in a DREQ. */
+	/* The peer considers itself connected, so finish connecting even if its reply is bad. */
 	ret = id->ops->ready(id);
 	if (!ret && withholds_rtu(&link->test))
 		link->rtu_due = link->test.fault == KCMPING_FAULT_NO_RTU ? KCMPING_FOREVER :
@@ -54,7 +54,7 @@ static int take_reply(struct kcmping_link *link)
 	kcmping_link_move(link, KCMPING_LINK_CONNECTED);
 	kcmping_timeline_add(&link->timeline, KCMPING_EV_ESTABLISHED);
 	link->info.knows_peer = true;
-	ret = kcmping_wire_decode_reply(id->offer.data, id->offer.len, &link->info.peer,
+	ret = kcmping_wire_decode_reply(id->peer_param.data, id->peer_param.len, &link->info.peer,
 					&link->test, &link->err);
 	return ret || !link->info.peer.foreign ? ret : check_foreign(link);
 }
@@ -89,7 +89,7 @@ int kcmping_link_connect(struct kcmping_link *link)
 {
 	struct kcmping_cm_id *id = link->id;
 	struct kcmping_wire_request request;
-	struct kcmping_cm_offer offer;
+	struct kcmping_conn_param conn_param;
 	int ret;
 
 	if (kcmping_cm_check_alive(&id->dev, &link->err))
@@ -104,8 +104,8 @@ int kcmping_link_connect(struct kcmping_link *link)
 
 	kcmping_link_enter(link, KCMPING_PHASE_CONNECT);
 	kcmping_wire_encode_request(&request, id->ops->kind, &link->test);
-	offer = kcmping_link_offer(link, &request, sizeof(request));
-	ret = kcmping_cm_connect(id, &offer);
+	conn_param = kcmping_link_conn_param(link, &request, sizeof(request));
+	ret = kcmping_cm_connect(id, &conn_param);
 	if (ret)
 		return kcmping_link_fail_call(link, ret, "send the request");
 

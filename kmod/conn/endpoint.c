@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An endpoint's life. */
+/* Creating and freeing endpoints. */
 
 #include "conn/endpoint.h"
 

@@ -19,7 +19,7 @@ struct kcmping_endpoint {
 	struct ib_pd *pd;
 	struct kcmping_cq cq;
 	struct list_head bufs;
-	u32 long_waits;		/* in a row, that outlasted a brief poll */
+	u32 long_waits;		/* consecutive waits that outlasted the plan's spin_ns */
 };
 
 struct kcmping_endpoint *kcmping_endpoint_create(const struct kcmping_port *port, u32 cqes,

@@ -155,7 +155,8 @@ static int explain_route(const struct kcmping_failure *f, struct kcmping_error *
 				    "the interface of %pISc has just gone, or its MTU is too small for RoCE",
 				    f->local);
 	case KCMPING_CAUSE_NO_PATH:
-		return kcmping_fail(err, f->status == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE,
+		return kcmping_fail(err,
+				    f->status == -ENODEV ? KCMPING_NO_DEVICE : KCMPING_NO_ROUTE,
 				    "%s has no path to %pISc", f->device, f->peer);
 	default:
 		return 0;
@@ -293,7 +294,7 @@ static int explain_silence(const struct kcmping_failure *f, struct kcmping_error
 	}
 }
 
-/* For an error that has its reason and its message. */
+/* Add the failure's status to @err, which already has its reason and its message. */
 void kcmping_explain_status(const struct kcmping_failure *f, struct kcmping_error *err)
 {
 	if (f->status_kind == KCMPING_STATUS_WC)

@@ -54,7 +54,7 @@ static bool can_send(struct kcmping_link *link)
 /* Throw away all that has arrived, but for the peer's last words. */
 static void discard_arrivals(struct kcmping_link *link, struct kcmping_error *peer_err)
 {
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *arrival;
 
 	while ((arrival = kcmping_rq_peek(&link->qp.rq))) {
 		kcmping_link_take_final(link, arrival, peer_err);
@@ -195,9 +195,9 @@ static void add_events(struct kcmping_link *link)
 		kcmping_timeline_add(&link->timeline, KCMPING_EV_FINISH_RECEIVED);
 	kcmping_timeline_add(&link->timeline, KCMPING_EV_REPORT_SENT);
 	report->established_by = link->info.established_by;
-	report->nr_moments = min_t(u32, link->timeline.count, KCMPING_REPORT_MOMENTS);
-	memcpy(report->moments, link->timeline.moments,
-	       report->nr_moments * sizeof(report->moments[0]));
+	report->nr_entries = min_t(u32, link->timeline.count, KCMPING_REPORT_ENTRIES);
+	memcpy(report->entries, link->timeline.entries,
+	       report->nr_entries * sizeof(report->entries[0]));
 }
 
 /* A server that has not been stopped gives a slow client its whole timeout. */
@@ -213,9 +213,9 @@ static noinline_for_stack bool send_counters(struct exchange *ex)
 	struct kcmping_link *link = ex->link;
 	struct kcmping_wire_counters wire;
 
-	if (!link->test.says_goodbye || !link->report.rises.known)
+	if (!link->test.says_goodbye || !link->report.deltas.known)
 		return true;
-	kcmping_wire_encode_counters(&wire, &link->report.rises);
+	kcmping_wire_encode_counters(&wire, &link->report.deltas);
 	return send_to_client(ex, &wire, sizeof(wire));
 }
 

@@ -3,7 +3,7 @@
 
 #include "conn/conn.h"
 
-/* Asked of the device, so that it shows what was set and not what was meant. */
+/* Query the QP, so that the result shows the values in effect and not those requested. */
 static void describe_qp(struct kcmping_link *link)
 {
 	const int mask = IB_QP_AV | IB_QP_PATH_MTU | IB_QP_TIMEOUT | IB_QP_RETRY_CNT |

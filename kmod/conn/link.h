@@ -77,13 +77,13 @@ struct kcmping_link {
 	struct kcmping_cm_id *id;
 	struct kcmping_qp qp;
 	struct kcmping_endpoint *ep;	/* set as the QP is made */
-	struct kcmping_charge charge;	/* for all its memory, and taken before that */
+	struct kcmping_charge charge;	/* for all its memory; taken before any is allocated */
 	struct kcmping_leftover leftover;
 
 	/* What the two ends have agreed. */
 	struct kcmping_test test;
 	struct kcmping_plan plan;
-	int ifindex;			/* what had its address when the QP was made, or 0 */
+	int ifindex;			/* its address's interface when the QP was made, or 0 */
 	u8 initiator_depth;
 	u32 data_len;			/* a length that control messages must not have */
 
@@ -111,7 +111,7 @@ static inline bool kcmping_link_is_server(const struct kcmping_link *link)
 	return link->settings->role == KCMPING_SERVER;
 }
 
-/* From when its address is resolved until it is closed. */
+/* This is valid from when the link's address is resolved until it is closed. */
 static inline const struct kcmping_port *kcmping_link_port(const struct kcmping_link *link)
 {
 	return kcmping_devref_port(&link->id->dev);
@@ -122,7 +122,7 @@ static inline bool kcmping_link_has_ended(const struct kcmping_link *link)
 	return link->state >= KCMPING_LINK_REQ_ABORTED;
 }
 
-/* Has its QP been able to send? Until it is closed. */
+/* Has its QP been able to send? This is false again once the link is closed. */
 static inline bool kcmping_link_was_connected(const struct kcmping_link *link)
 {
 	return link->state == KCMPING_LINK_CONNECTED || link->state == KCMPING_LINK_DREQ_SENT ||

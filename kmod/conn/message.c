@@ -32,9 +32,10 @@ int kcmping_link_tell(struct kcmping_link *link, enum kcmping_wire_type type)
 }
 
 /*
- * Client: send START, as a first message that may have nothing behind it for a long time.
- * A server that overlooks a first message is only kicked while its client waits for
- * something, so on such a port this waits for an empty READ.
+ * Client: send START, after which the client may be silent for a long time. A siw server
+ * can miss a first message until more data arrives, and probe() in wait.c sends that data
+ * only while the client is waiting. So on iWARP, post an empty READ and wait for it to
+ * complete.
  */
 int kcmping_link_announce(struct kcmping_link *link)
 {
@@ -54,24 +55,24 @@ int kcmping_link_announce(struct kcmping_link *link)
 }
 
 /* Its enum kcmping_wire_type, or 0 if it is not a control message. */
-int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_arrival *arrival)
+int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_recv_ctx *recv)
 {
-	const struct kcmping_wire_msg *msg = arrival->head;
+	const struct kcmping_wire_msg *msg = recv->head;
 
-	if (arrival->len < sizeof(*msg) || arrival->len > KCMPING_MSG_SIZE ||
-	    arrival->len == link->data_len || link->info.peer.foreign)
+	if (recv->len < sizeof(*msg) || recv->len > KCMPING_MSG_SIZE ||
+	    recv->len == link->data_len || link->info.peer.foreign)
 		return 0;
 	return msg->type;
 }
 
-int kcmping_link_out_of_turn(struct kcmping_link *link, const struct kcmping_arrival *arrival)
+int kcmping_link_out_of_turn(struct kcmping_link *link, const struct kcmping_recv_ctx *recv)
 {
 	return kcmping_fail(&link->err, KCMPING_PROTOCOL,
 			    "the peer sent a message out of turn (%u bytes, type %d)",
-			    arrival->len, kcmping_link_type(link, arrival));
+			    recv->len, kcmping_link_type(link, recv));
 }
 
-static int take_report(struct kcmping_link *link, const struct kcmping_arrival *arrival,
+static int take_report(struct kcmping_link *link, const struct kcmping_recv_ctx *recv,
 		       struct kcmping_error *peer_err)
 {
 	struct kcmping_report *report = &link->report;
@@ -81,38 +82,38 @@ static int take_report(struct kcmping_link *link, const struct kcmping_arrival *
 		return 0;
 
 	kcmping_timeline_add(&link->timeline, KCMPING_EV_REPORT_RECEIVED);
-	ret = kcmping_wire_decode_report(arrival->head, arrival->len, report, peer_err);
-	link->has_report = arrival->len >= sizeof(struct kcmping_wire_report);
+	ret = kcmping_wire_decode_report(recv->head, recv->len, report, peer_err);
+	link->has_report = recv->len >= sizeof(struct kcmping_wire_report);
 	link->info.established_by = report->established_by;
 	return ret;
 }
 
-/* If @arrival is one of the peer's last messages, take it. A failure goes in @peer_err. */
-int kcmping_link_take_final(struct kcmping_link *link, const struct kcmping_arrival *arrival,
+/* If @recv is one of the peer's last messages, take it. A failure goes in @peer_err. */
+int kcmping_link_take_final(struct kcmping_link *link, const struct kcmping_recv_ctx *recv,
 			    struct kcmping_error *peer_err)
 {
 	bool server = kcmping_link_is_server(link);
-	int type = kcmping_link_type(link, arrival);
+	int type = kcmping_link_type(link, recv);
 
 	if (server && type == KCMPING_MSG_DAMAGE)
-		return kcmping_wire_decode_damage(arrival->head, arrival->len, peer_err);
+		return kcmping_wire_decode_damage(recv->head, recv->len, peer_err);
 	if (server && type == KCMPING_MSG_GOODBYE && link->test.says_goodbye)
-		return kcmping_wire_decode_goodbye(arrival->head, arrival->len, &link->test, peer_err);
+		return kcmping_wire_decode_goodbye(recv->head, recv->len, &link->test, peer_err);
 	if (!server && type == KCMPING_MSG_COUNTERS && link->test.says_goodbye)
-		return kcmping_wire_decode_counters(arrival->head, arrival->len,
-						    &link->report.rises, peer_err);
-	return !server && type == KCMPING_MSG_REPORT ? take_report(link, arrival, peer_err) : 0;
+		return kcmping_wire_decode_counters(recv->head, recv->len,
+						    &link->report.deltas, peer_err);
+	return !server && type == KCMPING_MSG_REPORT ? take_report(link, recv, peer_err) : 0;
 }
 
 /* Return -EAGAIN if the message has been popped. */
-static int peek_at_final(struct kcmping_link *link, const struct kcmping_arrival *arrival)
+static int peek_at_final(struct kcmping_link *link, const struct kcmping_recv_ctx *recv)
 {
-	bool had_counters = link->report.rises.known;
-	int ret = kcmping_link_take_final(link, arrival, &link->err);
+	bool had_counters = link->report.deltas.known;
+	int ret = kcmping_link_take_final(link, recv, &link->err);
 
 	if (!ret && link->has_report && link->phase != KCMPING_PHASE_FINISH)
-		return kcmping_link_out_of_turn(link, arrival);
-	if (ret || had_counters || !link->report.rises.known)
+		return kcmping_link_out_of_turn(link, recv);
+	if (ret || had_counters || !link->report.deltas.known)
 		return ret;
 
 	/* No workload expects COUNTERS, so pop it here. A REPORT follows. */
@@ -120,18 +121,18 @@ static int peek_at_final(struct kcmping_link *link, const struct kcmping_arrival
 }
 
 /*
- * Set *@arrival to the next message, or to NULL if there is none. The peer's
+ * Set *@recv to the next message, or to NULL if there is none. The peer's
  * last messages can come at any time, and are dealt with here.
  */
-int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_arrival **arrival)
+int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_recv_ctx **recv)
 {
 	int ret;
 
 	do {
-		*arrival = kcmping_rq_peek(&link->qp.rq);
-		if (!*arrival || likely(kcmping_link_type(link, *arrival) < KCMPING_MSG_REPORT))
+		*recv = kcmping_rq_peek(&link->qp.rq);
+		if (!*recv || likely(kcmping_link_type(link, *recv) < KCMPING_MSG_REPORT))
 			return 0;
-		ret = peek_at_final(link, *arrival);
+		ret = peek_at_final(link, *recv);
 	} while (ret == -EAGAIN);
 	return ret;
 }
@@ -147,28 +148,28 @@ int kcmping_link_await_message(struct kcmping_link *link)
 }
 
 /* The message stays until kcmping_link_pop(). */
-int kcmping_link_receive(struct kcmping_link *link, const struct kcmping_arrival **arrival)
+int kcmping_link_receive(struct kcmping_link *link, const struct kcmping_recv_ctx **recv)
 {
 	int ret;
 
 	do
-		ret = kcmping_link_await_message(link) ?: kcmping_link_peek(link, arrival);
-	while (!ret && !*arrival);
+		ret = kcmping_link_await_message(link) ?: kcmping_link_peek(link, recv);
+	while (!ret && !*recv);
 	return ret;
 }
 
 /* Messages that were already on their way are dropped, up to a ring of them. */
 static int await_report(struct kcmping_link *link)
 {
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *recv;
 	u32 strays = link->qp.rq.size;
 	int ret = 0;
 
 	kcmping_link_enter(link, KCMPING_PHASE_FINISH);
 	while (!ret && !link->has_report) {
-		ret = kcmping_link_receive(link, &arrival);
+		ret = kcmping_link_receive(link, &recv);
 		if (!ret && !strays--)
-			ret = kcmping_link_out_of_turn(link, arrival);
+			ret = kcmping_link_out_of_turn(link, recv);
 		ret = ret ?: kcmping_link_pop(link);
 	}
 	return ret;
@@ -184,7 +185,7 @@ int kcmping_link_finish(struct kcmping_link *link)
 	return kcmping_link_tell(link, KCMPING_MSG_FINISH) ?: await_report(link);
 }
 
-/* Client: in place of a FINISH, so that damage found here fails the server's run too. */
+/* Client: send DAMAGE in place of FINISH, so that the server's run fails too. */
 void kcmping_link_report_damage(struct kcmping_link *link)
 {
 	struct kcmping_wire_damage wire;

@@ -83,11 +83,12 @@ int kcmping_link_create_qp(struct kcmping_link *link)
 	return ret;
 }
 
-/* As many READs in flight as the plan wants, the device allows and a client asked for. */
-struct kcmping_cm_offer kcmping_link_offer(struct kcmping_link *link, const void *data, u8 len)
+/* Limit the READs in flight to what the plan needs, the device allows and the client asked for. */
+struct kcmping_conn_param kcmping_link_conn_param(struct kcmping_link *link, const void *data,
+						  u8 len)
 {
 	const struct kcmping_port *port = link->ep->port;
-	struct kcmping_cm_offer offer = {
+	struct kcmping_conn_param conn_param = {
 		.data = data,
 		.len = len,
 		.initiator_depth = min_t(u32, link->plan.reads, port->max_reads_out),
@@ -95,12 +96,13 @@ struct kcmping_cm_offer kcmping_link_offer(struct kcmping_link *link, const void
 	};
 
 	if (kcmping_link_is_server(link)) {
-		offer.initiator_depth = min(offer.initiator_depth, link->id->offer.initiator_depth);
-		offer.responder_resources = min(offer.responder_resources,
-						link->id->offer.responder_resources);
+		conn_param.initiator_depth = min(conn_param.initiator_depth,
+						 link->id->peer_param.initiator_depth);
+		conn_param.responder_resources = min(conn_param.responder_resources,
+						     link->id->peer_param.responder_resources);
 	}
-	link->initiator_depth = offer.initiator_depth;
-	return offer;
+	link->initiator_depth = conn_param.initiator_depth;
+	return conn_param;
 }
 
 /* The registration is only chained: it goes out ahead of whatever uses it. */

@@ -51,8 +51,9 @@ static int find_path(struct kcmping_link *link)
 		      await_route(link, deadline);
 		if (ret == -EINVAL && kcmping_link_port(link)->has_sa && !sa_is_there) {
 			/*
-			 * ib_sa says EINVAL both for "no such path" and for "no SA". An SA
-			 * that is there now may have come since, so repeat the query once.
+			 * ib_sa returns -EINVAL both for "no such path" and for "no SA",
+			 * so check for an SA. If there is one, it may have started after
+			 * the query failed, so repeat the query once.
 			 */
 			sa_is_there = kcmping_cm_sa_is_there(id, deadline);
 			if (sa_is_there)

@@ -6,7 +6,7 @@
 
 #include "conn/conn.h"
 
-/* wait=auto stops polling before it sleeps once so many waits in a row have outlasted that. */
+/* wait=auto stops spinning after this many consecutive waits have outlasted the spin. */
 #define MAX_LONG_WAITS	8
 
 /* A thread that watches memory cannot be woken, so after a while it sleeps in short steps. */
@@ -19,7 +19,7 @@
 /* How long a client waits for its first answer before it sends more; see probe(). */
 #define KICK_NS		(100 * NSEC_PER_MSEC)
 
-/* A flush says only that the QP has stopped. The event that says why is near. */
+/* A flush says only that the QP has stopped. Wait this long for the event that says why. */
 #define CAUSE_NS	(100 * NSEC_PER_MSEC)
 #define CAUSE_TRIES	50
 
@@ -111,9 +111,10 @@ int kcmping_link_pop(struct kcmping_link *link)
 }
 
 /*
- * Return 1 if there were completions, 0 if not, or an error. Completions come
- * first: the peer's last message counts even if its disconnect was seen sooner.
- * That of a kick is no sign of the peer, as it says only that TCP has taken it.
+ * Return 1 if there were completions, 0 if not, or an error. Completions come first, so
+ * that the peer's last message counts even if its disconnect was seen sooner. The
+ * completion of a kick (see probe()) is not counted, as it shows only that TCP took the
+ * data, and not that the peer is alive.
  */
 static int poll_once(struct kcmping_link *link)
 {
@@ -133,7 +134,10 @@ static int poll_once(struct kcmping_link *link)
 	return kcmping_link_check(link);
 }
 
-/* Return 1 if there were completions, an error, or 0: then any news will wake the waiter. */
+/*
+ * Return 1 if there were completions, or an error. After 0 the CQ is armed, so it is safe
+ * to sleep.
+ */
 int kcmping_link_poll(struct kcmping_link *link)
 {
 	int ret;
@@ -144,7 +148,7 @@ int kcmping_link_poll(struct kcmping_link *link)
 	return ret;
 }
 
-/* Its result does not matter: the caller polls again, and watches the clock itself. */
+/* The wait's result is ignored, since the caller polls again and checks the time itself. */
 static void sleep_until(struct kcmping_link *link, ktime_t until)
 {
 	kcmping_wait(link->waiter, link->rtu_due ? min(until, link->rtu_due) : until);

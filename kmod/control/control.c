@@ -14,7 +14,10 @@ ssize_t kcmping_dir_store(struct kcmping_dir *dir, const char *name, const char 
 	struct kcmping_refusal why = {};
 	int ret;
 
-	/* The page is this write's own, and ends in a NUL. A stop must not need a copy. */
+	/*
+	 * configfs gives each write its own NUL-terminated page, so it is trimmed in
+	 * place. Copying it could fail, and a stop has to work without memory.
+	 */
 	if (memchr(page, '\0', count))
 		ret = kcmping_refuse(&why, KCMPING_REFUSED_INVALID, name, "must be text");
 	else
@@ -90,7 +93,7 @@ static struct config_group *make_job(struct config_group *root, const char *name
 	return &dir->group;
 }
 
-/* Not left to the release: an open file can put that off for ever. */
+/* Stop the job at rmdir, and not in dir_release(), which an open file can delay for ever. */
 static void drop_job(struct config_group *root, struct config_item *item)
 {
 	kcmping_dir_stop(kcmping_dir_of(item));

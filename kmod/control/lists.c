@@ -34,14 +34,15 @@ static void print_bucket(struct seq_buf *out, const struct kcmping_result *resul
 			       kcmping_hist_highest(number), result->rtt->buckets[number]);
 }
 
-static void print_moment(struct seq_buf *out, const struct kcmping_result *result, u64 number)
+static void print_timeline_entry(struct seq_buf *out, const struct kcmping_result *result,
+				 u64 number)
 {
-	const struct kcmping_moment *moment = &result->timeline.moments[number];
+	const struct kcmping_timeline_entry *entry = &result->timeline.entries[number];
 
 	seq_buf_printf(out, "%llu %lld %s %s %d\n", number,
-		       max_t(s64, moment->time - result->created, 0),
-		       moment->from_peer ? "peer" : "local", kcmping_event_names[moment->event],
-		       moment->status);
+		       max_t(s64, entry->time - result->created, 0),
+		       entry->from_peer ? "peer" : "local", kcmping_event_names[entry->event],
+		       entry->status);
 }
 
 static void print_client_line(struct seq_buf *out, const struct kcmping_result *result, u64 number)
@@ -73,7 +74,7 @@ static struct list list_of(const struct kcmping_result *result, enum kcmping_lis
 	case KCMPING_LIST_HISTOGRAM:
 		return (struct list) { 0, result->rtt ? KCMPING_HIST_BUCKETS : 0, print_bucket };
 	case KCMPING_LIST_TIMELINE:
-		return (struct list) { 0, result->timeline.count, print_moment };
+		return (struct list) { 0, result->timeline.count, print_timeline_entry };
 	case KCMPING_LIST_CLIENTS:
 		return (struct list) { first_client, result->nr_clients, print_client_line };
 	default:

@@ -11,7 +11,7 @@
 
 #include "control/parse.h"
 
-/* Not memparse(), which takes 010 for 8 and wraps round in silence. */
+/* memparse() is not used, because it reads 010 as 8 and does not report an overflow. */
 static const char *digits(const char *text, u64 *value)
 {
 	const char *at;
@@ -168,7 +168,7 @@ bool kcmping_parse_word(const char *text, const char *const *words, u32 count, u
 	return false;
 }
 
-/* Not inet_pton_with_scope(), which takes a newline, or an IPv4 address's colon, for the end. */
+/* inet_pton_with_scope() is not used, as it ignores all after a newline, or IPv4's colon. */
 static bool parse_ip(const char *text, union kcmping_addr *addr)
 {
 	struct in6_addr ip;
@@ -180,7 +180,7 @@ static bool parse_ip(const char *text, union kcmping_addr *addr)
 	else if (!in6_pton(text, -1, ip.s6_addr, -1, &end))
 		return false;
 
-	/* By way of the IPv6 form, so that ::ffff:192.0.2.1 is IPv4. */
+	/* Converting from the IPv6 form makes ::ffff:192.0.2.1 an IPv4 address. */
 	kcmping_addr_from_ip6(addr, &ip);
 	return !*end;
 }

@@ -80,35 +80,37 @@ static void put_counts(struct seq_buf *out, const struct kcmping_summary *summar
 					   summary->failures[reason]);
 }
 
-static void put_counted(struct seq_buf *out, const char *prefix, const struct kcmping_rises *rises)
+static void put_counted(struct seq_buf *out, const char *prefix,
+			const struct kcmping_deltas *deltas)
 {
-	if (!rises->known)
+	if (!deltas->known)
 		return;
 	seq_buf_printf(out, "%sdevice %s\n%scm %s\n",
-		       prefix, rises->counted & KCMPING_COUNTED_DEVICE ? "true" : "false",
-		       prefix, rises->counted & KCMPING_COUNTED_CM ? "true" : "false");
+		       prefix, deltas->counted & KCMPING_COUNTED_DEVICE ? "true" : "false",
+		       prefix, deltas->counted & KCMPING_COUNTED_CM ? "true" : "false");
 }
 
-static void put_rises(struct seq_buf *out, const char *prefix, const struct kcmping_rises *rises)
+static void put_deltas(struct seq_buf *out, const char *prefix, const struct kcmping_deltas *deltas)
 {
 	u32 i;
 
-	for (i = 0; i < rises->count; i++)
-		kcmping_put_number(out, prefix, rises->counters[i].name, rises->counters[i].value);
+	for (i = 0; i < deltas->count; i++)
+		kcmping_put_number(out, prefix, deltas->counters[i].name,
+				   deltas->counters[i].value);
 }
 
-/* Only those that rose, so that the record fits its page. */
+/* Only the counters that rose are printed, so that the record fits its page. */
 static void put_counters(struct seq_buf *out, const struct kcmping_summary *summary)
 {
-	kcmping_put_text(out, "", "peer_device", summary->peer_rises.device);
-	put_counted(out, "counted.local.", &summary->rises);
-	put_counted(out, "counted.peer.", &summary->peer_rises);
-	if (summary->rises.omitted)
-		kcmping_put_number(out, "counted.local.", "omitted", summary->rises.omitted);
-	if (summary->peer_rises.omitted)
-		kcmping_put_number(out, "counted.peer.", "omitted", summary->peer_rises.omitted);
-	put_rises(out, "counters.", &summary->rises);
-	put_rises(out, "peer_counters.", &summary->peer_rises);
+	kcmping_put_text(out, "", "peer_device", summary->peer_deltas.device);
+	put_counted(out, "counted.local.", &summary->deltas);
+	put_counted(out, "counted.peer.", &summary->peer_deltas);
+	if (summary->deltas.omitted)
+		kcmping_put_number(out, "counted.local.", "omitted", summary->deltas.omitted);
+	if (summary->peer_deltas.omitted)
+		kcmping_put_number(out, "counted.peer.", "omitted", summary->peer_deltas.omitted);
+	put_deltas(out, "counters.", &summary->deltas);
+	put_deltas(out, "peer_counters.", &summary->peer_deltas);
 }
 
 static void put_status(struct seq_buf *out, const struct kcmping_error *err)

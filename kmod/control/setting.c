@@ -174,8 +174,9 @@ static void print_expected(struct seq_buf *why, const struct kcmping_setting *se
 }
 
 /*
- * size takes what the most generous workload does, since the workload may be
- * written later. Whoever asks for too much is also told the present one's limit.
+ * The size attribute accepts the largest size of any workload, since the workload may be
+ * written later. If a size is refused, the message also gives the current workload's
+ * limit.
  */
 static void print_workload_limit(struct seq_buf *why, struct kcmping_job *job, const char *text)
 {

@@ -19,6 +19,7 @@ static struct configfs_attribute attr_##id = {							\
 	.ca_name = #id, .ca_mode = 0644, .ca_owner = THIS_MODULE,				\
 	.show = show_##id, .store = store_##id,							\
 };
+
 #include "base/setting_list.h"
 #undef SETTING
 

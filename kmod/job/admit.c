@@ -9,10 +9,10 @@
 #define ROOM_WAIT_NS	(2ULL * NSEC_PER_SEC)
 #define ROOM_POLL_NS	NSEC_PER_MSEC
 
-/* The listener does nothing else meanwhile, so after one such wait in vain it makes none. */
+/* Waiting blocks the listener, so after a wait has timed out no request waits for this long. */
 #define NO_WAITS_NS		(10 * ROOM_WAIT_NS)
 
-/* By where the answers will go. The address in rdma_cm's header plays no part in that. */
+/* Check the address that replies will go to, and not the one in rdma_cm's header. */
 static int check_allowed(const struct kcmping_allow_list *allow, struct kcmping_request *request)
 {
 	struct in6_addr ip = kcmping_addr_to_ip6(&request->id->peer);
@@ -55,8 +55,8 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 
 	kcmping_info_from_id(&request->info, id);
 	request->info.knows_peer = true;
-	ret = kcmping_workload_read_request(id->offer.data, id->offer.len, &request->info.peer,
-					    test, err) ?:
+	ret = kcmping_workload_read_request(id->peer_param.data, id->peer_param.len,
+					    &request->info.peer, test, err) ?:
 	      check_allowed(&settings->allow, request) ?:
 	      check_mtu(request);
 	if (ret)
@@ -71,7 +71,7 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 
 	if (test->fault == KCMPING_FAULT_REJECT)
 		return kcmping_fail(err, KCMPING_REJECTED, "the client asked to be rejected");
-	if (request->plan.posts_reads && !id->offer.initiator_depth)
+	if (request->plan.posts_reads && !id->peer_param.initiator_depth)
 		return kcmping_fail(err, KCMPING_PROTOCOL, "the client has to allow a READ");
 	return 0;
 }
@@ -120,7 +120,11 @@ static int check_max_clients(struct kcmping_session *session, struct kcmping_err
 			    max_clients(&session->server->run->settings));
 }
 
-/* A connect test does not say how many threads it has, but each says which it is. */
+/*
+ * Estimate how many connections the client will have open at once. A connect request does
+ * not give the number of the client's threads, but its thread's index gives a lower
+ * bound.
+ */
 static u32 open_at_once(const struct kcmping_test *test)
 {
 	if (kcmping_test_counts_connections(test))
@@ -149,7 +153,8 @@ static int await_memory(struct kcmping_session *session, struct kcmping_request 
 		need->connections = max(connections, session->nr_conns + 1);
 		closing = kcmping_server_conns_closing_bytes();
 		request->err = (struct kcmping_error) { .phase = KCMPING_PHASE_ACCEPT };
-		ret = kcmping_claim_link(&session->claim, need, &request->charge, &request->err);
+		ret = kcmping_reservation_add_link(&session->resv, need, &request->charge,
+						   &request->err);
 	} while (request->err.reason == KCMPING_BUSY && need->shortfall <= closing &&
 		 pause_until(session->server, deadline));
 	return ret;
@@ -163,13 +168,14 @@ static int find_memory(struct kcmping_session *session, struct kcmping_request *
 		.test = &request->test,
 		.plan = &request->plan,
 	};
-	int ret = kcmping_claim_link(&session->claim, &need, &request->charge, &request->err);
+	int ret = kcmping_reservation_add_link(&session->resv, &need, &request->charge,
+					       &request->err);
 
 	return request->err.reason == KCMPING_BUSY ? await_memory(session, request, &need) : ret;
 }
 
 /* Memory comes first, so that a test that can never fit is not told to come back later. */
-static int take_in(struct kcmping_session *session, struct kcmping_request *request)
+static int admit_request(struct kcmping_session *session, struct kcmping_request *request)
 {
 	int ret = find_memory(session, request) ?: check_max_clients(session, &request->err);
 
@@ -180,7 +186,7 @@ static int take_in(struct kcmping_session *session, struct kcmping_request *requ
 	}
 	kcmping_charge_release(&request->charge);
 	if (!session->nr_conns)
-		kcmping_claim_drop_reserve(&session->claim);
+		kcmping_reservation_trim(&session->resv);
 	return ret;
 }
 
@@ -195,7 +201,7 @@ void kcmping_server_admit(struct kcmping_server *server, struct kcmping_cm_id *i
 	session = kcmping_session_find(server, &request) ?: kcmping_session_open(server, &request);
 	if (!session)
 		kcmping_fail_call(&request.err, -ENOMEM, "make room for the client");
-	else if (!ret && !take_in(session, &request))
+	else if (!ret && !admit_request(session, &request))
 		return;
 
 	kcmping_cm_reject(id, request.err.reason, request.err.message);

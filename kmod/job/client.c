@@ -6,7 +6,7 @@
 
 struct client {
 	struct kcmping_run *run;
-	struct kcmping_claim *claim;
+	struct kcmping_reservation *resv;
 	struct kcmping_barrier barrier;
 	atomic_t running;
 	bool failed;
@@ -51,7 +51,7 @@ static int add_thread(struct client *client, u32 total)
 	new->worker.settings = &run->settings;
 	new->worker.waiter = new->thread.waiter;
 	new->worker.barrier = &client->barrier;
-	new->worker.claim = client->claim;
+	new->worker.resv = client->resv;
 	new->worker.meter.result = &run->result;
 	new->worker.index = index;
 	new->worker.count = share(run->settings.test.count, total, index);
@@ -83,7 +83,7 @@ static void supervise(struct client *client)
 		kcmping_thread_join(&client->threads[i].thread);
 }
 
-static int run_threads(struct kcmping_run *run, struct kcmping_claim *claim)
+static int run_threads(struct kcmping_run *run, struct kcmping_reservation *resv)
 {
 	u32 i, total = kcmping_settings_threads(&run->settings);
 	struct client *client;
@@ -94,7 +94,7 @@ static int run_threads(struct kcmping_run *run, struct kcmping_claim *claim)
 		return -ENOMEM;
 
 	client->run = run;
-	client->claim = claim;
+	client->resv = resv;
 	while (!ret && client->barrier.count < total)
 		ret = add_thread(client, total);
 
@@ -109,17 +109,17 @@ static int run_threads(struct kcmping_run *run, struct kcmping_claim *claim)
 static void run_within_budget(struct kcmping_run *run)
 {
 	struct kcmping_error err = {};
-	struct kcmping_claim claim;
+	struct kcmping_reservation resv;
 	int ret = 0;
 
-	kcmping_claim_init(&claim, &run->settings, run->budget);
-	if (kcmping_claim_threads(&claim, kcmping_settings_threads(&run->settings), &err))
+	kcmping_reservation_init(&resv, &run->settings, run->budget);
+	if (kcmping_reservation_add_threads(&resv, kcmping_settings_threads(&run->settings), &err))
 		kcmping_result_fail(&run->result, &err);
 	else
-		ret = run_threads(run, &claim);
+		ret = run_threads(run, &resv);
 	if (ret)
 		kcmping_result_fail_call(&run->result, ret, "create a thread");
-	kcmping_claim_destroy(&claim);
+	kcmping_reservation_destroy(&resv);
 }
 
 static int learn_defaults(struct kcmping_run *run)

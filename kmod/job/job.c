@@ -114,7 +114,7 @@ static void put_leftover(struct kcmping_leftover *leftover)
 	put_run(&container_of(leftover, struct counted_run, leftover)->run);
 }
 
-/* Its threads are held up in the kernel. Give the verdict for them, and go on without them. */
+/* The run's threads are blocked in the kernel. Leave them to the reaper, and give the verdict. */
 static void abandon_run(struct kcmping_job *job)
 {
 	struct counted_run *counted = to_counted(job->run);
@@ -171,7 +171,7 @@ void kcmping_job_await_stop(struct kcmping_job *job)
 	mutex_unlock(&job->control);
 }
 
-/* After kcmping_job_await_stop(). */
+/* Call this after kcmping_job_await_stop(). */
 void kcmping_job_destroy(struct kcmping_job *job)
 {
 	put_run(job->run);

@@ -33,11 +33,11 @@ struct kcmping_session {
 	union kcmping_addr peer;
 	bool more;
 
-	struct kcmping_claim claim;
+	struct kcmping_reservation resv;
 	struct list_head conns;
 	u32 nr_conns;
 	bool admitted;			/* it has had a connection, so counts against max_clients */
-	bool refused_alone;		/* not for allow or for another client, but for its test */
+	bool refused_alone;		/* refused for its test, and not by allow or as busy */
 	u32 seen;			/* requests, granted or not */
 	u32 expected;			/* 0 if not known */
 	ktime_t expires;		/* while it has no connection */

@@ -6,7 +6,10 @@
 /* How long a client may be without a connection before the next counts as a new client's. */
 #define LINGER_NS NSEC_PER_SEC
 
-/* Or, if it has announced more and nothing has failed: long enough for a REQ to be repeated. */
+/*
+ * A client that has announced more connections, and has had no failure, gets longer. This
+ * leaves time for a lost REQ to be repeated.
+ */
 #define OWED_LINGER_NS (6ULL * NSEC_PER_SEC)
 
 /* Refused clients that are remembered, so that all the requests of one make one record. */
@@ -41,7 +44,7 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 	session->more = request->test.more;
 	session->expected = request->test.connections;
 	INIT_LIST_HEAD(&session->conns);
-	kcmping_claim_init(&session->claim, &server->run->settings, server->run->budget);
+	kcmping_reservation_init(&session->resv, &server->run->settings, server->run->budget);
 	kcmping_result_init(&session->result, &server->run->settings, &server->run->result);
 	kcmping_result_describe(&session->result, &request->info, &request->test);
 	kcmping_result_open_client(&session->result);
@@ -68,7 +71,11 @@ static void fail_unfinished(struct kcmping_session *session)
 	kcmping_result_fail(&session->result, &err);
 }
 
-/* A stranger, or one who came while another was being served, is not the one client of "once". */
+/*
+ * With "once", does the end of this session end the server? A client that was refused
+ * counts as the one client only if it was refused for its test, and no other was being
+ * served.
+ */
 static bool ends_server(const struct kcmping_session *session)
 {
 	const struct kcmping_server *server = session->server;
@@ -96,7 +103,7 @@ static void close_session(struct kcmping_session *session)
 	server->nr_sessions--;
 	server->nr_admitted -= session->admitted;
 	list_del(&session->node);
-	kcmping_claim_destroy(&session->claim);
+	kcmping_reservation_destroy(&session->resv);
 	kcmping_result_destroy(&session->result);
 	kfree(session);
 }
@@ -152,7 +159,7 @@ static void reap_conns(struct kcmping_server *server)
 
 	llist_for_each_entry_safe(conn, next, llist_del_all(&server->ended), ended) {
 		if (!--conn->session->nr_conns) {
-			kcmping_claim_drop_reserve(&conn->session->claim);
+			kcmping_reservation_trim(&conn->session->resv);
 			conn->session->expires = kcmping_deadline(linger(conn->session));
 		}
 		server->nr_conns--;
@@ -185,7 +192,11 @@ ktime_t kcmping_sessions_reap(struct kcmping_server *server)
 	return close_sessions(server, ktime_get());
 }
 
-/* A client with no connection may only be between two. */
+/*
+ * Can this session be closed early, to make room? A client with no open connection may be
+ * about to make another, so keep one that has announced more, or whose end could wrongly
+ * end "once".
+ */
 static bool can_make_way(struct kcmping_session *session)
 {
 	if (!session->admitted || !list_empty(&session->conns) || linger(session) > LINGER_NS)
@@ -216,7 +227,7 @@ void kcmping_sessions_stop(struct kcmping_server *server)
 			kcmping_waiter_stop(conn->worker.waiter);
 }
 
-/* After kcmping_sessions_stop(). */
+/* Wait for all the connections to end. Call this after kcmping_sessions_stop(). */
 void kcmping_sessions_end(struct kcmping_server *server)
 {
 	for (reap_conns(server); server->nr_conns; reap_conns(server))

@@ -29,7 +29,7 @@ size_t kcmping_buf_footprint(u32 len, u32 offset)
 	       (nr_pages * BYTES_PER_PAGE + BYTES_PER_BUF) * KCMPING_SLAB_FACTOR;
 }
 
-/* Never from the slab allocator: siw hands the pages to TCP by reference. */
+/* The data must not come from the slab allocator, as siw passes its pages to TCP by reference. */
 static void *alloc_data(u32 nr_pages, int node)
 {
 	struct page *page;

@@ -21,7 +21,7 @@ static const char *const cm_groups[] = { "cm_tx_retries", "cm_rx_duplicates" };
 static const char *const cm_messages[] = { "req", "mra", "rej", "rep", "rtu", "dreq", "drep" };
 
 /* Each driver names its counters as it likes, and nothing else says what they count. */
-static bool counts_trouble(const char *name)
+static bool is_error_counter(const char *name)
 {
 	static const char *const words[] = {
 		"err", "retry", "retrans", "rnr", "nak", "timeout", "seq", "duplicate",
@@ -48,7 +48,7 @@ static void add_counter(struct kcmping_reading *reading, enum kcmping_counted so
 	reading->counted |= source;
 }
 
-/* Asked of the driver, since sysfs answers from a cache that can outlast a short run. */
+/* Ask the driver directly, since sysfs answers from a cache that can outlast a short run. */
 static int read_driver(struct kcmping_reading *reading, const struct kcmping_devref *dev,
 		       struct rdma_hw_stats *stats)
 {
@@ -66,13 +66,13 @@ static int read_driver(struct kcmping_reading *reading, const struct kcmping_dev
 
 	for (i = 0; i < count && i < stats->num_counters; i++)
 		if (!(stats->descs[i].flags & IB_STAT_FLAG_OPTIONAL) &&
-		    counts_trouble(stats->descs[i].name))
+		    is_error_counter(stats->descs[i].name))
 			add_counter(reading, KCMPING_COUNTED_DEVICE, stats->descs[i].name,
 				    stats->value[i]);
 	return min(count, 0);
 }
 
-/* Under the names that they have in sysfs. */
+/* The link's counters get the names that they have in sysfs. */
 static void add_link(struct kcmping_reading *reading, const struct ib_pma_portcounters *pma)
 {
 	const struct {
@@ -98,7 +98,7 @@ static void add_link(struct kcmping_reading *reading, const struct ib_pma_portco
 		add_counter(reading, KCMPING_COUNTED_DEVICE, link[i].name, link[i].value);
 }
 
-/* One question to the port's performance agent, which not every port has. */
+/* Query the port's performance management agent, if it has one. */
 static int read_link(struct kcmping_reading *reading, const struct kcmping_devref *dev)
 {
 	const int answered = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
@@ -123,7 +123,7 @@ static int read_link(struct kcmping_reading *reading, const struct kcmping_devre
 	};
 	((struct ib_pma_portcounters *)get->data)->port_select = dev->port;
 	ret = dev->ibdev->ops.process_mad(dev->ibdev, IB_MAD_IGNORE_MKEY, dev->port, NULL, NULL,
-					   (void *)get, (void *)answer, &size, &pkey_index);
+					  (void *)get, (void *)answer, &size, &pkey_index);
 	if ((ret & answered) == answered && !answer->mad_hdr.status)
 		add_link(reading, (void *)answer->data);
 	kfree(get);
@@ -179,7 +179,7 @@ static int read_cm(struct kcmping_reading *reading, const struct kcmping_devref 
 	return ret;
 }
 
-/* All that the port has, or NULL: a part must not pass for the whole. */
+/* Read all of a port's counters. Return NULL if any read fails, so that no reading is partial. */
 static struct kcmping_reading *read_port(const struct kcmping_devref *dev)
 {
 	size_t room = NR_LINK_COUNTERS + ARRAY_SIZE(cm_groups) * ARRAY_SIZE(cm_messages);
@@ -243,8 +243,8 @@ void kcmping_baseline_destroy(struct kcmping_baseline *baseline)
 }
 
 /*
- * Only the first call does anything. A card takes milliseconds to answer, so
- * the reading is made on the side, where it holds up no handshake.
+ * Only the first call does anything. A card takes milliseconds to answer, so a work item
+ * reads the counters, where that delays no handshake.
  */
 void kcmping_baseline_start(struct kcmping_baseline *baseline, const struct kcmping_devref *dev)
 {
@@ -263,7 +263,10 @@ void kcmping_baseline_await(struct kcmping_baseline *baseline)
 	flush_work(&baseline->work);
 }
 
-/* The threads of a run that fails all ask at once. Any reading begun since they did will do. */
+/*
+ * When a run fails, all its threads call this at once. A thread reuses a reading that
+ * began after its own call did, so that they do not each query the device in turn.
+ */
 static struct kcmping_reading *read_now(struct kcmping_baseline *baseline)
 {
 	struct kcmping_reading *latest;
@@ -281,8 +284,8 @@ static struct kcmping_reading *read_now(struct kcmping_baseline *baseline)
 	       NULL;
 }
 
-/* By how much each counter has risen since, or NULL if that cannot be known. */
-struct kcmping_reading *kcmping_baseline_rises(struct kcmping_baseline *baseline)
+/* Return each counter's delta since the baseline, or NULL if that cannot be known. */
+struct kcmping_reading *kcmping_baseline_deltas(struct kcmping_baseline *baseline)
 {
 	struct kcmping_reading *before, *now;
 	u32 i;
@@ -295,30 +298,30 @@ struct kcmping_reading *kcmping_baseline_rises(struct kcmping_baseline *baseline
 		return NULL;
 	}
 
-	/* One that has fallen was reset, and has risen by at least what it shows. */
+	/* A counter that has fallen was reset, so its value is a lower bound on its delta. */
 	for (i = 0; i < now->count; i++)
 		if (now->counters[i].value >= before->counters[i].value)
 			now->counters[i].value -= before->counters[i].value;
 	return now;
 }
 
-/* Keep only those that rose. @reading may be NULL. */
-void kcmping_reading_digest(const struct kcmping_reading *reading, struct kcmping_rises *rises)
+/* Copy the counters whose delta is not 0. @reading may be NULL. */
+void kcmping_reading_digest(const struct kcmping_reading *reading, struct kcmping_deltas *deltas)
 {
 	u32 i;
 
-	*rises = (struct kcmping_rises) { .known = reading };
+	*deltas = (struct kcmping_deltas) { .known = reading };
 	if (!reading)
 		return;
 
-	rises->counted = reading->counted;
-	memcpy(rises->device, reading->device, sizeof(rises->device));
+	deltas->counted = reading->counted;
+	memcpy(deltas->device, reading->device, sizeof(deltas->device));
 	for (i = 0; i < reading->count; i++) {
 		if (!reading->counters[i].value)
 			continue;
-		if (rises->count < KCMPING_MAX_RISES)
-			rises->counters[rises->count++] = reading->counters[i];
+		if (deltas->count < KCMPING_MAX_DELTAS)
+			deltas->counters[deltas->count++] = reading->counters[i];
 		else
-			rises->omitted++;
+			deltas->omitted++;
 	}
 }

@@ -45,7 +45,7 @@ static void cq_core_polled(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct kcmping_cq *cq = ibcq->cq_context;
 
-	/* It has room for every work request that can be outstanding. */
+	/* The FIFO has room for every work request that can be outstanding. */
 	kfifo_in_spinlocked(&cq->polled, wc, 1, &cq->lock);
 	kcmping_waiter_wake(cq->waiter);
 }
@@ -57,7 +57,10 @@ void kcmping_cqe_init(struct kcmping_cqe *cqe,
 	cqe->done = done;
 }
 
-/* A QP's two queues flush in no order, so the cause can follow its effects. */
+/*
+ * Keep the first failed completion, but let a real error replace a flush. A QP's two
+ * queues complete in any order, so a flush can be seen before the error that caused it.
+ */
 void kcmping_failed_wc_note(struct kcmping_failed_wc *failed, const struct ib_wc *wc,
 			    const char *opcode)
 {
@@ -72,7 +75,7 @@ static struct ib_cq *alloc_core_cq(struct kcmping_cq *cq, struct ib_device *ibde
 	size_t bytes = storage_bytes(attr->cqe);
 	int ret;
 
-	/* Not kfifo_alloc(): a deep queue would need contiguous megabytes. */
+	/* kfifo_alloc() would need megabytes of contiguous memory for a deep queue. */
 	cq->storage = kvmalloc(bytes, GFP_KERNEL);
 	if (!cq->storage)
 		return ERR_PTR(-ENOMEM);
@@ -124,7 +127,7 @@ static int take_batch(struct kcmping_cq *cq)
 	return ib_poll_cq(cq->cq, KCMPING_POLL_BATCH, cq->wcs);
 }
 
-/* Hand a batch of completions to their slots, of whichever QP. Return how many, or an errno. */
+/* Poll one batch, and call each completion's handler. Return how many there were, or an errno. */
 int kcmping_cq_poll(struct kcmping_cq *cq)
 {
 	int i, count = take_batch(cq);

@@ -28,7 +28,7 @@ struct kcmping_cq {
 	struct ib_cq *cq;
 	struct kcmping_waiter *waiter;
 	enum kcmping_wait_mode mode;
-	bool armed;		/* and the handler has not run since */
+	bool armed;		/* a notification was requested, and has not come yet */
 
 	/* Where the RDMA core's polling leaves completions for the owner. */
 	DECLARE_KFIFO_PTR(polled, struct ib_wc);

@@ -23,7 +23,7 @@ struct kcmping_device {
 	struct kcmping_port ports[];
 };
 
-/* Covers watches, each device's holds and gone, and taking a hold from devices. */
+/* This lock covers watches, each device's refs and gone, and taking a reference from devices. */
 static DEFINE_SPINLOCK(devices_lock);
 static DEFINE_XARRAY_ALLOC(devices);
 static LIST_HEAD(watches);
@@ -75,7 +75,7 @@ bool kcmping_devref_get_next(struct kcmping_devref *dev, unsigned long *cursor)
 	return dev->device;
 }
 
-/* Does nothing to a hold that was never taken. */
+/* This does nothing to a reference that was never taken. */
 void kcmping_devref_put(struct kcmping_devref *dev)
 {
 	if (!dev->device)
@@ -95,15 +95,16 @@ bool kcmping_devref_is_gone(const struct kcmping_devref *dev)
 	return dev->device && READ_ONCE(dev->device->gone);
 }
 
-/* For a reference that was taken to a port. */
+/* @dev must refer to one port, and not to the whole device. */
 const struct kcmping_port *kcmping_devref_port(const struct kcmping_devref *dev)
 {
 	return &dev->device->ports[dev->port - rdma_start_port(dev->ibdev)];
 }
 
 /*
- * The core's cache follows events, and a link that comes up in INIT raises none.
- * But ACTIVE is left to the cache, which then has the port's GIDs and P_Keys too.
+ * The core updates its cached port state on events, but a link that comes up in INIT
+ * raises none, so the driver is asked too. ACTIVE is reported only once the cache has it,
+ * because the cache then has the port's GIDs and P_Keys as well.
  */
 enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port)
 {
@@ -138,7 +139,10 @@ bool kcmping_devref_cm_is_dead(const struct kcmping_devref *dev)
 	if (!kcmping_rxe_qp1_has_failed(dev->device->rxe_qp1))
 		return false;
 
-	/* rxe stops QP1 early in taking an interface down, which the RTNL waits out. */
+	/*
+	 * rxe also stops QP1 as an interface goes down. Taking the RTNL waits until that
+	 * is over.
+	 */
 	rtnl_lock();
 	ndev = __dev_get_by_index(&init_net, kcmping_port_ifindex(dev->ibdev, 1));
 	has_link = ndev && netif_running(ndev) && netif_carrier_ok(ndev);
@@ -147,7 +151,7 @@ bool kcmping_devref_cm_is_dead(const struct kcmping_devref *dev)
 }
 
 /* Like kcmping_devref_get_next(), but also takes a device whose removal waits for others. */
-static bool hold_even_if_gone(struct kcmping_devref *dev, unsigned long *cursor)
+static bool get_next_even_if_gone(struct kcmping_devref *dev, unsigned long *cursor)
 {
 	struct kcmping_device *device;
 
@@ -160,13 +164,13 @@ static bool hold_even_if_gone(struct kcmping_devref *dev, unsigned long *cursor)
 	return device;
 }
 
-/* For when destroying an id takes too long. It does no harm if that has another cause. */
+/* Restart every rxe QP1, in case a stalled one blocks an id's destruction. It is harmless. */
 void kcmping_devices_restart_mads(void)
 {
 	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 
-	while (hold_even_if_gone(&dev, &cursor)) {
+	while (get_next_even_if_gone(&dev, &cursor)) {
 		kcmping_rxe_qp1_restart(dev.device->rxe_qp1);
 		kcmping_devref_put(&dev);
 	}
@@ -214,7 +218,7 @@ static void wake_watches(void)
 }
 
 /* Port 0 stands for all of them. */
-static void notify_holds(struct kcmping_device *device, u32 port, enum kcmping_event event)
+static void notify_refs(struct kcmping_device *device, u32 port, enum kcmping_event event)
 {
 	struct kcmping_devref *dev;
 
@@ -233,7 +237,7 @@ static void device_event(struct ib_event_handler *handler, struct ib_event *even
 	struct kcmping_device *device = container_of(handler, struct kcmping_device, events);
 
 	if (event->event == IB_EVENT_PORT_ERR)
-		notify_holds(device, event->element.port_num, KCMPING_EV_PORT_DOWN);
+		notify_refs(device, event->element.port_num, KCMPING_EV_PORT_DOWN);
 	else if (event->event == IB_EVENT_PORT_ACTIVE || event->event == IB_EVENT_GID_CHANGE)
 		wake_watches();
 }
@@ -267,17 +271,17 @@ static int device_add_one(struct ib_device *ibdev)
 	return 0;
 }
 
-/* Unpublishes the device too, under the lock that keeps lookups off freed memory. */
-static bool forget_if_unheld(struct kcmping_device *device)
+/* The device is erased under devices_lock, so that no lookup can find it once it is freed. */
+static bool erase_if_unused(struct kcmping_device *device)
 {
-	bool unheld;
+	bool unused;
 
 	spin_lock(&devices_lock);
-	unheld = list_empty(&device->refs);
-	if (unheld)
+	unused = list_empty(&device->refs);
+	if (unused)
 		xa_erase(&devices, device->index);
 	spin_unlock(&devices_lock);
-	return unheld;
+	return unused;
 }
 
 static void device_remove_one(struct ib_device *ibdev, void *data)
@@ -285,10 +289,10 @@ static void device_remove_one(struct ib_device *ibdev, void *data)
 	struct kcmping_device *device = data;
 
 	ib_unregister_event_handler(&device->events);
-	notify_holds(device, 0, KCMPING_EV_DEVICE_REMOVED);
+	notify_refs(device, 0, KCMPING_EV_DEVICE_REMOVED);
 	wake_watches();
-	wait_event(released, forget_if_unheld(device));
-	/* ib_cm is next, and waits for the answers that it sent on our behalf. */
+	wait_event(released, erase_if_unused(device));
+	/* ib_cm is removed next, and waits for the MADs that it sent on our behalf to complete. */
 	kcmping_rxe_qp1_restart(device->rxe_qp1);
 	kfree(device);
 }

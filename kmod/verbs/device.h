@@ -21,11 +21,11 @@ struct kcmping_devref {
 	u32 port;
 	struct list_head node;
 
-	/* Optional. Hears of PORT_DOWN and DEVICE_REMOVED, under a spinlock. */
+	/* If set, this is called for PORT_DOWN and DEVICE_REMOVED, under a spinlock. */
 	void (*notify)(struct kcmping_devref *dev, enum kcmping_event event);
 };
 
-/* Has its waiter woken whenever a device comes or goes, or gets a link or an address. */
+/* The waiter is woken whenever a device comes or goes, or gets a link or an address. */
 struct kcmping_device_watch {
 	struct kcmping_waiter *waiter;
 	struct list_head node;

@@ -26,7 +26,7 @@ static inline u64 kcmping_ring_bytes(u32 entries, u32 entry_size)
 {
 	u64 bytes = (u64)roundup_pow_of_two(entries + 1) * roundup_pow_of_two(entry_size);
 
-	/* Page tables, or KASAN's shadow. */
+	/* Allow for page tables, or for KASAN's shadow memory. */
 	bytes += bytes >> (IS_ENABLED(CONFIG_KASAN) ? 2 : 6);
 	return round_up(bytes, PAGE_SIZE) + PAGE_SIZE;
 }

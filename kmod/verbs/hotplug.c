@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What rdma_cm is about to do with a device. It puts each wildcard listener on a
- * new device before any later ib_client is told, and takes it off after. The
- * driver core's device class tells of a device before, and after, all of that.
+ * Notifying listeners before rdma_cm acts on a device. rdma_cm puts each wildcard
+ * listener on a new device before any later ib_client is told of it, and takes it off
+ * afterwards. Only the driver core's device class reports a device before, and after, all
+ * of that.
  */
 
 #include <linux/xarray.h>
@@ -13,7 +14,7 @@
 
 static BLOCKING_NOTIFIER_HEAD(notifiers);
 
-/* By index: the devices between LEAVING and GONE. */
+/* The devices that are between LEAVING and GONE, by index. */
 static DEFINE_XARRAY(leaving);
 
 void kcmping_hotplug_register(struct notifier_block *notifier)

@@ -6,9 +6,9 @@
 
 /* A notifier gets one of these with the struct ib_device, and may sleep. */
 enum kcmping_hotplug_event {
-	KCMPING_HOTPLUG_COMING,		/* rdma_cm has yet to hear of it */
+	KCMPING_HOTPLUG_COMING,		/* rdma_cm has not been told of it yet */
 	KCMPING_HOTPLUG_READY,		/* rdma_cm has put its wildcard listeners on it */
-	KCMPING_HOTPLUG_LEAVING,	/* every hold is released, and rdma_cm is next */
+	KCMPING_HOTPLUG_LEAVING,	/* every reference is put, and rdma_cm is told next */
 	KCMPING_HOTPLUG_GONE,
 };
 

@@ -34,7 +34,7 @@ static int add_page(struct kcmping_msg_bufs *msgs)
 
 /* @msgs starts out zeroed, and is to be destroyed even if this fails. */
 int kcmping_msg_bufs_init(struct kcmping_msg_bufs *msgs, struct ib_device *ibdev, u32 count,
-		       enum dma_data_direction direction)
+			  enum dma_data_direction direction)
 {
 	u32 nr_pages = DIV_ROUND_UP(count, KCMPING_MSGS_PER_PAGE);
 	int ret = 0;

@@ -24,7 +24,7 @@ struct kcmping_msg_bufs {
 
 u64 kcmping_msg_bufs_footprint(u32 count);
 int kcmping_msg_bufs_init(struct kcmping_msg_bufs *msgs, struct ib_device *ibdev, u32 count,
-		       enum dma_data_direction direction);
+			  enum dma_data_direction direction);
 void kcmping_msg_bufs_destroy(struct kcmping_msg_bufs *msgs);
 
 static inline void *kcmping_msg_data(const struct kcmping_msg_bufs *msgs, u32 index)

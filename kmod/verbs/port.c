@@ -11,7 +11,7 @@ static const struct {
 	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },
 };
 
-/* Also for a device that has yet to be registered. */
+/* This also works on a device that is not registered yet. */
 u32 kcmping_driver_quirks(const struct ib_device *ibdev)
 {
 	int i;
@@ -46,11 +46,11 @@ static void describe_limits(struct kcmping_port *port, u32 number)
 
 static void describe_iwarp(struct kcmping_port *port)
 {
-	/* The answer to a READ is a remote write. */
+	/* iWARP delivers a READ's response as a remote write to the sink. */
 	port->read_sink_access = IB_ACCESS_REMOTE_WRITE;
-	/* Some drivers insist on exactly one. */
+	/* Some drivers refuse a READ that does not have exactly one SGE. */
 	port->empty_read_sges = 1;
-	/* Whatever this end is, the peer may be siw, which answers before it listens for data. */
+	/* The peer may be siw, which sends its MPA reply before it is ready to read data. */
 	port->first_message_stalls = true;
 }
 

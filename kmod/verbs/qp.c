@@ -19,7 +19,7 @@ u32 kcmping_plan_cqes(const struct kcmping_plan *plan)
 	return plan->send_wrs + 1 + kcmping_rq_size(plan->messages);
 }
 
-/* mlx5 also keeps 20 bytes of notes for each 64 of its send ring. */
+/* mlx5 also keeps 20 bytes of metadata for each 64 bytes of its send ring. */
 static u64 qp_footprint(const struct kcmping_plan *plan)
 {
 	u64 sends = kcmping_ring_bytes(plan->send_wrs + 1,
@@ -76,7 +76,7 @@ void kcmping_qp_init_attr(const struct kcmping_qp *qp, const struct kcmping_cq *
 	};
 }
 
-/* With @qp->ibqp set and in INIT: post receives, before the peer can send. */
+/* Post receives before the peer can send. @qp->ibqp must be set, and in INIT. */
 int kcmping_qp_start(struct kcmping_qp *qp, const struct kcmping_plan *plan, u32 max_inline)
 {
 	qp->sq.qp = qp->ibqp;
@@ -142,7 +142,7 @@ void kcmping_qp_destroy(struct kcmping_qp *qp)
 	}
 }
 
-/* Once no completion can name one of their slots. */
+/* Call this only when no completion can refer to a context in either queue. */
 void kcmping_qp_free_queues(struct kcmping_qp *qp)
 {
 	kcmping_rq_destroy(&qp->rq);

@@ -17,12 +17,12 @@ struct kcmping_plan {
 	bool bodies;		/* it receives large SENDs, once it has registered buffers */
 	u64 buffer_bytes;
 
-	/* How it behaves, for waiting and for saying goodbye. */
+	/* How the workload behaves, which decides how to wait and how to send a GOODBYE. */
 	u32 spin_ns;		/* how long wait=auto polls before it sleeps */
 	bool streams;		/* it opens with a SETUP each way, and keeps data in flight */
 	bool posts_reads;
 
-	/* Its data, for what a software device may have to queue. */
+	/* Its traffic, which decides how much a software device may have to queue. */
 	bool sends_data;
 	bool receives_data;
 	bool has_reads;		/* by either end */

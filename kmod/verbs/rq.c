@@ -10,9 +10,9 @@ static u32 batch_for(u32 messages)
 }
 
 /*
- * The ring that always has room for @messages which have not been popped.
- * Up to two batches of it lie vacant, so that reposting can wait for a moment
- * when no reply is due.
+ * Size the ring so that @messages can always arrive before one is popped. It has two
+ * spare batches, so that receives can be reposted in bulk after a send, and not between a
+ * message and its reply.
  */
 u32 kcmping_rq_size(u32 messages)
 {
@@ -23,14 +23,14 @@ u64 kcmping_rq_footprint(u32 messages)
 {
 	u32 size = kcmping_rq_size(messages);
 
-	return kcmping_heap_bytes(size * sizeof(struct kcmping_arrival)) +
+	return kcmping_heap_bytes(size * sizeof(struct kcmping_recv_ctx)) +
 	       kcmping_msg_bufs_footprint(size);
 }
 
 static void receive_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
 {
-	struct kcmping_arrival *arrival = container_of(cqe, struct kcmping_arrival, cqe);
-	struct kcmping_rq *rq = arrival->rq;
+	struct kcmping_recv_ctx *recv = container_of(cqe, struct kcmping_recv_ctx, cqe);
+	struct kcmping_rq *rq = recv->rq;
 
 	rq->posted--;
 	if (unlikely(wc->status != IB_WC_SUCCESS)) {
@@ -38,11 +38,11 @@ static void receive_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
 		return;
 	}
 
-	kcmping_msg_for_cpu(&rq->msgs, arrival - rq->arrivals);
+	kcmping_msg_for_cpu(&rq->msgs, recv - rq->recvs);
 	/* A WRITE with immediate data uses up a receive, and puts nothing in it. */
-	arrival->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
-	arrival->invalidated = wc->wc_flags & IB_WC_WITH_INVALIDATE;
-	arrival->invalidated_key = wc->ex.invalidate_rkey;
+	recv->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
+	recv->invalidated = wc->wc_flags & IB_WC_WITH_INVALIDATE;
+	recv->invalidated_key = wc->ex.invalidate_rkey;
 	rq->waiting++;
 	rq->total++;
 }
@@ -55,15 +55,15 @@ int kcmping_rq_init(struct kcmping_rq *rq, struct ib_device *ibdev, u32 messages
 
 	rq->size = kcmping_rq_size(messages);
 	rq->batch = batch_for(messages);
-	rq->arrivals = kvcalloc(rq->size, sizeof(*rq->arrivals), GFP_KERNEL);
-	if (!rq->arrivals)
+	rq->recvs = kvcalloc(rq->size, sizeof(*rq->recvs), GFP_KERNEL);
+	if (!rq->recvs)
 		return -ENOMEM;
 
 	ret = kcmping_msg_bufs_init(&rq->msgs, ibdev, rq->size, DMA_FROM_DEVICE);
 	for (slot = 0; !ret && slot < rq->size; slot++) {
-		kcmping_cqe_init(&rq->arrivals[slot].cqe, receive_done);
-		rq->arrivals[slot].rq = rq;
-		rq->arrivals[slot].head = kcmping_msg_data(&rq->msgs, slot);
+		kcmping_cqe_init(&rq->recvs[slot].cqe, receive_done);
+		rq->recvs[slot].rq = rq;
+		rq->recvs[slot].head = kcmping_msg_data(&rq->msgs, slot);
 	}
 	return ret;
 }
@@ -72,7 +72,7 @@ void kcmping_rq_destroy(struct kcmping_rq *rq)
 {
 	kcmping_msg_bufs_destroy(&rq->msgs);
 	kvfree(rq->bodies);
-	kvfree(rq->arrivals);
+	kvfree(rq->recvs);
 }
 
 static u32 advance(const struct kcmping_rq *rq, u32 *position)
@@ -89,7 +89,7 @@ static void prepare(struct kcmping_rq *rq, struct ib_recv_wr *wr, struct ib_sge 
 	struct kcmping_buf *body = rq->nr_bodies ? rq->bodies[slot % rq->nr_bodies] : NULL;
 
 	kcmping_msg_for_device(&rq->msgs, slot);
-	rq->arrivals[slot].body = body;
+	rq->recvs[slot].body = body;
 	sges[0] = (struct ib_sge) {
 		.addr = kcmping_msg_addr(&rq->msgs, slot),
 		.length = KCMPING_MSG_SIZE,
@@ -104,7 +104,7 @@ static void prepare(struct kcmping_rq *rq, struct ib_recv_wr *wr, struct ib_sge 
 
 	*wr = (struct ib_recv_wr) {
 		.next = wr + 1,
-		.wr_cqe = &rq->arrivals[slot].cqe.ib,
+		.wr_cqe = &rq->recvs[slot].cqe.ib,
 		.sg_list = sges,
 		.num_sge = body ? 2 : 1,
 	};

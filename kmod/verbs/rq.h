@@ -8,12 +8,12 @@
 
 #define KCMPING_RQ_MAX_BATCH 8
 
-/* A receive's slot, and the message that has arrived in it. That stays until kcmping_rq_pop(). */
-struct kcmping_arrival {
+/* A receive's context. The message in it stays valid until kcmping_rq_pop(). */
+struct kcmping_recv_ctx {
 	struct kcmping_cqe cqe;
 	struct kcmping_rq *rq;
 	const void *head;		/* its first KCMPING_MSG_SIZE bytes */
-	struct kcmping_buf *body;	/* the rest, which leaves as many bytes free */
+	struct kcmping_buf *body;	/* the rest, at offset KCMPING_MSG_SIZE */
 	u32 len;
 	u32 invalidated_key;
 	bool invalidated;
@@ -30,7 +30,7 @@ struct kcmping_rq {
 	u32 size;
 	u32 batch;
 	struct kcmping_msg_bufs msgs;
-	struct kcmping_arrival *arrivals;
+	struct kcmping_recv_ctx *recvs;
 	struct kcmping_buf **bodies;
 	u32 nr_bodies;
 	bool held_back;		/* not refilled until it has its bodies */
@@ -58,9 +58,9 @@ static inline u32 kcmping_rq_vacant(const struct kcmping_rq *rq)
 	return rq->size - rq->posted - rq->waiting;
 }
 
-static inline const struct kcmping_arrival *kcmping_rq_peek(const struct kcmping_rq *rq)
+static inline const struct kcmping_recv_ctx *kcmping_rq_peek(const struct kcmping_rq *rq)
 {
-	return rq->waiting ? &rq->arrivals[rq->next_pop] : NULL;
+	return rq->waiting ? &rq->recvs[rq->next_pop] : NULL;
 }
 
 #endif

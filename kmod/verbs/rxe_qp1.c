@@ -6,14 +6,18 @@
 #include "verbs/port.h"
 #include "verbs/rxe_qp1.h"
 
-/* The MAD layer's 128 sends, which rxe rounds up. */
+/* The MAD layer asks for 128 sends, which rxe rounds up to this. */
 #define SEND_QUEUE_SLOTS 256
 
 static void never_sends(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
 {
 }
 
-/* NULL for another driver. The QP is the MAD layer's, which has a device for longer than we do. */
+/*
+ * Return an rxe device's QP1, or NULL for another driver. The QP belongs to the MAD
+ * layer, which is removed from a device after this module is, so the pointer stays valid
+ * without the agent.
+ */
 struct ib_qp *kcmping_rxe_qp1(struct ib_device *ibdev)
 {
 	struct ib_mad_agent *agent;
@@ -31,10 +35,10 @@ struct ib_qp *kcmping_rxe_qp1(struct ib_device *ibdev)
 }
 
 /*
- * On 6.1, sends that fail together are flushed without the requester's knowledge. From
- * then on each post only moves it past one of their slots, so later MADs never complete,
- * and nor does the destruction of their ids. Posting nothing moves it too. That needs no
- * link, and a QP that is in order does not notice.
+ * On 6.1, when several sends fail together, rxe flushes them without advancing its
+ * requester. Each later post advances it by only one slot, so later MADs never complete,
+ * and destroying their CM ids hangs. Posting an empty list advances it too, so do that
+ * once for each slot. This works without a link, and has no effect on a healthy QP.
  */
 void kcmping_rxe_qp1_restart(struct ib_qp *qp1)
 {
@@ -49,7 +53,7 @@ void kcmping_rxe_qp1_restart(struct ib_qp *qp1)
 	}
 }
 
-/* Its receives have then been flushed, and only a new device gets them posted again. */
+/* A failed QP1 has flushed its receives, and only a new device gets them posted again. */
 bool kcmping_rxe_qp1_has_failed(struct ib_qp *qp1)
 {
 	struct ib_qp_init_attr init;

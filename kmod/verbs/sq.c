@@ -31,7 +31,7 @@ static const char *opcode_name(enum ib_wr_opcode opcode)
 	}
 }
 
-/* A failed completion has no opcode. For an unsignalled one, the latest is the best guess. */
+/* A failed completion has no valid opcode. If it was unsignalled, the latest opcode is assumed. */
 static void send_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
 {
 	struct kcmping_send_ctx *ctx = container_of(cqe, struct kcmping_send_ctx, cqe);
@@ -92,7 +92,7 @@ static struct ib_send_wr *last_wr(struct kcmping_sq *sq)
 	return &sq->chain[sq->chained - 1].wr;
 }
 
-/* Have the work request just added complete, and add @units to @counter when it does. */
+/* Signal the work request just added. Its completion adds @units to @counter. */
 void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_sq_counter counter, u32 units)
 {
 	struct kcmping_send_ctx *ctx = sq->free_ctxs;
@@ -116,7 +116,7 @@ int kcmping_sq_post(struct kcmping_sq *sq)
 	if (!sq->chained)
 		return sq->error;
 
-	/* Only a completion gives room back, so never let half of it go without one. */
+	/* Only a completion frees slots, so never leave more than half of them unsignalled. */
 	if (sq->unsignalled.wrs > sq->size / 2 || sq->unsignalled.msgs > sq->nr_msgs / 2)
 		kcmping_sq_signal(sq, KCMPING_COUNT_NONE, 0);
 

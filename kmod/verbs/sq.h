@@ -71,7 +71,8 @@ struct kcmping_sq {
 
 	struct kcmping_send_ctx *ctxs;
 	struct kcmping_send_ctx *free_ctxs;
-	struct kcmping_send_ctx unsignalled;	/* gathers what the next context will free */
+	/* Counts the slots and buffers that were used since the last signalled work request. */
+	struct kcmping_send_ctx unsignalled;
 
 	struct kcmping_msg_bufs msgs;
 	u32 nr_msgs;

@@ -13,8 +13,13 @@ void kcmping_bw_count(struct kcmping_bw *bw, ktime_t now)
 	u32 segments = stream->shape.segments;
 	u64 out, in;
 
-	/* Completions give the finer count, but on a slow link they can be seconds early. */
-	bw->counted = max(bw->counted, bw->held ? kcmping_bw_through(bw) : stream->out.retired);
+	/*
+	 * Completions are more frequent than MARK_ACKs, so they normally give the count.
+	 * But on iWARP they can come seconds before the data arrives over a slow link, so
+	 * a flow that is throttled counts only what is known to be delivered.
+	 */
+	bw->counted = max(bw->counted,
+			  bw->throttled ? kcmping_bw_delivered(bw) : stream->out.retired);
 	if (!bw->meter->running)
 		return;
 
@@ -37,7 +42,7 @@ int kcmping_bw_step(struct kcmping_bw *bw, ktime_t *now)
 	*now = ktime_get();
 	kcmping_bw_count(bw, *now);
 	if (bw->paced)
-		kcmping_pace_update(&bw->pace, kcmping_bw_through(bw), bw->stream->out.posted,
+		kcmping_pace_update(&bw->pace, kcmping_bw_delivered(bw), bw->stream->out.posted,
 				    *now);
 	return ret;
 }
@@ -83,7 +88,10 @@ static int run(struct kcmping_stream *stream)
 	if (ret)
 		return ret;
 
-	/* The clock is running before the server can hear that it may begin. */
+	/*
+	 * The client starts its clock before it sends START, so that it times all the
+	 * server's data.
+	 */
 	bw.warmup_ops = kcmping_stream_ops(stream, stream->out.retired);
 	kcmping_meter_start(bw.meter, bw.warmup_ops + stream->in.warmup_ops);
 	ret = server ? 0 : kcmping_link_tell(stream->link, KCMPING_MSG_START);

@@ -11,15 +11,15 @@ struct kcmping_bw {
 	struct kcmping_meter *meter;
 	struct kcmping_pace pace;
 	bool by_marks;		/* a completion does not show that the data has arrived */
-	bool paced;		/* a run that only a count ends is not */
-	bool held;		/* the pace is what keeps it from posting more */
+	bool paced;		/* false if only a count ends the run, as it has no deadline */
+	bool throttled;		/* it has posted all that the pace allows */
 	ktime_t mark_at;
 	u64 marked;		/* what had been posted at the latest MARK */
 	u64 counted;
 	u64 warmup_ops;		/* of this end's own flow */
 };
 
-static inline u64 kcmping_bw_through(const struct kcmping_bw *bw)
+static inline u64 kcmping_bw_delivered(const struct kcmping_bw *bw)
 {
 	const struct kcmping_initiator *out = &bw->stream->out;
 

@@ -7,25 +7,26 @@
 /* How often a target is told how far the flow has come, for its live counters. */
 #define MARK_NS (100 * NSEC_PER_MSEC)
 
-/* One MARK is kept for the end of the stage. */
+/* One of the MARKs that may be in flight is reserved for the end of the stage. */
 #define MARKS_IN_FLIGHT (KCMPING_MAX_MARKS - 1)
 
 /* A slow flow asks for completions more often, so that its progress shows. */
 #define BATCHES_IN_FLIGHT 8
 
-/* What rxe sends without an acknowledgment, at its usual MTU. */
+/* rxe sends this much without waiting for an acknowledgment, at its usual MTU. */
 #define MAX_TURN_SIZE SZ_128K
 
-/* How long a server that waits for its turn stays silent. */
+/* A server that is waiting for its turn sends a MARK this often. */
 #define WAITING_MARK_NS NSEC_PER_SEC
 
-/* The quickest counts, since a thread may be held up in any one. */
+/* The idle round trip is timed this often and the least is used, as scheduling can delay one. */
 #define DELAY_PROBES 2
 
 /*
- * Where the next MARK belongs, or U64_MAX if the clock alone decides. A MARK
- * waits behind the data, so a flight that is slow to drain has several spread
- * over it. So has one that only their answers can release.
+ * Return the position at which the next MARK is due, or U64_MAX if only the timer sends
+ * one. A MARK queues behind the data, so on a slow link several are spread over the data
+ * in flight, to report progress as it drains. The same is done if MARK_ACKs are the only
+ * proof of delivery, since the pace cannot advance without them.
  */
 static u64 next_mark(const struct kcmping_bw *bw)
 {
@@ -53,7 +54,11 @@ static int mark_if_due(struct kcmping_bw *bw, ktime_t now)
 	return kcmping_stream_mark(stream, out->marked);
 }
 
-/* Pass the pace on to the stream. That posts by itself, unless the pace had stopped it. */
+/*
+ * Apply the pace's limit and batch size to the stream. The stream posts more as
+ * completions come in, so it needs to be pumped here only if it had stopped at the old
+ * limit.
+ */
 static int feed(struct kcmping_bw *bw, ktime_t now)
 {
 	struct kcmping_stream *stream = bw->stream;
@@ -70,7 +75,7 @@ static int feed(struct kcmping_bw *bw, ktime_t now)
 		out->paced = min(bw->pace.limit, next_mark(bw));
 		out->batch = clamp_t(u64, bw->pace.flight / BATCHES_IN_FLIGHT, 1,
 				     stream->test->signal);
-		bw->held = out->posted >= bw->pace.limit;
+		bw->throttled = out->posted >= bw->pace.limit;
 		if (!stopped || out->posted >= out->paced)
 			return 0;
 		ret = kcmping_stream_pump(stream);
@@ -111,7 +116,7 @@ static int await_marks(struct kcmping_bw *bw)
 	return ret;
 }
 
-/* Send one message, and set *@max_senders by how long it takes to get through. */
+/* Send one message, and estimate from its delivery time how many flows may send at once. */
 static int use_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, u32 *max_senders)
 {
 	struct kcmping_stream *stream = bw->stream;
@@ -121,15 +126,20 @@ static int use_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, u32 
 
 	ret = send_to(bw, out->posted + stream->shape.segments) ?:
 	      kcmping_stream_mark(stream, out->marked);
-	while (!ret && kcmping_bw_through(bw) < out->goal)
+	while (!ret && kcmping_bw_delivered(bw) < out->goal)
 		ret = kcmping_bw_step(bw, &now);
 	if (!ret)
-		*max_senders = kcmping_pace_max_senders(&bw->pace, turn->place, ktime_get() - start);
+		*max_senders = kcmping_pace_max_senders(&bw->pace, turn->place,
+							ktime_get() - start);
 	return ret;
 }
 
-/* A server probes a silent client, but a client gives up, so it gets a MARK now and then. */
-static int wait_in_line(struct kcmping_bw *bw, const struct kcmping_turn *turn, ktime_t until)
+/*
+ * Wait for @turn, or until @until. A client times out if its server is silent, so a
+ * waiting server sends MARKs. A waiting client need not, because its server probes it
+ * before giving up.
+ */
+static int wait_for_turn(struct kcmping_bw *bw, const struct kcmping_turn *turn, ktime_t until)
 {
 	struct kcmping_stream *stream = bw->stream;
 	ktime_t now = ktime_get(), mark_at = KCMPING_FOREVER;
@@ -153,7 +163,10 @@ static int wait_in_line(struct kcmping_bw *bw, const struct kcmping_turn *turn, 
 	return ret;
 }
 
-/* No message is sent if the turn has not come by @until, or if turns have ceased. */
+/*
+ * Wait for a turn and send one message. Nothing is sent if the turn has not come by
+ * @until, or if the link has meanwhile proved fast enough for all flows to send at once.
+ */
 static int take_turn(struct kcmping_bw *bw, ktime_t until)
 {
 	struct kcmping_turn turn = { .waiter = bw->stream->worker->waiter };
@@ -161,7 +174,7 @@ static int take_turn(struct kcmping_bw *bw, ktime_t until)
 	int ret;
 
 	kcmping_turn_ask(bw->pace.shared, &turn);
-	ret = wait_in_line(bw, &turn, until);
+	ret = wait_for_turn(bw, &turn, until);
 	if (!ret && kcmping_turn_has_come(&turn) && kcmping_pace_takes_turns(&bw->pace))
 		ret = use_turn(bw, &turn, &max_senders);
 	kcmping_turn_end(bw->pace.shared, &turn, max_senders);
@@ -195,7 +208,7 @@ static int flood(struct kcmping_bw *bw, u64 goal, ktime_t end, bool paced)
 
 	kcmping_pace_start(&bw->pace, out->posted, now, end);
 	bw->paced = paced;
-	bw->held = false;
+	bw->throttled = false;
 	bw->mark_at = now + MARK_NS;
 	bw->marked = out->posted;
 	out->goal = goal;
@@ -214,8 +227,10 @@ static int flood(struct kcmping_bw *bw, u64 goal, ktime_t end, bool paced)
 }
 
 /*
- * Turns keep RC from retransmitting what is only queued; TCP sees to that itself.
- * A large message can take several round trips, and so pass for a full link.
+ * Taking turns keeps queues short, so that RC does not retransmit packets that are only
+ * delayed. iWARP does not need that, since TCP adapts its own timer. Large messages do
+ * not take turns either: one can need several round trips, which would be mistaken for
+ * congestion.
  */
 static bool suits_turns(const struct kcmping_stream *stream)
 {
@@ -245,7 +260,7 @@ int kcmping_bw_run_flow(struct kcmping_bw *bw, u64 duration)
 	return flood(bw, goal, end, paced);
 }
 
-/* A MARK ahead of all data tells flows that share a link how long that link is. */
+/* Time a MARK before any data is sent, to give flows that share a link its idle round trip. */
 static int probe_delay(struct kcmping_bw *bw)
 {
 	ktime_t start = ktime_get();
@@ -264,7 +279,8 @@ int kcmping_bw_open_flow(struct kcmping_bw *bw)
 	int i, ret = kcmping_stream_pump(stream);
 
 	/* iWARP completes a SEND or a WRITE once TCP has taken it, and TCP takes megabytes. */
-	bw->by_marks = !kcmping_link_port(stream->link)->completes_on_ack && kcmping_test_pushes(test);
+	bw->by_marks = !kcmping_link_port(stream->link)->completes_on_ack &&
+		       kcmping_test_pushes(test);
 	kcmping_pace_init(&bw->pace, stream->shape.segments, test->window, flows,
 			  &bw->meter->result->shared);
 

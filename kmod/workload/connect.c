@@ -46,16 +46,16 @@ static void close_link(struct cycler *cycler, struct kcmping_link *link, bool aw
 		cycler->fatal = -EIO;
 }
 
-/* If it has not, the next news of it will wake this thread. */
+/* Poll a held link. If it has not failed, its next completion or event will wake this thread. */
 static bool has_failed(struct kcmping_link *link)
 {
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *recv;
 	int ret;
 
 	do
 		ret = kcmping_link_poll(link);
 	while (ret > 0);
-	return ret || kcmping_link_peek(link, &arrival);
+	return ret || kcmping_link_peek(link, &recv);
 }
 
 /* Close the held connections that have failed, or @all. Return when the next RTU is due. */
@@ -69,7 +69,7 @@ static ktime_t close_held(struct cycler *cycler, bool all)
 			list_del(&link->node);
 			/* A silent server is not waited for thousands of times over. */
 			close_link(cycler, link, !cycler->worker->lost_drep);
-			/* Closing waits too, and may have taken a wake-up meant for another link. */
+			/* Closing may have consumed a wake-up that was for another link. */
 			kcmping_waiter_wake(cycler->worker->waiter);
 		} else if (link->rtu_due) {
 			due = min(due, link->rtu_due);
@@ -79,7 +79,10 @@ static ktime_t close_held(struct cycler *cycler, bool all)
 	return due;
 }
 
-/* A held connection says START, so that the server neither drops it nor lacks its RTU. */
+/*
+ * Make one connection, and close it or keep it open. One that is kept sends START. That
+ * stops the server from dropping it as idle, and establishes it if its RTU was lost.
+ */
 static void run_cycle(struct cycler *cycler)
 {
 	struct kcmping_worker *worker = cycler->worker;
@@ -105,15 +108,16 @@ static void run_cycle(struct cycler *cycler)
 	}
 
 	/*
-	 * Removing a held link's device stops this thread. The first error is the verdict,
-	 * so that link has to give its own before this one says that it was stopped.
+	 * If a held link's device is removed, this thread is stopped. Close the failed
+	 * held links first, so that the verdict is the removal, and not this link's
+	 * "stopped".
 	 */
 	if (kcmping_waiter_stopped(worker->waiter))
 		close_held(cycler, false);
 	close_link(cycler, link, true);
 }
 
-/* Until every thread has made its share, and then for @duration. */
+/* Keep the connections open until every thread has made its share, and then for @duration. */
 static void hold(struct cycler *cycler, u64 duration)
 {
 	struct kcmping_worker *worker = cycler->worker;
@@ -143,7 +147,7 @@ static int connect_client(struct kcmping_worker *worker)
 			close_held(&cycler, false);
 		cond_resched();
 	} while (!cycler.fatal && !kcmping_is_over(++tries, worker->count, worker->meter.begin,
-						    duration, ktime_get()));
+						   duration, ktime_get()));
 
 	if (!cycler.fatal)
 		hold(&cycler, settings->test.held ? settings->test.duration : 0);

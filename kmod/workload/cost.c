@@ -28,7 +28,7 @@ static u64 packet_bytes(u32 payload)
  * either end, and so may a second for it: its repeat, or the grant of its buffer.
  */
 static u64 packet_queue_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
-		     const struct kcmping_cm_id *id)
+			      const struct kcmping_cm_id *id)
 {
 	u32 mtu = max(ib_mtu_enum_to_int(id->path.mtu), 256);
 	u32 per_segment = DIV_ROUND_UP(test->segment, mtu);
@@ -48,7 +48,7 @@ static u64 tcp_window(const struct kcmping_test *test, const struct kcmping_plan
 
 /* siw's sockets can grow to TCP's limits, both those for each and that for all together. */
 static u64 socket_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
-		     u32 connections)
+			u32 connections)
 {
 	u64 all = (u64)READ_ONCE(tcp_prot.sysctl_mem[2]) << PAGE_SHIFT;
 	u64 window = tcp_window(test, plan), bytes = 0;
@@ -76,7 +76,7 @@ static u64 bytes_in_flight(const struct kcmping_test *test, const struct kcmping
 	return quirks & KCMPING_QUIRK_HOST_SOCKETS ? socket_bytes(test, plan, connections) : 0;
 }
 
-/* What serves it: a worker, and a thread for that unless it needs none. */
+/* A server's connection takes a thread, or only a worker if its workload is threadless. */
 static u64 server_bytes(const struct kcmping_test *test)
 {
 	return kcmping_workload_of(test)->threadless ?

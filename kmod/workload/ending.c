@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What each end tells the other of a run. It is the run's verdict and not the
- * connection's, since the connection that failed can seldom carry the news.
+ * What each end tells the other of a run. Each sends the verdict of the whole run,
+ * because the connection that failed can seldom carry a message itself.
  */
 
 #include "conn/goodbye.h"
@@ -22,7 +22,7 @@ void kcmping_worker_give_up(struct kcmping_worker *worker, struct kcmping_link *
 {
 	kcmping_link_find_peer_error(link);
 	kcmping_result_fail(worker->meter.result, &link->err);
-	if (link->err.last_word)
+	if (link->err.peer_verdict)
 		return;
 
 	if (link->err.reason == KCMPING_CORRUPT)
@@ -42,8 +42,11 @@ void kcmping_worker_end_cycles(struct kcmping_worker *worker, struct kcmping_lin
 		kcmping_worker_give_up(worker, link);
 }
 
-/* A client that can say goodbye has not ended well by just leaving, unless that was a cycle. */
-static bool has_left_in_peace(const struct kcmping_worker *worker)
+/*
+ * Is the client's disconnect a normal end? A client that supports GOODBYE must send that
+ * or FINISH first, except in a connect test, whose cycles end with a plain disconnect.
+ */
+static bool is_clean_disconnect(const struct kcmping_worker *worker)
 {
 	const struct kcmping_link *link = worker->link;
 
@@ -59,32 +62,38 @@ void kcmping_worker_judge_end(struct kcmping_worker *worker)
 
 	if (link->err.reason)
 		kcmping_link_find_peer_error(link);
-	if (has_left_in_peace(worker))
+	if (is_clean_disconnect(worker))
 		link->err = (struct kcmping_error) {};
 
-	/* At once, so that the reports of the client's other connections have it. */
+	/* Record the error now, so that the reports on the other connections include it. */
 	kcmping_result_fail(worker->meter.result, &link->err);
-	if (link->err.last_word && kcmping_test_counts_connections(&link->test))
+	if (link->err.peer_verdict && kcmping_test_counts_connections(&link->test))
 		link->err = (struct kcmping_error) {};
-}
-
-/* What the client cannot know yet: a failure that this end found, on any connection. */
-static void find_news(struct kcmping_worker *worker, struct kcmping_error *news)
-{
-	struct kcmping_link *link = worker->link;
-
-	*news = link->err;
-	if (!link->test.says_goodbye || (news->reason && !news->last_word))
-		return;
-
-	kcmping_result_verdict(worker->meter.result, news);
-	if (news->from_peer || news->reason == KCMPING_PEER_GONE)
-		*news = (struct kcmping_error) {};
 }
 
 /*
- * Not while other QPs are being timed, and not in each cycle. A client that does not
- * keep a connection for its last word leaves no cycle that is known to be the last.
+ * Choose the error for the report: a failure that the server found on any connection of
+ * the run. Errors that came from the client, or that only say that it has gone, are not
+ * sent back to it.
+ */
+static void choose_reported_error(struct kcmping_worker *worker, struct kcmping_error *verdict)
+{
+	struct kcmping_link *link = worker->link;
+
+	*verdict = link->err;
+	if (!link->test.says_goodbye || (verdict->reason && !verdict->peer_verdict))
+		return;
+
+	kcmping_result_verdict(worker->meter.result, verdict);
+	if (verdict->from_peer || verdict->reason == KCMPING_PEER_GONE)
+		*verdict = (struct kcmping_error) {};
+}
+
+/*
+ * Should this connection read the port's counters? That is slow, so it is left to the
+ * last connection to finish, or to one that failed, and does not disturb QPs that are
+ * being timed. In a connect test it is left to connections that get a report, and skipped
+ * for a client without GOODBYE, which keeps no connection open to the end.
  */
 static bool counters_are_due(struct kcmping_worker *worker, bool reports)
 {
@@ -105,20 +114,20 @@ bool kcmping_worker_report(struct kcmping_worker *worker)
 	struct kcmping_meter *meter = &worker->meter;
 	struct kcmping_link *link = worker->link;
 	bool reports = kcmping_link_can_report(link);
-	struct kcmping_error news;
+	struct kcmping_error verdict;
 
 	/* Thousands of connections may be held, and one is enough to tell of a stop. */
 	if (reports && kcmping_test_counts_connections(&link->test) &&
 	    link->err.reason == KCMPING_CANCELLED)
-		reports = !atomic_xchg(&meter->result->told_of_stop, 1);
+		reports = !atomic_xchg(&meter->result->stop_reported, 1);
 	if (counters_are_due(worker, reports))
-		kcmping_result_read_counters(meter->result, &link->report.rises);
+		kcmping_result_read_counters(meter->result, &link->report.deltas);
 	if (!reports)
 		return false;
 
 	link->report.ops = meter->total.ops;
 	link->report.bytes = kcmping_counts_bytes(&meter->total);
 	link->report.cpu = meter->cpu;
-	find_news(worker, &news);
-	return kcmping_link_send_report(link, &news);
+	choose_reported_error(worker, &verdict);
+	return kcmping_link_send_report(link, &verdict);
 }

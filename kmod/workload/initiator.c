@@ -48,11 +48,11 @@ static bool take(struct kcmping_stream *stream, const struct kcmping_wire_msg *m
 }
 
 /* A GRANT, CREDIT or MARK_ACK. */
-int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
-	if (stream->shape.initiates && take(stream, arrival->head))
+	if (stream->shape.initiates && take(stream, recv->head))
 		return 0;
-	return kcmping_link_out_of_turn(stream->link, arrival);
+	return kcmping_link_out_of_turn(stream->link, recv);
 }
 
 static void send_done(struct kcmping_stream *stream, u32 slot)
@@ -64,7 +64,7 @@ static void send_done(struct kcmping_stream *stream, u32 slot)
 		kcmping_sq_with_invalidate(stream->sq, stream->out.remotes[slot].rkey);
 }
 
-/* What was fetched is only here once it has completed, so its DONE waits for that. */
+/* The data of a READ or an atomic is valid only on completion, so its DONE waits for that. */
 static int retire(struct kcmping_stream *stream)
 {
 	u64 completed = stream->sq->done[KCMPING_COUNT_DATA];
@@ -141,7 +141,11 @@ static void post(struct kcmping_stream *stream)
 		return;
 	}
 
-	/* Refilling each small gap would keep the batches of a slow start small for good. */
+	/*
+	 * Wait until there is room for a batch. Otherwise each small completion would be
+	 * refilled by an equally small batch, and the small batches of a paced start
+	 * would never grow.
+	 */
 	if (out->retired + window - out->posted < min(out->batch, window / 4))
 		return;
 

@@ -23,7 +23,7 @@ static u32 open_at_once(const struct kcmping_worker *worker)
 	return worker->barrier->count + kcmping_test_counts_connections(test);
 }
 
-static int claim_memory(struct kcmping_worker *worker)
+static int reserve_memory(struct kcmping_worker *worker)
 {
 	struct kcmping_link *link = worker->link;
 	struct kcmping_need need = {
@@ -33,7 +33,7 @@ static int claim_memory(struct kcmping_worker *worker)
 		.plan = &link->plan,
 	};
 
-	return kcmping_claim_link(worker->claim, &need, &link->charge, &link->err);
+	return kcmping_reservation_add_link(worker->resv, &need, &link->charge, &link->err);
 }
 
 static int connect(struct kcmping_worker *worker)
@@ -43,7 +43,7 @@ static int connect(struct kcmping_worker *worker)
 	int ret;
 
 	kcmping_worker_prepare(worker);
-	ret = claim_memory(worker);
+	ret = reserve_memory(worker);
 	if (ret)
 		return ret;
 
@@ -58,7 +58,7 @@ static int connect(struct kcmping_worker *worker)
 	return 0;
 }
 
-/* Make worker->link. It is to be hung up even if this fails, unless it is NULL. */
+/* Make worker->link. Unless it is NULL, the caller must close it, even if this fails. */
 int kcmping_worker_connect(struct kcmping_worker *worker)
 {
 	const struct kcmping_settings *settings = worker->settings;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Work that has been posted cannot be taken back, so a flow posts only what the
- * rate it has seen will carry within a horizon, which nears as the end does.
+ * Pacing a timed flow so that it ends on time. Posted work cannot be cancelled, so a flow
+ * posts only what its measured rate will deliver within a time limit, the horizon. The
+ * horizon shrinks as the end of the run nears.
  */
 
 #include <linux/compiler.h>
@@ -15,8 +16,8 @@
 #define LONE_QUEUE_NS	(2ULL * NSEC_PER_SEC)
 
 /*
- * Flows wait behind each other's queues, and would retransmit if that took long.
- * They get a longer queue only for a link that has shown itself to be long.
+ * Flows on one link wait behind each other's data, and would retransmit if that took
+ * long. So they get a short queue, or QUEUE_DELAYS idle round trips if that is longer.
  */
 #define SHARED_QUEUE_NS	(200ULL * NSEC_PER_MSEC)
 #define QUEUE_DELAYS	8
@@ -24,7 +25,10 @@
 /* The part of its duration that a flow may have queued at the end, to keep the link busy. */
 #define GRACE_SHARE	16
 
-/* A shaper lets a short burst through at any speed, so one round proves only so much. */
+/*
+ * A traffic shaper passes a short burst at line rate, so one round can overstate the
+ * rate. The data in flight therefore grows by at most this factor in a round.
+ */
 #define MAX_GROWTH	16
 
 void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 flows,
@@ -38,7 +42,7 @@ void kcmping_pace_init(struct kcmping_pace *pace, u32 message, u32 window, u32 f
 	};
 }
 
-/* If two flows race here, either's time was the least until now, and will do. */
+/* This takes no lock. A race may keep the larger of two new minima, which is close enough. */
 static void keep_least(u64 *least_ns, u64 ns)
 {
 	u64 old = READ_ONCE(*least_ns);
@@ -61,7 +65,7 @@ static u64 longest_queue(const struct kcmping_pace *pace)
 		     LONE_QUEUE_NS);
 }
 
-/* The part of @ns for which the link was busy, and that more work would add to. */
+/* Subtract the idle round trip from @ns. What remains grows with the amount of data sent. */
 static u64 busy(const struct kcmping_pace *pace, u64 ns)
 {
 	return ns - min(ns, READ_ONCE(pace->shared->delay_ns));
@@ -73,7 +77,10 @@ bool kcmping_pace_takes_turns(const struct kcmping_pace *pace)
 	return pace->flows > 1 && READ_ONCE(pace->shared->max_senders) != KCMPING_PACE_ALL_FLOWS;
 }
 
-/* For how many flows is there room, if the last of @messages was through after @ns? */
+/*
+ * Estimate how many flows may send at once without queueing for over SHARED_QUEUE_NS. The
+ * sample is a message that took @ns, with @messages in flight including itself.
+ */
 u32 kcmping_pace_max_senders(struct kcmping_pace *pace, u32 messages, u64 ns)
 {
 	u64 room_ns, max_senders;
@@ -85,11 +92,13 @@ u32 kcmping_pace_max_senders(struct kcmping_pace *pace, u32 messages, u64 ns)
 }
 
 /*
- * Half of the time that is left allows for a rate that halves. Flows get less:
- * the first of them to start sees the whole link, the second half of it and so
- * on, and those shares add up to about the logarithm of their number.
+ * Return how much time's worth of work may be in flight. A lone flow may queue half of
+ * the time that is left, so it ends on time even if its rate halves. Flows that share a
+ * link get less, as they overestimate their rates: the first to start measures the whole
+ * link, the second half of it, and so on, which adds up to about the logarithm of their
+ * number.
  *
- * A round trip is not queueing, so it comes on top, or a long link would run dry.
+ * One message's round trip is added, or a link with a long delay would go idle.
  */
 static u64 horizon(const struct kcmping_pace *pace, ktime_t now)
 {
@@ -99,31 +108,32 @@ static u64 horizon(const struct kcmping_pace *pace, ktime_t now)
 	return READ_ONCE(pace->shared->message_ns) + min(queue, longest_queue(pace));
 }
 
-static void set_limit(struct kcmping_pace *pace, u64 through, u64 horizon_ns)
+static void set_limit(struct kcmping_pace *pace, u64 delivered, u64 horizon_ns)
 {
 	u64 ns = min(horizon_ns, MAX_GROWTH * pace->seen_ns);
 	u64 work = ns ? mul_u64_u64_div_u64(pace->seen_work, ns, pace->seen_ns) : 0;
 
 	pace->flight = max_t(u64, work, pace->message);
-	pace->limit = through + pace->flight;
+	pace->limit = delivered + pace->flight;
 }
 
-static void begin_round(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now)
+static void begin_round(struct kcmping_pace *pace, u64 delivered, u64 posted, ktime_t now)
 {
-	struct kcmping_pace_point here = { .through = through, .time = now };
+	struct kcmping_pace_point here = { .delivered = delivered, .time = now };
 	u64 horizon_ns = horizon(pace, now);
 
 	/*
-	 * What is still in flight may have arrived long ago, with only the news of it
-	 * late. It would make this round look fast, so the one before counts too.
+	 * Work that is still in flight may have arrived already, with only its
+	 * acknowledgment delayed. That would inflate this round's rate, so measure from
+	 * the previous round's start.
 	 */
-	pace->since = posted > through ? pace->round : here;
+	pace->since = posted > delivered ? pace->round : here;
 	pace->round = here;
 	pace->round_due = now + horizon_ns;
 
 	/* The caller is about to post what the new limit allows. */
-	set_limit(pace, through, horizon_ns);
-	pace->round_to = max(posted + 1, through + min_t(u64, pace->flight, pace->window));
+	set_limit(pace, delivered, horizon_ns);
+	pace->round_to = max(posted + 1, delivered + min_t(u64, pace->flight, pace->window));
 }
 
 /* What took one flow @ns alone takes this long if they all do it at once. */
@@ -133,27 +143,27 @@ static u64 when_shared(const struct kcmping_pace *pace, u64 ns)
 }
 
 static void end_round(struct kcmping_pace *pace, const struct kcmping_pace_point *since,
-		      u64 through, ktime_t now)
+		      u64 delivered, ktime_t now)
 {
 	keep_least(&pace->shared->message_ns, now - pace->round.time);
-	pace->seen_work = through - since->through;
+	pace->seen_work = delivered - since->delivered;
 	pace->seen_ns = max_t(s64, now - since->time, 1);
 
-	/* A flow that got in ahead of the others will have to wait for them the next time. */
+	/* In its first round a flow may have run ahead of the others, so assume an equal share. */
 	if (pace->first_round)
 		pace->seen_ns = max(pace->seen_ns,
 				    when_shared(pace, READ_ONCE(pace->shared->message_ns)));
 	pace->first_round = false;
 }
 
-/* Begin a stage that lasts until @end, with all before @position through. */
+/* Begin a stage that lasts until @end. All work before @position has been delivered. */
 void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, ktime_t end)
 {
 	pace->end = end;
 	pace->first_round = true;
 	pace->grace_ns = now < end ? (u64)(end - now) / GRACE_SHARE : 0;
 
-	/* A flow that has yet to end a round of its own goes by the others'. */
+	/* A flow that has not measured its own rate starts from the shared time for one message. */
 	if (!pace->seen_ns) {
 		pace->seen_work = pace->message;
 		pace->seen_ns = READ_ONCE(pace->shared->message_ns);
@@ -165,14 +175,14 @@ void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, kt
 }
 
 /* A round that outlasts its horizon was sized to a rate that no longer holds, and is cut short. */
-void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now)
+void kcmping_pace_revise(struct kcmping_pace *pace, u64 delivered, u64 posted, ktime_t now)
 {
-	bool overdue = now >= pace->round_due && through > pace->round.through;
+	bool overdue = now >= pace->round_due && delivered > pace->round.delivered;
 
-	if (through >= pace->round_to || overdue) {
-		end_round(pace, overdue ? &pace->round : &pace->since, through, now);
-		begin_round(pace, through, posted, now);
+	if (delivered >= pace->round_to || overdue) {
+		end_round(pace, overdue ? &pace->round : &pace->since, delivered, now);
+		begin_round(pace, delivered, posted, now);
 	} else {
-		set_limit(pace, through, horizon(pace, now));
+		set_limit(pace, delivered, horizon(pace, now));
 	}
 }

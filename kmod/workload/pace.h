@@ -9,24 +9,27 @@
 /* What the flows of one end know of the link that they share. It starts out zeroed. */
 struct kcmping_bottleneck {
 	u64 delay_ns;		/* the quickest round trip with no data */
-	u64 message_ns;		/* the quickest round: what even a lone message takes */
+	u64 message_ns;		/* the shortest round, which is what one message takes */
 
-	/* For turns.c: how many flows may have a message in flight, how many do, and the rest. */
+	/*
+	 * turns.c owns these: the limit on flows that send at once, their number, and the
+	 * waiters.
+	 */
 	u32 max_senders;
 	u32 senders;
-	struct hlist_head line;
+	struct hlist_head waiting;
 };
 
-/* So much work was through at this time. */
+/* How much work had been delivered at a given time. */
 struct kcmping_pace_point {
-	u64 through;
+	u64 delivered;
 	ktime_t time;
 };
 
 /*
- * How much work a flow may have in flight if it is to end on time. This is
- * arithmetic only: the caller says what is through and what the time is, and
- * posts no further than @limit. Positions count units of work from 0.
+ * How much work a flow may have in flight if it is to end on time. This is arithmetic
+ * only: the caller says what has been delivered and what the time is, and posts no
+ * further than @limit. Positions count units of work from 0.
  */
 struct kcmping_pace {
 	u32 message;		/* this much may always be in flight */
@@ -37,7 +40,7 @@ struct kcmping_pace {
 	ktime_t end;
 	u64 grace_ns;
 
-	/* A round lasts until the work that was posted at its start is through. */
+	/* A round lasts until the work that was posted at its start has been delivered. */
 	struct kcmping_pace_point round;
 	u64 round_to;
 	ktime_t round_due;
@@ -58,14 +61,14 @@ void kcmping_pace_note_delay(struct kcmping_pace *pace, u64 ns);
 bool kcmping_pace_takes_turns(const struct kcmping_pace *pace);
 u32 kcmping_pace_max_senders(struct kcmping_pace *pace, u32 messages, u64 ns);
 void kcmping_pace_start(struct kcmping_pace *pace, u64 position, ktime_t now, ktime_t end);
-void kcmping_pace_revise(struct kcmping_pace *pace, u64 through, u64 posted, ktime_t now);
+void kcmping_pace_revise(struct kcmping_pace *pace, u64 delivered, u64 posted, ktime_t now);
 
-/* A flow that is not held back pays for a revision only once in a round. */
-static inline void kcmping_pace_update(struct kcmping_pace *pace, u64 through, u64 posted,
+/* A flow that is not throttled recomputes its limit only once in a round. */
+static inline void kcmping_pace_update(struct kcmping_pace *pace, u64 delivered, u64 posted,
 				       ktime_t now)
 {
-	if (through >= pace->round_to || posted >= pace->limit || now >= pace->round_due)
-		kcmping_pace_revise(pace, through, posted, now);
+	if (delivered >= pace->round_to || posted >= pace->limit || now >= pace->round_due)
+		kcmping_pace_revise(pace, delivered, posted, now);
 }
 
 #endif

@@ -70,7 +70,7 @@ int kcmping_payload_check_buf(struct kcmping_stream *stream, struct kcmping_buf 
 		return 0;
 
 	kcmping_buf_for_cpu(buf);
-	/* An atomic's initiator gets the pattern; its target is left with one more. */
+	/* An atomic adds 1 to the pattern at its target, so undo that before the check. */
 	if (stream->test->op == KCMPING_ATOMIC && !own)
 		--*(u64 *)buf->data;
 	ret = kcmping_payload_check(stream, buf->data, position, own);
@@ -78,7 +78,7 @@ int kcmping_payload_check_buf(struct kcmping_stream *stream, struct kcmping_buf 
 	return ret;
 }
 
-/* The last byte of a message whose arrival is watched for: never 0, never the one before. */
+/* The last byte of a message that is polled for. It is never 0, nor that of the previous one. */
 u8 kcmping_payload_tag(const struct kcmping_stream *stream, u64 position)
 {
 	return kcmping_stream_ops(stream, position) | 0x80;

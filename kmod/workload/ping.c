@@ -9,7 +9,7 @@
 
 #define POISON 0xff
 
-/* As in krping, the server has its own say in how it registers. */
+/* As in krping, the server's own settings can also ask for per-I/O registration. */
 static void ping_adjust(struct kcmping_test *test, const struct kcmping_settings *settings)
 {
 	test->per_io |= settings->test.per_io;
@@ -21,7 +21,10 @@ static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 		     struct kcmping_error *err)
 {
 	kcmping_plan_small(test, plan);
-	/* Never the WRITE: chained to a 16-byte SEND, cxgb4 ignores its inline flag. */
+	/*
+	 * Only the SENDs are inline. cxgb4 ignores the inline flag of a WRITE that is
+	 * chained to a 16-byte SEND, as the echo is.
+	 */
 	plan->max_inline = sizeof(struct kcmping_wire_ping);
 	plan->send_wrs = 64;
 	plan->send_msgs = 32;
@@ -64,7 +67,7 @@ static int advertise(struct pinger *pinger, struct kcmping_buf *buf)
 {
 	struct kcmping_link *link = pinger->link;
 	struct kcmping_sq *sq = &link->qp.sq;
-	const struct kcmping_arrival *answer;
+	const struct kcmping_recv_ctx *answer;
 	struct kcmping_wire_ping wire;
 	int ret;
 
@@ -100,7 +103,7 @@ static void prepare(struct pinger *pinger, u64 number)
 	kcmping_pattern_fill_text(pinger->source->data, pinger->source->len, number);
 	kcmping_buf_for_device(pinger->source);
 
-	/* Nothing of the previous echo may pass for this one. */
+	/* Poison the sink, so that data from the previous echo cannot pass the check. */
 	kcmping_buf_for_cpu(pinger->sink);
 	memset(pinger->sink->data, POISON, pinger->sink->len);
 	kcmping_buf_for_device(pinger->sink);
@@ -129,7 +132,8 @@ static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t
 	*start = ktime_get();
 	ret = advertise(pinger, pinger->source) ?: advertise(pinger, pinger->sink);
 	if (!ret && link->test.per_io)
-		ret = kcmping_link_await_count(link, KCMPING_COUNT_INVALIDATE, pinger->invalidations);
+		ret = kcmping_link_await_count(link, KCMPING_COUNT_INVALIDATE,
+					       pinger->invalidations);
 	end = ktime_get();
 
 	ret = ret ?: verify(pinger, number);
@@ -138,7 +142,10 @@ static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t
 	return ret;
 }
 
-/* Wait for the next ping's turn. Return 1 if the run ends first, which is not before its time. */
+/*
+ * Sleep until the next ping is due, and return 0. Return 1 if the run is over instead. A
+ * timed run sleeps out its whole duration, even if no further ping fits into it.
+ */
 static int await_turn(struct kcmping_worker *worker, ktime_t start)
 {
 	const struct kcmping_test *test = &worker->link->test;
@@ -191,19 +198,19 @@ struct echoer {
 static int take_advertisement(struct echoer *echoer, bool may_finish)
 {
 	struct kcmping_link *link = echoer->link;
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *recv;
 	const struct kcmping_wire_ping *wire;
 	int ret;
 
-	ret = kcmping_link_receive(link, &arrival);
+	ret = kcmping_link_receive(link, &recv);
 	if (ret)
 		return ret;
-	if (may_finish && kcmping_link_type(link, arrival) == KCMPING_MSG_FINISH)
+	if (may_finish && kcmping_link_type(link, recv) == KCMPING_MSG_FINISH)
 		return kcmping_link_pop(link) ?: 1;
-	if (arrival->len != sizeof(*wire))
-		return kcmping_link_out_of_turn(link, arrival);
+	if (recv->len != sizeof(*wire))
+		return kcmping_link_out_of_turn(link, recv);
 
-	wire = arrival->head;
+	wire = recv->head;
 	echoer->remote.addr = be64_to_cpu(wire->addr);
 	echoer->remote.rkey = be32_to_cpu(wire->rkey);
 	echoer->len = be32_to_cpu(wire->len);
@@ -213,7 +220,8 @@ static int take_advertisement(struct echoer *echoer, bool may_finish)
 				    echoer->len, echoer->buf->len);
 
 	/* The buffer's last use has to be over before it is looked at or registered anew. */
-	return kcmping_link_pop(link) ?: kcmping_link_await_count(link, KCMPING_COUNT_DATA, echoer->signalled) ?:
+	return kcmping_link_pop(link) ?: kcmping_link_await_count(link, KCMPING_COUNT_DATA,
+								  echoer->signalled) ?:
 	       kcmping_link_reserve(link, KCMPING_SQ_BURST);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Holding a user's settings, or a client's request, to what a workload says of itself. */
+/* Checking a user's settings, or a client's request, against a workload's description. */
 
 #include <linux/random.h>
 
@@ -13,7 +13,7 @@
 /* krping's largest message, which is more than rping's. */
 #define FOREIGN_PING_SIZE	SZ_128K
 
-/* What rping and krping ask for by asking for nothing. */
+/* rping and krping send no private data, and get this test. */
 static const struct kcmping_test foreign_test = {
 	.workload	= KCMPING_WORKLOAD_ping,
 	.size		= FOREIGN_PING_SIZE,

@@ -22,7 +22,10 @@ static int alloc_for_client(struct kcmping_result *result)
 	return result->phases ? 0 : -ENOMEM;
 }
 
-/* @result starts out zeroed, and is to be destroyed even if this fails. With a parent it cannot. */
+/*
+ * @result starts out zeroed, and is to be destroyed even if this fails. This cannot fail
+ * if @parent is given, since nothing is then allocated.
+ */
 int kcmping_result_init(struct kcmping_result *result, const struct kcmping_settings *settings,
 			struct kcmping_result *parent)
 {
@@ -97,29 +100,32 @@ void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state st
 		kcmping_status_changed();
 }
 
-/* Threads that a stop has given up waiting for run on after the verdict. */
+/* Threads that were left to the reaper can outlive the verdict, and must not change it. */
 static bool has_verdict(const struct kcmping_result *result)
 {
 	return result->summary.state >= KCMPING_STATE_PASSED;
 }
 
-/* Threads that are stopped because one failed have nothing to add; damaged data always has. */
-static int gravity(const struct kcmping_error *err)
+/*
+ * Rank errors for the verdict. A local stop ranks lowest, since one thread's failure
+ * stops the others. Damaged data ranks highest, so that no other failure can hide it.
+ */
+static int severity(const struct kcmping_error *err)
 {
 	if (err->reason == KCMPING_CORRUPT)
 		return 3;
-	return kcmping_is_cancellation(err->reason) && !err->last_word ? 1 : 2 * !!err->reason;
+	return kcmping_is_cancellation(err->reason) && !err->peer_verdict ? 1 : 2 * !!err->reason;
 }
 
-/* The peer's reason for leaving says more than the news that it has left. */
+/* The peer's own verdict replaces an error that only says that the peer has gone. */
 static bool supersedes(const struct kcmping_error *new, const struct kcmping_error *old)
 {
-	if (new->last_word && old->reason == KCMPING_PEER_GONE && !old->last_word)
+	if (new->peer_verdict && old->reason == KCMPING_PEER_GONE && !old->peer_verdict)
 		return true;
-	return gravity(new) > gravity(old);
+	return severity(new) > severity(old);
 }
 
-/* Keep the first of the gravest errors. */
+/* Keep the first error of the highest severity. */
 void kcmping_result_fail(struct kcmping_result *result, const struct kcmping_error *err)
 {
 	mutex_lock(&result->lock);
@@ -165,16 +171,16 @@ u64 kcmping_result_verdict(struct kcmping_result *result, struct kcmping_error *
 	return ops;
 }
 
-/* Record how the port's counters have risen so far. Copy that to @rises, unless it is NULL. */
-void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_rises *rises)
+/* Record the deltas of the port's counters so far. Copy them to @deltas, unless it is NULL. */
+void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_deltas *deltas)
 {
-	struct kcmping_reading *reading = kcmping_baseline_rises(&result->baseline);
+	struct kcmping_reading *reading = kcmping_baseline_deltas(&result->baseline);
 
 	mutex_lock(&result->lock);
 	swap(result->counters, reading);
-	kcmping_reading_digest(result->counters, &result->summary.rises);
-	if (rises)
-		*rises = result->summary.rises;
+	kcmping_reading_digest(result->counters, &result->summary.deltas);
+	if (deltas)
+		*deltas = result->summary.deltas;
 	mutex_unlock(&result->lock);
 	kfree(reading);
 }
@@ -209,7 +215,10 @@ static void update_in_effect(struct kcmping_settings *in_effect,
 	if (test->segment)
 		in_effect->depth = DIV_ROUND_UP(test->window, kcmping_test_segments(test));
 
-	/* A server that ignores the request's has chosen for this end, and its timer is unknown. */
+	/*
+	 * A server that ignores the requested RNR settings has used its own, and its
+	 * timer is unknown.
+	 */
 	if (!test->sets_rnr && info->has_qp && info->qp.has_retry_timers) {
 		in_effect->cm.rnr_retry = info->qp.rnr_retry;
 		in_effect->cm.rnr_timer = KCMPING_AUTO;
@@ -250,12 +259,12 @@ static void add_report(struct kcmping_summary *summary, const struct kcmping_rep
 	kcmping_cpu_merge(&summary->peer_cpu, &report->cpu);
 }
 
-static u64 total_rise(const struct kcmping_rises *rises)
+static u64 total_delta(const struct kcmping_deltas *deltas)
 {
-	u64 i, total = rises->known + rises->omitted;
+	u64 i, total = deltas->known + deltas->omitted;
 
-	for (i = 0; i < rises->count; i++)
-		total += rises->counters[i].value;
+	for (i = 0; i < deltas->count; i++)
+		total += deltas->counters[i].value;
 	return total;
 }
 
@@ -270,9 +279,10 @@ void kcmping_result_add_link(struct kcmping_result *result, const struct kcmping
 	add_phases(result, link);
 	if (link->has_report && !cycles)
 		add_report(summary, &link->report);
-	/* Each connection may bring the server's counters, and the latest have risen most. */
-	if (!result->parent && total_rise(&link->report.rises) > total_rise(&summary->peer_rises))
-		summary->peer_rises = link->report.rises;
+	/* Any connection may bring the server's counters. The largest deltas are the latest. */
+	if (!result->parent &&
+	    total_delta(&link->report.deltas) > total_delta(&summary->peer_deltas))
+		summary->peer_deltas = link->report.deltas;
 	if (cycles && link->err.reason && !kcmping_is_cancellation(link->err.reason))
 		summary->failures[link->err.reason]++;
 	if (link->warning)
@@ -281,8 +291,8 @@ void kcmping_result_add_link(struct kcmping_result *result, const struct kcmping
 	if (first) {
 		summary->info = link->info;
 		result->timeline = link->timeline;
-		kcmping_timeline_merge(&result->timeline, link->report.moments,
-				       link->has_report ? link->report.nr_moments : 0);
+		kcmping_timeline_merge(&result->timeline, link->report.entries,
+				       link->has_report ? link->report.nr_entries : 0);
 	}
 	mutex_unlock(&result->lock);
 
@@ -296,13 +306,17 @@ void kcmping_result_open_client(struct kcmping_result *client)
 	mutex_unlock(&client->parent->lock);
 }
 
-/* Each cycle of a connect test ends in a disconnect, so none of those shows the test's end. */
+/*
+ * Every cycle of a connect test ends in a disconnect, so a disconnect does not show that
+ * the test is complete. Fail a client that supports GOODBYE and left without sending
+ * FINISH.
+ */
 static void expect_end(struct kcmping_result *client)
 {
 	const struct kcmping_test *test = &client->summary.test;
 	struct kcmping_error *err = &client->summary.err;
 
-	if (!kcmping_test_counts_connections(test) || !test->says_goodbye || client->heard_end ||
+	if (!kcmping_test_counts_connections(test) || !test->says_goodbye || client->got_finish ||
 	    err->reason)
 		return;
 	err->phase = KCMPING_PHASE_FINISH;

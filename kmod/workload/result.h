@@ -58,8 +58,8 @@ struct kcmping_summary {
 	u64 peer_bytes;
 	struct kcmping_cpu_use peer_cpu;
 
-	struct kcmping_rises rises;
-	struct kcmping_rises peer_rises;
+	struct kcmping_deltas deltas;
+	struct kcmping_deltas peer_deltas;
 
 	u64 phase_sum[KCMPING_NR_TIMED_PHASES];
 	u64 phase_count[KCMPING_NR_TIMED_PHASES];
@@ -78,9 +78,9 @@ struct kcmping_result {
 	enum kcmping_phase phase;
 	bool lease_expired;		/* that is why it is being stopped */
 	struct kcmping_bottleneck shared;
-	bool heard_end;			/* server: the client has said FINISH */
+	bool got_finish;			/* server: the client has said FINISH */
 	atomic_t transferring;		/* server: connections that have yet to report */
-	atomic_t told_of_stop;		/* server: a connection has reported that */
+	atomic_t stop_reported;		/* server: the client has been told of a stop */
 	atomic_t ended;			/* client: threads that are done */
 	struct kcmping_baseline baseline;
 
@@ -95,7 +95,7 @@ struct kcmping_result {
 	struct kcmping_sample *samples;
 	u64 nr_samples;
 	ktime_t next_sample;
-	struct kcmping_reading *counters;	/* the rise of each, once the run is over */
+	struct kcmping_reading *counters;	/* the delta of each, once the run is over */
 
 	/* Only in a server job's. */
 	struct kcmping_summary *clients;
@@ -125,7 +125,7 @@ void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state st
 void kcmping_result_fail(struct kcmping_result *result, const struct kcmping_error *err);
 int kcmping_result_fail_call(struct kcmping_result *result, int errno, const char *what);
 u64 kcmping_result_verdict(struct kcmping_result *result, struct kcmping_error *verdict);
-void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_rises *rises);
+void kcmping_result_read_counters(struct kcmping_result *result, struct kcmping_deltas *deltas);
 void kcmping_result_conclude(struct kcmping_result *result);
 
 void kcmping_result_describe(struct kcmping_result *result, const struct kcmping_link_info *info,

@@ -13,7 +13,7 @@
 /* Return 1 for a FINISH. */
 static int take_messages(struct kcmping_link *link)
 {
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *arrival;
 	int ret, type;
 
 	for (;;) {
@@ -95,7 +95,7 @@ static bool conclude(struct kcmping_worker *worker, bool finished)
 	struct kcmping_link *link = worker->link;
 
 	if (finished)
-		WRITE_ONCE(meter->result->heard_end, true);
+		WRITE_ONCE(meter->result->got_finish, true);
 	kcmping_worker_judge_end(worker);
 	if (kcmping_test_counts_connections(&link->test) && !link->err.reason)
 		kcmping_meter_add(meter, 0, 0);

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turning a stream's wheels, and keeping its two ends in step. */
+/* Making progress on a stream: dispatching its messages, posting, and synchronising its ends. */
 
 #include "workload/stream.h"
 
-static int take_message(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+static int take_message(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
 	struct kcmping_link *link = stream->link;
 	bool server = kcmping_link_is_server(link);
 
-	switch (kcmping_link_type(link, arrival)) {
+	switch (kcmping_link_type(link, recv)) {
 	case 0:
-		return kcmping_target_take_data(stream, arrival);
+		return kcmping_target_take_data(stream, recv);
 	case KCMPING_MSG_DONE:
 	case KCMPING_MSG_MARK:
-		return kcmping_target_take(stream, arrival);
+		return kcmping_target_take(stream, recv);
 	case KCMPING_MSG_CREDIT:
 	case KCMPING_MSG_GRANT:
 	case KCMPING_MSG_MARK_ACK:
-		return kcmping_initiator_take(stream, arrival);
+		return kcmping_initiator_take(stream, recv);
 	case KCMPING_MSG_START:
 		if (!server || stream->started)
 			break;
@@ -30,21 +30,21 @@ static int take_message(struct kcmping_stream *stream, const struct kcmping_arri
 		stream->finished = true;
 		return 0;
 	}
-	return kcmping_link_out_of_turn(link, arrival);
+	return kcmping_link_out_of_turn(link, recv);
 }
 
 /* Do all that can be done without waiting. */
 int kcmping_stream_pump(struct kcmping_stream *stream)
 {
 	struct kcmping_link *link = stream->link;
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *recv;
 	int ret;
 
 	for (;;) {
-		ret = kcmping_link_peek(link, &arrival);
-		if (ret || !arrival)
+		ret = kcmping_link_peek(link, &recv);
+		if (ret || !recv)
 			break;
-		ret = take_message(stream, arrival) ?: kcmping_link_pop(link);
+		ret = take_message(stream, recv) ?: kcmping_link_pop(link);
 		if (ret)
 			break;
 	}
@@ -76,7 +76,7 @@ int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
 {
 	struct kcmping_initiator *out = &stream->out;
 	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_MARK, .stage = stage };
-	u64 through;
+	u64 position;
 	int ret = 0;
 
 	while (!ret && !kcmping_sq_has_room(stream->sq, 1))
@@ -84,10 +84,10 @@ int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
 	if (ret)
 		return ret;
 
-	through = kcmping_test_pushes(stream->test) ? out->posted : out->retired;
-	msg.value = cpu_to_be64(kcmping_stream_ops(stream, through));
+	position = kcmping_test_pushes(stream->test) ? out->posted : out->retired;
+	msg.value = cpu_to_be64(kcmping_stream_ops(stream, position));
 	out->marked = stage;
-	out->marks[out->unacked_marks++] = through;
+	out->marks[out->unacked_marks++] = position;
 	kcmping_link_send(stream->link, &msg, sizeof(msg));
 	return kcmping_link_post(stream->link);
 }

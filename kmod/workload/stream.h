@@ -49,7 +49,7 @@ struct kcmping_stream_shape {
 	bool dones;
 	bool credits;
 	bool watches_memory;
-	bool unsignalled;	/* the echo shows that a message is through */
+	bool unsignalled;	/* no completion is requested, since the echo proves delivery */
 	bool target_counts;	/* the target sees each segment */
 };
 
@@ -69,13 +69,16 @@ struct kcmping_initiator {
 	u64 goal;
 	u64 allowed;
 
-	/* What bw lowers to keep its time. */
+	/* bw lowers these two to pace the flow. */
 	u64 paced;		/* nothing is posted beyond this */
 	u32 batch;		/* segments to a completion */
 
 	u32 peak;		/* of posted - retired */
 
-	/* Where the unacknowledged MARKs are, oldest first, and the last acknowledged one was. */
+	/*
+	 * The positions of the unacknowledged MARKs, oldest first, and of the last
+	 * acknowledged one.
+	 */
 	u64 marks[KCMPING_MAX_MARKS];
 	u64 confirmed;
 	u32 unacked_marks;
@@ -91,7 +94,7 @@ struct kcmping_target {
 	u64 checked;
 	u64 closing;
 	u64 arrived;
-	u64 offered;
+	u64 granted;
 
 	/* What the initiator's MARKs have said. */
 	u64 marked_ops;
@@ -130,7 +133,7 @@ static inline u32 kcmping_stream_slot(const struct kcmping_stream *stream, u64 p
 	return do_div(position, stream->shape.slots);
 }
 
-/* The peer's operations that this end knows to be through. */
+/* Return how many of the peer's operations this end knows to be complete. */
 static inline u64 kcmping_stream_ops_in(const struct kcmping_stream *stream)
 {
 	return stream->shape.target_counts ? kcmping_stream_ops(stream, stream->in.checked) :
@@ -164,12 +167,12 @@ int kcmping_stream_start(struct kcmping_stream *stream);
 int kcmping_stream_await_finish(struct kcmping_stream *stream);
 
 /* initiator.c */
-int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival);
+int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv);
 int kcmping_initiator_advance(struct kcmping_stream *stream);
 
 /* target.c */
-int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_arrival *arrival);
-int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival);
+int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv);
+int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv);
 int kcmping_target_advance(struct kcmping_stream *stream);
 bool kcmping_target_has_landed(void *stream);
 

@@ -16,7 +16,10 @@
 #define MAX_BATCH	32
 #define MAX_BATCH_BYTES	SZ_1M
 
-/* Every receive of a verified SEND has its own body, spare ones too. */
+/*
+ * With verify, every receive has a buffer of a segment's size, including the spare
+ * receives. Limiting the segment bounds that memory.
+ */
 #define MAX_VERIFIED_SEND SZ_1M
 
 static int check_atomic(const struct kcmping_test *test, struct kcmping_refusal *why)

@@ -41,7 +41,10 @@ static int open_initiator(struct kcmping_stream *stream)
 				     &out->bufs);
 }
 
-/* The receive queue keeps its bodies, since it is refilled after the stream has gone. */
+/*
+ * The receive queue owns the large receive buffers (its bodies), because receives are
+ * still reposted after the stream has been freed.
+ */
 static int open_send_target(struct kcmping_stream *stream)
 {
 	struct kcmping_link *link = stream->link;
@@ -50,7 +53,7 @@ static int open_send_target(struct kcmping_stream *stream)
 	struct kcmping_rq *rq = &link->qp.rq;
 	int ret;
 
-	stream->in.offered = stream->test->window;
+	stream->in.granted = stream->test->window;
 	if (!count)
 		return 0;
 
@@ -83,7 +86,7 @@ static bool has_fixed_regions(const struct kcmping_stream *stream)
 	return stream->test->op != KCMPING_SEND && !stream->shape.grants;
 }
 
-/* Every buffer and every receive is in place before the peer hears of them. */
+/* Every buffer and every receive is in place before the peer is told of them. */
 static int send_setup(struct kcmping_stream *stream)
 {
 	const struct kcmping_test *test = stream->test;
@@ -116,18 +119,18 @@ static int send_setup(struct kcmping_stream *stream)
 static int take_setup(struct kcmping_stream *stream)
 {
 	struct kcmping_link *link = stream->link;
-	const struct kcmping_arrival *arrival;
+	const struct kcmping_recv_ctx *recv;
 	const struct kcmping_wire_setup *wire;
 	int ret;
 	u32 i;
 
-	ret = kcmping_link_receive(link, &arrival);
+	ret = kcmping_link_receive(link, &recv);
 	if (ret)
 		return ret;
-	if (kcmping_link_type(link, arrival) != KCMPING_MSG_SETUP || arrival->len < sizeof(*wire))
-		return kcmping_link_out_of_turn(link, arrival);
+	if (kcmping_link_type(link, recv) != KCMPING_MSG_SETUP || recv->len < sizeof(*wire))
+		return kcmping_link_out_of_turn(link, recv);
 
-	wire = arrival->head;
+	wire = recv->head;
 	for (i = 0; has_fixed_regions(stream) && i < stream->shape.slots; i++) {
 		stream->out.remotes[i].addr = be64_to_cpu(wire->regions[i].addr);
 		stream->out.remotes[i].rkey = be32_to_cpu(wire->regions[i].rkey);

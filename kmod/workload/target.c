@@ -3,33 +3,33 @@
 
 #include "workload/stream.h"
 
-static int check_send(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+static int check_send(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
-	struct kcmping_buf *body = arrival->body;
+	struct kcmping_buf *body = recv->body;
 	int ret;
 
-	if (arrival->len <= KCMPING_MSG_SIZE)
-		return kcmping_payload_check(stream, arrival->head, stream->in.checked, false);
+	if (recv->len <= KCMPING_MSG_SIZE)
+		return kcmping_payload_check(stream, recv->head, stream->in.checked, false);
 
-	/* The body has a gap where the head belongs. */
+	/* The first bytes went to the receive's small buffer. Copy them in front of the rest. */
 	kcmping_buf_for_cpu(body);
-	memcpy(body->data, arrival->head, KCMPING_MSG_SIZE);
+	memcpy(body->data, recv->head, KCMPING_MSG_SIZE);
 	ret = kcmping_payload_check(stream, body->data, stream->in.checked, false);
 	kcmping_buf_for_device(body);
 	return ret;
 }
 
 /* Anything that is not a control message. */
-int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
 	struct kcmping_target *in = &stream->in;
 	int ret;
 
 	if (stream->test->op != KCMPING_SEND || !stream->shape.is_target ||
-	    arrival->len != kcmping_stream_len(stream, in->segment))
-		return kcmping_link_out_of_turn(stream->link, arrival);
+	    recv->len != kcmping_stream_len(stream, in->segment))
+		return kcmping_link_out_of_turn(stream->link, recv);
 
-	ret = stream->test->verify ? check_send(stream, arrival) : 0;
+	ret = stream->test->verify ? check_send(stream, recv) : 0;
 	if (ret)
 		return ret;
 
@@ -39,13 +39,13 @@ int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping
 	return 0;
 }
 
-static bool take_done(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+static bool take_done(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
 	bool invalidates = stream->test->invalidate & KCMPING_INV_SEND;
 	struct kcmping_target *in = &stream->in;
 	struct kcmping_buf *buf;
 
-	if (!stream->shape.dones || arrival->invalidated != invalidates)
+	if (!stream->shape.dones || recv->invalidated != invalidates)
 		return false;
 	if (!stream->shape.grants) {
 		in->checked++;
@@ -53,7 +53,7 @@ static bool take_done(struct kcmping_stream *stream, const struct kcmping_arriva
 	}
 
 	buf = in->bufs[kcmping_stream_slot(stream, in->arrived)];
-	if (in->arrived == in->offered || (invalidates && arrival->invalidated_key != buf->rkey))
+	if (in->arrived == in->granted || (invalidates && recv->invalidated_key != buf->rkey))
 		return false;
 	if (invalidates)
 		buf->valid = false;
@@ -78,14 +78,14 @@ static bool take_mark(struct kcmping_target *in, const struct kcmping_wire_msg *
 }
 
 /* A DONE or MARK. */
-int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_arrival *arrival)
+int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
-	const struct kcmping_wire_msg *msg = arrival->head;
+	const struct kcmping_wire_msg *msg = recv->head;
 
 	if (stream->shape.is_target && (msg->type == KCMPING_MSG_DONE ?
-					take_done(stream, arrival) : take_mark(&stream->in, msg)))
+					take_done(stream, recv) : take_mark(&stream->in, msg)))
 		return 0;
-	return kcmping_link_out_of_turn(stream->link, arrival);
+	return kcmping_link_out_of_turn(stream->link, recv);
 }
 
 /* Has the last byte of the next message been written? */
@@ -119,18 +119,18 @@ static u64 close_slots(struct kcmping_stream *stream)
 static void grant(struct kcmping_stream *stream)
 {
 	struct kcmping_target *in = &stream->in;
-	struct kcmping_buf *buf = in->bufs[kcmping_stream_slot(stream, in->offered)];
+	struct kcmping_buf *buf = in->bufs[kcmping_stream_slot(stream, in->granted)];
 	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_GRANT };
 
 	if (!kcmping_test_pushes(stream->test))
-		kcmping_payload_fill(stream, buf, in->offered, false);
+		kcmping_payload_fill(stream, buf, in->granted, false);
 	if (stream->test->per_io)
 		kcmping_sq_register(stream->sq, buf);
 
 	msg.value = cpu_to_be64(buf->addr);
 	msg.rkey = cpu_to_be32(buf->rkey);
 	kcmping_link_send(stream->link, &msg, sizeof(msg));
-	in->offered++;
+	in->granted++;
 }
 
 static int recycle_slots(struct kcmping_stream *stream)
@@ -148,29 +148,29 @@ static int recycle_slots(struct kcmping_stream *stream)
 			return ret;
 	}
 
-	while (in->offered < in->checked + stream->shape.slots &&
+	while (in->granted < in->checked + stream->shape.slots &&
 	       in->marked != KCMPING_STAGE_OVER && kcmping_sq_has_room(stream->sq, 2))
 		grant(stream);
 	return 0;
 }
 
-/* In quarters of the window, which bounds how many CREDITs can be in flight. */
+/* Credit is given a quarter of the window at a time, which bounds the CREDITs in flight. */
 static void give_credit(struct kcmping_stream *stream)
 {
 	struct kcmping_wire_msg msg = { .type = KCMPING_MSG_CREDIT };
 	u32 window = stream->test->window;
 	u64 limit = stream->in.checked + window;
 
-	if (limit - stream->in.offered < DIV_ROUND_UP(window, 4) ||
+	if (limit - stream->in.granted < DIV_ROUND_UP(window, 4) ||
 	    !kcmping_sq_has_room(stream->sq, 1))
 		return;
 
-	stream->in.offered = limit;
+	stream->in.granted = limit;
 	msg.value = cpu_to_be64(limit);
 	kcmping_link_send(stream->link, &msg, sizeof(msg));
 }
 
-/* Only when all that the MARKs count has been checked, so that a verdict comes first. */
+/* Acknowledge MARKs only once their data has been checked, so that damage is reported first. */
 static void acknowledge(struct kcmping_stream *stream)
 {
 	struct kcmping_target *in = &stream->in;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The line in which flows wait when their link has no room for a message from each. */
+/* The queue in which flows wait when their link is too slow for a message from each at once. */
 
 #include <linux/list.h>
 #include <linux/spinlock.h>
 
 #include "workload/turns.h"
 
-/* Covers every link's max_senders, senders and line. Only slow links take it more than once a flow. */
+/*
+ * This lock covers max_senders, senders and waiting in every struct kcmping_bottleneck.
+ * One lock is enough, since a flow on a fast link takes only one turn.
+ */
 static DEFINE_SPINLOCK(turns_lock);
 
 static void admit(struct kcmping_bottleneck *shared)
@@ -15,31 +18,31 @@ static void admit(struct kcmping_bottleneck *shared)
 
 	lockdep_assert_held(&turns_lock);
 
-	while (!hlist_empty(&shared->line) && shared->senders < max(shared->max_senders, 1U)) {
-		turn = hlist_entry(shared->line.first, struct kcmping_turn, node);
+	while (!hlist_empty(&shared->waiting) && shared->senders < max(shared->max_senders, 1U)) {
+		turn = hlist_entry(shared->waiting.first, struct kcmping_turn, node);
 		hlist_del(&turn->node);
 		WRITE_ONCE(turn->place, ++shared->senders);
 		kcmping_waiter_wake(turn->waiter);
 	}
 }
 
-static struct hlist_node *last_in(const struct hlist_head *line)
+static struct hlist_node *last_in(const struct hlist_head *list)
 {
-	struct hlist_node *node = line->first;
+	struct hlist_node *node = list->first;
 
 	while (node->next)
 		node = node->next;
 	return node;
 }
 
-/* Join the end of the line. kcmping_turn_end() must follow, whether the turn comes or not. */
+/* Join the queue. kcmping_turn_end() must follow, whether the turn comes or not. */
 void kcmping_turn_ask(struct kcmping_bottleneck *shared, struct kcmping_turn *turn)
 {
 	spin_lock(&turns_lock);
-	if (hlist_empty(&shared->line))
-		hlist_add_head(&turn->node, &shared->line);
+	if (hlist_empty(&shared->waiting))
+		hlist_add_head(&turn->node, &shared->waiting);
 	else
-		hlist_add_behind(&turn->node, last_in(&shared->line));
+		hlist_add_behind(&turn->node, last_in(&shared->waiting));
 	admit(shared);
 	spin_unlock(&turns_lock);
 }

@@ -25,7 +25,7 @@ void kcmping_barrier_arrive(struct kcmping_barrier *barrier)
 			kcmping_waiter_wake(barrier->waiters[i]);
 }
 
-/* Before its queues are allocated, so that they too are near the device. */
+/* Move the thread near the device before its queues are allocated, so that they are near too. */
 void kcmping_worker_place(struct kcmping_worker *worker, bool alone)
 {
 	if (!worker->placed)
@@ -35,7 +35,7 @@ void kcmping_worker_place(struct kcmping_worker *worker, bool alone)
 	worker->placed = true;
 }
 
-/* Client: for each connection, between finding its device and the timed phases that follow. */
+/* Client: call this for each connection, once its device is known and before its QP is made. */
 void kcmping_worker_prepare(struct kcmping_worker *worker)
 {
 	struct kcmping_baseline *baseline = &worker->meter.result->baseline;
@@ -68,7 +68,8 @@ enum kcmping_reason kcmping_worker_close(struct kcmping_worker *worker, struct k
 	worker->lost_drep |= !!link->warning;
 	kcmping_result_add_link(meter->result, link, first);
 
-	if (!reason && kcmping_test_counts_connections(&link->test) && !kcmping_link_is_server(link)) {
+	if (!reason && kcmping_test_counts_connections(&link->test) &&
+	    !kcmping_link_is_server(link)) {
 		kcmping_for_each_timed_phase(phase)
 			cycle += link->phase_ns[phase];
 		kcmping_meter_add_timed(meter, 0, 0, cycle, ktime_get());
@@ -77,7 +78,7 @@ enum kcmping_reason kcmping_worker_close(struct kcmping_worker *worker, struct k
 	return reason;
 }
 
-/* A run only passes if it went to its end, and both ends tell the same story. */
+/* A run passes only if it reached its count, and both ends counted the same operations. */
 static int compare_counts(struct kcmping_worker *worker)
 {
 	struct kcmping_link *link = worker->link;

@@ -3,7 +3,7 @@
 #define KCMPING_WORKLOAD_WORKLOAD_H
 
 #include "base/record.h"
-#include "workload/claim.h"
+#include "workload/reservation.h"
 #include "workload/meter.h"
 
 /* Where a client's threads wait for each other, once. */
@@ -19,7 +19,7 @@ enum kcmping_serve_stage {
 	KCMPING_SERVE_ACCEPT,
 	KCMPING_SERVE_TEST,
 	KCMPING_SERVE_DISCONNECT,	/* the report has been sent */
-	KCMPING_SERVE_DREP,		/* which the client may have asked it to withhold */
+	KCMPING_SERVE_DREP,		/* withholding the DREP, if the client asked for that */
 };
 
 /* A client thread's share of a test, or a server's side of one connection. */
@@ -34,7 +34,7 @@ struct kcmping_worker {
 
 	/* Client */
 	struct kcmping_barrier *barrier;
-	struct kcmping_claim *claim;
+	struct kcmping_reservation *resv;
 	u64 count;		/* its share of the operations; 0 for no limit */
 	bool lost_drep;		/* a disconnect of this thread has gone unanswered */
 
@@ -69,7 +69,7 @@ enum kcmping_unit {
  * @check: optional; refuses settings or a request that only this workload objects to
  * @adjust: optional; adds a server's own @settings to a client's request
  * @plan: lowers @test to what the device can do, and says what queues it needs.
- *	A client's still has "auto" in it, and its depth for a window.
+ *	On a client, @test may still hold "auto", and its window counts messages.
  * @client: runs the test on worker->link, whichever CM has made that
  * @server: likewise; returns 0 once it has taken the client's FINISH. In place of
  *	waiting it may set worker->again_at and return -EAGAIN, to be called again.
@@ -122,11 +122,11 @@ static inline bool kcmping_test_counts_connections(const struct kcmping_test *te
 	return kcmping_workload_of(test)->unit == KCMPING_UNIT_CONNECTION;
 }
 
-/* For a plan's spin_ns. A wake-up adds to a round trip, but is hidden behind a full queue. */
+/* Values for a plan's spin_ns. A wake-up lengthens a round trip, but a full queue hides it. */
 #define KCMPING_ROUND_TRIP_SPIN_NS	NSEC_PER_MSEC
 #define KCMPING_QUEUED_SPIN_NS		(200 * NSEC_PER_USEC)
 
-/* Buffers that take turns may come to this much, on each side of a connection. */
+/* The buffers that are used in rotation may take this much, at each end of a connection. */
 #define KCMPING_MAX_ROTATING_BYTES SZ_32M
 
 /* resolve.c */

@@ -8,7 +8,7 @@
 
 lint_checkpatch()
 {
-	local kernel checkpatch dir file status=0
+	local kernel checkpatch dir file x_macros status=0
 
 	kernel=$("$SCRIPTS/kernel" 6.12)
 	# Loop and declaration macros cannot help naming an argument twice.
@@ -20,9 +20,15 @@ lint_checkpatch()
 	cd "$BUILD/lint/checkpatch" || return
 	ln -sf "$ROOT/kmod" "$ROOT/selftests" .
 
+	x_macros=$(grep -rlE '^#include "base/(setting|workload)_list\.h"' kmod/)
+
 	for dir in kmod $(test_modules); do
 		sources "$dir/" -name '*.[ch]' ! -name '*trace.h' ! -path kmod/conn/wait.c
-	done | in_parallel -n 4 "${checkpatch[@]}" || status=1
+	done | grep -vxF "$x_macros" | in_parallel -n 4 "${checkpatch[@]}" || status=1
+	# An X-macro expands to one row of a table or to one declaration, with its comma or
+	# semicolon, so it can be neither put in parentheses nor left unterminated.
+	in_parallel -n 4 "${checkpatch[@]}" --ignore COMPLEX_MACRO,TRAILING_SEMICOLON \
+		<<<"$x_macros" || status=1
 	# The one place that polls; it says why nothing but yield() will do.
 	"${checkpatch[@]}" --ignore YIELD kmod/conn/wait.c || status=1
 	# checkpatch cannot parse the layout that the kernel uses for tracepoints.

@@ -48,7 +48,7 @@ static void seed_handshakes(void)
 
 static void seed_verdicts(void)
 {
-	struct kcmping_report report = { .ops = 1, .nr_moments = KCMPING_REPORT_MOMENTS };
+	struct kcmping_report report = { .ops = 1, .nr_entries = KCMPING_REPORT_ENTRIES };
 	struct kcmping_corruption corrupt = { .op = 1, .expected = 2, .actual = 3 };
 	struct kcmping_wire_reject reject;
 	struct kcmping_wire_damage damage;
@@ -67,9 +67,9 @@ static void seed_verdicts(void)
 	seed(REPORT, &wire, sizeof(wire));
 }
 
-static void seed_partings(void)
+static void seed_final_messages(void)
 {
-	struct kcmping_rises rises = { .count = 1, .device = "rxe0", .counters = {{ "err", 1 }} };
+	struct kcmping_deltas deltas = { .count = 1, .device = "rxe0", .counters = {{ "err", 1 }} };
 	struct kcmping_wire_counters counters;
 	struct kcmping_wire_goodbye goodbye;
 	struct kcmping_error error = {};
@@ -77,7 +77,7 @@ static void seed_partings(void)
 	kcmping_fail_cancelled(&error);
 	kcmping_wire_encode_goodbye(&goodbye, &error, 1);
 	seed(GOODBYE, &goodbye, sizeof(goodbye));
-	kcmping_wire_encode_counters(&counters, &rises);
+	kcmping_wire_encode_counters(&counters, &deltas);
 	seed(COUNTERS, &counters, sizeof(counters));
 }
 
@@ -85,6 +85,6 @@ int main(void)
 {
 	seed_handshakes();
 	seed_verdicts();
-	seed_partings();
+	seed_final_messages();
 	return 0;
 }

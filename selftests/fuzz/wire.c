@@ -164,10 +164,10 @@ static void fuzz_report(const u8 *data, size_t len)
 		return;
 
 	assert(report.established_by < KCMPING_NR_ESTABLISHERS);
-	assert(report.nr_moments <= KCMPING_REPORT_MOMENTS);
-	for (u32 i = 0; i < report.nr_moments; i++) {
-		assert(report.moments[i].event < KCMPING_NR_EVENTS);
-		assert(report.moments[i].time >= 0 && report.moments[i].time <= S64_MAX / 4);
+	assert(report.nr_entries <= KCMPING_REPORT_ENTRIES);
+	for (u32 i = 0; i < report.nr_entries; i++) {
+		assert(report.entries[i].event < KCMPING_NR_EVENTS);
+		assert(report.entries[i].time >= 0 && report.entries[i].time <= S64_MAX / 4);
 	}
 
 	kcmping_wire_encode_report(&out, &report, &err);
@@ -180,23 +180,23 @@ static void fuzz_goodbye(const u8 *data, size_t len)
 	struct kcmping_error err = {};
 
 	check_error(kcmping_wire_decode_goodbye(data, len, &test, &err), &err);
-	assert(err.reason && err.last_word == (len >= sizeof(struct kcmping_wire_goodbye)));
+	assert(err.reason && err.peer_verdict == (len >= sizeof(struct kcmping_wire_goodbye)));
 	assert(!err.endless || (test.endless && err.reason == KCMPING_CANCELLED));
 }
 
 static void fuzz_counters(const u8 *data, size_t len)
 {
-	struct kcmping_rises rises = {};
+	struct kcmping_deltas deltas = {};
 	struct kcmping_error err = {};
 	int ret;
 
-	ret = kcmping_wire_decode_counters(data, len, &rises, &err);
+	ret = kcmping_wire_decode_counters(data, len, &deltas, &err);
 	check_outcome(ret, &err);
-	assert(rises.known == !ret && rises.count <= KCMPING_MAX_RISES);
-	assert(strlen(rises.device) < sizeof(rises.device));
-	check_text(rises.device);
-	for (u32 i = 0; i < rises.count; i++) {
-		const char *at = rises.counters[i].name;
+	assert(deltas.known == !ret && deltas.count <= KCMPING_MAX_DELTAS);
+	assert(strlen(deltas.device) < sizeof(deltas.device));
+	check_text(deltas.device);
+	for (u32 i = 0; i < deltas.count; i++) {
+		const char *at = deltas.counters[i].name;
 
 		assert(*at && strlen(at) < KCMPING_COUNTER_NAME_LEN);
 		for (; *at; at++)

@@ -167,17 +167,17 @@ static void a_wait_ends_at_its_deadline_or_at_a_stop(struct kunit *test)
 
 static void the_first_private_data_is_copied_and_bounded(struct kunit *test)
 {
-	struct kcmping_cm_offer offer = { .len = U8_MAX };
+	struct kcmping_conn_param conn_param = { .len = U8_MAX };
 	struct fixture *f = set_up(test);
 	u8 *data = unit_alloc(test, U8_MAX);
 
-	offer.data = memset(data, 1, U8_MAX);
-	kcmping_cm_post(f->id, KCMPING_EV_REP_RECEIVED, 0, &offer);
+	conn_param.data = memset(data, 1, U8_MAX);
+	kcmping_cm_post(f->id, KCMPING_EV_REP_RECEIVED, 0, &conn_param);
 	memset(data, 2, U8_MAX);
-	kcmping_cm_post(f->id, KCMPING_EV_REJ_RECEIVED, 0, &offer);
+	kcmping_cm_post(f->id, KCMPING_EV_REJ_RECEIVED, 0, &conn_param);
 
-	KUNIT_ASSERT_EQ(test, f->id->offer.len, KCMPING_CM_DATA_MAX);
-	KUNIT_EXPECT_NULL(test, memchr_inv(f->id->offer.data, 1, f->id->offer.len));
+	KUNIT_ASSERT_EQ(test, f->id->peer_param.len, KCMPING_CM_DATA_MAX);
+	KUNIT_EXPECT_NULL(test, memchr_inv(f->id->peer_param.data, 1, f->id->peer_param.len));
 }
 
 static void an_id_lingers_from_a_notify_until_it_is_established(struct kunit *test)

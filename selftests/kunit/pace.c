@@ -12,7 +12,7 @@
 struct flow {
 	struct kcmping_pace pace;
 	u64 posted;
-	u64 through;
+	u64 delivered;
 };
 
 struct sim {
@@ -53,7 +53,7 @@ static void reset(struct sim *sim, u32 flows, u64 message_ns, u64 delay_ns)
 
 static void post(struct sim *sim, struct flow *flow)
 {
-	for (; flow->posted < min(flow->pace.limit, flow->through + WINDOW); flow->posted++) {
+	for (; flow->posted < min(flow->pace.limit, flow->delivered + WINDOW); flow->posted++) {
 		sim->free_at = max(sim->free_at, sim->now) + sim->message_ns;
 		sim->longest_wait_ns = max_t(u64, sim->longest_wait_ns, sim->free_at - sim->now);
 		sim->ring[sim->tail % RING].flow = flow;
@@ -84,7 +84,7 @@ static void advance(struct sim *sim, u64 ns)
 		sim->elapsed_ns += now - sim->now;
 		sim->now = now;
 		sim->messages++;
-		kcmping_pace_update(&flow->pace, ++flow->through, flow->posted, now);
+		kcmping_pace_update(&flow->pace, ++flow->delivered, flow->posted, now);
 		if (now < flow->pace.end)
 			post(sim, flow);
 	}
@@ -177,8 +177,8 @@ static void flows_do_not_queue_until_they_retransmit(struct kunit *test)
 	KUNIT_EXPECT_LT(test, sim->longest_wait_ns, 537 * MS);
 }
 
-/* A message takes 100 ms, but the news of six comes late, and just ahead of the next. */
-static void late_news_is_not_taken_for_speed(struct kunit *test)
+/* A message takes 100 ms, but six are acknowledged late, just ahead of the next. */
+static void late_acks_are_not_taken_for_speed(struct kunit *test)
 {
 	struct kcmping_bottleneck shared = {};
 	struct kcmping_pace pace;
@@ -214,7 +214,7 @@ static struct kunit_case pace_cases[] = {
 	KUNIT_CASE(a_long_link_is_filled),
 	KUNIT_CASE(a_link_that_slows_down_is_followed),
 	KUNIT_CASE(flows_do_not_queue_until_they_retransmit),
-	KUNIT_CASE(late_news_is_not_taken_for_speed),
+	KUNIT_CASE(late_acks_are_not_taken_for_speed),
 	KUNIT_CASE(turns_last_until_there_is_room_for_all),
 	{}
 };

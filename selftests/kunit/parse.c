@@ -46,8 +46,8 @@ static void numbers_are_decimal_and_do_not_wrap(struct kunit *test)
 static void counts_take_powers_of_ten(struct kunit *test)
 {
 	static const struct example good[] = {
-		{ "010", 10 }, { "1k", 1000 }, { "2.5M", 2500000 }, { "0.005k", 5 }, { "1Ki", 1024 },
-		{ "0X68", 104 }, { "18446744073709551615", U64_MAX }, {}
+		{ "010", 10 }, { "1k", 1000 }, { "2.5M", 2500000 }, { "0.005k", 5 },
+		{ "1Ki", 1024 }, { "0X68", 104 }, { "18446744073709551615", U64_MAX }, {}
 	};
 	static const char *const bad[] = {
 		"", "k", "1.5", "1.2.3k", "1..k", "1i", "1kB", "-1", "0x-1", "0xg", "99999999T",

@@ -145,7 +145,7 @@ static void choose_settings(struct kunit *test, struct kcmping_settings *run)
 
 static void expect_acceptable(struct kunit *test, const struct kcmping_settings *run)
 {
-	struct kcmping_test asked = run->test, heard;
+	struct kcmping_test asked = run->test, decoded;
 	struct kcmping_wire_request wire;
 	struct kcmping_error err = {};
 	struct kcmping_peer peer;
@@ -159,7 +159,7 @@ static void expect_acceptable(struct kunit *test, const struct kcmping_settings 
 	asked.index = kcmping_settings_threads(run) - 1;
 
 	kcmping_wire_encode_request(&wire, run->cm.kind, &asked);
-	kcmping_workload_read_request(&wire, sizeof(wire), &peer, &heard, &err);
+	kcmping_workload_read_request(&wire, sizeof(wire), &peer, &decoded, &err);
 	KUNIT_ASSERT_STREQ(test, &err.message[0], "");
 }
 

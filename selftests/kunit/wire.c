@@ -64,8 +64,8 @@ union message {
 /* A good message of that kind. Return its length. */
 static size_t encode(enum kind kind, union message *wire)
 {
-	static const struct kcmping_report report = { .nr_moments = KCMPING_REPORT_MOMENTS };
-	static const struct kcmping_rises rises = { .count = KCMPING_MAX_RISES };
+	static const struct kcmping_report report = { .nr_entries = KCMPING_REPORT_ENTRIES };
+	static const struct kcmping_deltas deltas = { .count = KCMPING_MAX_DELTAS };
 	static const struct kcmping_error none;
 
 	switch (kind) {
@@ -85,7 +85,7 @@ static size_t encode(enum kind kind, union message *wire)
 		kcmping_wire_encode_goodbye(&wire->goodbye, &none, 1);
 		return sizeof(wire->goodbye);
 	case COUNTERS:
-		kcmping_wire_encode_counters(&wire->counters, &rises);
+		kcmping_wire_encode_counters(&wire->counters, &deltas);
 		return sizeof(wire->counters);
 	default:
 		kcmping_wire_encode_report(&wire->report, &report, &none);
@@ -109,7 +109,7 @@ static int decode(enum kind kind, const void *data, size_t len, struct decoded *
 	case GOODBYE:
 		return kcmping_wire_decode_goodbye(data, len, &out->test, &out->err);
 	case COUNTERS:
-		return kcmping_wire_decode_counters(data, len, &out->report.rises, &out->err);
+		return kcmping_wire_decode_counters(data, len, &out->report.deltas, &out->err);
 	default:
 		return kcmping_wire_decode_report(data, len, &out->report, &out->err);
 	}
@@ -246,19 +246,19 @@ static void a_reply_can_only_lower_the_request(struct kunit *test)
 
 	for (round = 0; round < ROUNDS; round++) {
 		struct kcmping_test asked = { .size = SZ_32K, .segment = SZ_2K, .window = 4 };
-		struct kcmping_test offer = { .segment = 256 * unit_between(test, 0, 9) };
+		struct kcmping_test granted = { .segment = 256 * unit_between(test, 0, 9) };
 		bool good;
 
-		offer.segment += unit_between(test, 0, 2) - 1;
-		offer.window = unit_between(test, 0, 5);
-		good = within(offer.segment, SZ_1K, SZ_2K) && within(offer.window, 1, 4);
+		granted.segment += unit_between(test, 0, 2) - 1;
+		granted.window = unit_between(test, 0, 5);
+		good = within(granted.segment, SZ_1K, SZ_2K) && within(granted.window, 1, 4);
 
 		err.reason = KCMPING_OK;
-		kcmping_wire_encode_reply(&wire, KCMPING_RDMA_CM, 0, &offer);
+		kcmping_wire_encode_reply(&wire, KCMPING_RDMA_CM, 0, &granted);
 		kcmping_wire_decode_reply(&wire, sizeof(wire), &peer, &asked, &err);
 		KUNIT_ASSERT_EQ(test, err.reason, good ? KCMPING_OK : KCMPING_PROTOCOL);
-		KUNIT_ASSERT_EQ(test, asked.segment, good ? offer.segment : SZ_2K);
-		KUNIT_ASSERT_EQ(test, asked.window, good ? offer.window : 4);
+		KUNIT_ASSERT_EQ(test, asked.segment, good ? granted.segment : SZ_2K);
+		KUNIT_ASSERT_EQ(test, asked.window, good ? granted.window : 4);
 	}
 }
 
@@ -267,8 +267,8 @@ static void a_report_carries_counts_events_and_the_failure(struct kunit *test)
 	struct kcmping_corruption corrupt = { .op = 5, .offset = 6, .expected = 7, .actual = 8 };
 	struct kcmping_error err = { .phase = KCMPING_PHASE_TRANSFER };
 	struct kcmping_report report = {
-		.ops = 1, .bytes = 2, .cpu.thread_ns = 3, .nr_moments = 3,
-		.moments = {
+		.ops = 1, .bytes = 2, .cpu.thread_ns = 3, .nr_entries = 3,
+		.entries = {
 			{ .time = 100, .event = KCMPING_EV_REQ_RECEIVED },
 			{ .time = 110, .event = KCMPING_NR_EVENTS },
 			{ .time = 130, .event = KCMPING_EV_NOTIFY, .status = -EISCONN },
@@ -284,9 +284,9 @@ static void a_report_carries_counts_events_and_the_failure(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, out.report.ops, 1);
 	KUNIT_EXPECT_EQ(test, out.report.bytes, 2);
 	KUNIT_EXPECT_EQ(test, out.report.cpu.thread_ns, 3);
-	KUNIT_EXPECT_EQ(test, out.report.nr_moments, 2);
-	KUNIT_EXPECT_EQ(test, out.report.moments[1].time, 30);
-	KUNIT_EXPECT_EQ(test, out.report.moments[1].status, -EISCONN);
+	KUNIT_EXPECT_EQ(test, out.report.nr_entries, 2);
+	KUNIT_EXPECT_EQ(test, out.report.entries[1].time, 30);
+	KUNIT_EXPECT_EQ(test, out.report.entries[1].status, -EISCONN);
 	KUNIT_EXPECT_EQ(test, out.err.reason, KCMPING_CORRUPT);
 	KUNIT_EXPECT_EQ(test, out.err.phase, KCMPING_PHASE_TRANSFER);
 	KUNIT_EXPECT_TRUE(test, out.err.from_peer);
@@ -307,14 +307,14 @@ static void expect_safe(struct kunit *test, int ret, const struct decoded *out)
 	KUNIT_ASSERT_NE(test, err->reason, KCMPING_DEVICE_REMOVED);
 	if (!str_has_prefix(err->message, "the client reports"))
 		KUNIT_ASSERT_FALSE(test, kcmping_is_cancellation(err->reason));
-	KUNIT_ASSERT_LE(test, out->report.rises.count, KCMPING_MAX_RISES);
+	KUNIT_ASSERT_LE(test, out->report.deltas.count, KCMPING_MAX_DELTAS);
 	KUNIT_ASSERT_LT(test, err->phase, KCMPING_NR_PHASES);
 	KUNIT_ASSERT_LT(test, out->peer.cm, KCMPING_NR_CMS);
 	KUNIT_ASSERT_EQ(test, verdict_on(&out->test), KCMPING_OK);
 	KUNIT_ASSERT_LT(test, out->report.established_by, KCMPING_NR_ESTABLISHERS);
-	KUNIT_ASSERT_LE(test, out->report.nr_moments, KCMPING_REPORT_MOMENTS);
-	for (i = 0; i < out->report.nr_moments; i++)
-		KUNIT_ASSERT_LT(test, out->report.moments[i].event, KCMPING_NR_EVENTS);
+	KUNIT_ASSERT_LE(test, out->report.nr_entries, KCMPING_REPORT_ENTRIES);
+	for (i = 0; i < out->report.nr_entries; i++)
+		KUNIT_ASSERT_LT(test, out->report.entries[i].event, KCMPING_NR_EVENTS);
 }
 
 /* The message ends where its allocation does, so KASAN sees a read past it. */
@@ -416,26 +416,26 @@ static void a_goodbye_never_passes_and_only_a_stop_is_endless(struct kunit *test
 		KUNIT_ASSERT_EQ(test, decode(GOODBYE, &wire, sizeof(wire), &out), -EIO);
 		KUNIT_ASSERT_EQ(test, out.err.reason, kept ? reason : KCMPING_PEER_GONE);
 		KUNIT_ASSERT_EQ(test, out.err.endless, reason == KCMPING_CANCELLED);
-		KUNIT_ASSERT_TRUE(test, out.err.from_peer && out.err.last_word);
+		KUNIT_ASSERT_TRUE(test, out.err.from_peer && out.err.peer_verdict);
 	}
 }
 
 static void a_peers_counter_names_become_plain_keys(struct kunit *test)
 {
 	struct kcmping_wire_counters wire = { .count = 3, .counters[0].name = "a.b 1\nstate" };
-	struct kcmping_rises rises;
+	struct kcmping_deltas deltas;
 	struct kcmping_error err = {};
 
 	memset(wire.counters[2].name, 'x', sizeof(wire.counters[2].name));
-	wire.counters[2].rise = cpu_to_be64(U64_MAX);
-	KUNIT_ASSERT_EQ(test, kcmping_wire_decode_counters(&wire, sizeof(wire), &rises, &err), 0);
-	KUNIT_EXPECT_STREQ(test, &rises.counters[0].name[0], "a_b_1_state");
-	KUNIT_EXPECT_STREQ(test, &rises.counters[1].name[0], "_");
-	KUNIT_EXPECT_EQ(test, strlen(rises.counters[2].name), KCMPING_COUNTER_NAME_LEN - 1);
-	KUNIT_EXPECT_EQ(test, rises.counters[2].value, U64_MAX);
+	wire.counters[2].delta = cpu_to_be64(U64_MAX);
+	KUNIT_ASSERT_EQ(test, kcmping_wire_decode_counters(&wire, sizeof(wire), &deltas, &err), 0);
+	KUNIT_EXPECT_STREQ(test, &deltas.counters[0].name[0], "a_b_1_state");
+	KUNIT_EXPECT_STREQ(test, &deltas.counters[1].name[0], "_");
+	KUNIT_EXPECT_EQ(test, strlen(deltas.counters[2].name), KCMPING_COUNTER_NAME_LEN - 1);
+	KUNIT_EXPECT_EQ(test, deltas.counters[2].value, U64_MAX);
 
-	wire.count = KCMPING_MAX_RISES + 1;
-	kcmping_wire_decode_counters(&wire, sizeof(wire), &rises, &err);
+	wire.count = KCMPING_MAX_DELTAS + 1;
+	kcmping_wire_decode_counters(&wire, sizeof(wire), &deltas, &err);
 	KUNIT_EXPECT_EQ(test, err.reason, KCMPING_PROTOCOL);
 }
 
@@ -446,18 +446,18 @@ static void only_retries_and_errors_are_sent_and_the_rest_are_counted(struct kun
 		"sent_pkts", "ack_deferred",
 	};
 	struct kcmping_reading *reading = unit_alloc(test, struct_size(reading, counters, 20));
-	struct kcmping_rises rises;
+	struct kcmping_deltas deltas;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(names); i++)
-		KUNIT_EXPECT_EQ_MSG(test, counts_trouble(names[i]), i < 4, "%s", names[i]);
+		KUNIT_EXPECT_EQ_MSG(test, is_error_counter(names[i]), i < 4, "%s", names[i]);
 
 	for (i = 0; i < 20; i++)
 		add_counter(reading, KCMPING_COUNTED_CM, "err", i);
-	kcmping_reading_digest(reading, &rises);
-	KUNIT_EXPECT_EQ(test, rises.counters[0].value, 1);
-	KUNIT_EXPECT_EQ(test, rises.count, KCMPING_MAX_RISES);
-	KUNIT_EXPECT_EQ(test, rises.omitted, 19 - KCMPING_MAX_RISES);
+	kcmping_reading_digest(reading, &deltas);
+	KUNIT_EXPECT_EQ(test, deltas.counters[0].value, 1);
+	KUNIT_EXPECT_EQ(test, deltas.count, KCMPING_MAX_DELTAS);
+	KUNIT_EXPECT_EQ(test, deltas.omitted, 19 - KCMPING_MAX_DELTAS);
 }
 
 static struct kunit_case wire_cases[] = {

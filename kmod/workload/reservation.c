@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Fitting a test to the memory that its job may take. */
+
+#include <linux/cleanup.h>
+
+#include "workload/workload.h"
+
+/* The job keeps @budget for as long as the reservation lasts. */
+void kcmping_reservation_init(struct kcmping_reservation *resv,
+			      const struct kcmping_settings *settings,
+			      struct kcmping_budget *budget)
+{
+	*resv = (struct kcmping_reservation) { .settings = settings, .budget = budget };
+	mutex_init(&resv->lock);
+}
+
+/* What its connections were given stays charged until each is freed. */
+void kcmping_reservation_destroy(struct kcmping_reservation *resv)
+{
+	kcmping_charge_release(&resv->remaining);
+	kcmping_charge_release(&resv->threads);
+	mutex_destroy(&resv->lock);
+}
+
+int kcmping_reservation_add_threads(struct kcmping_reservation *resv, u32 count,
+				    struct kcmping_error *err)
+{
+	u64 bytes = (u64)count * KCMPING_THREAD_BYTES;
+
+	return kcmping_budget_check(resv->settings, "starting the threads", bytes, err) ?:
+	       kcmping_charge_add(&resv->threads, resv->budget, resv->settings, bytes, err);
+}
+
+/* Plan @asked for the device, and say what one connection then costs. */
+static int plan(struct kcmping_reservation *resv, struct kcmping_need *need,
+		const struct kcmping_test *asked, u64 *bytes, struct kcmping_error *err)
+{
+	const struct kcmping_port *port = kcmping_devref_port(&need->id->dev);
+	enum kcmping_role role = resv->settings->role;
+	int ret;
+
+	*need->test = *asked;
+	ret = kcmping_workload_of(asked)->plan(need->test, role, port, need->plan, err);
+	if (!ret)
+		*bytes = kcmping_test_bytes(need->test, role, need->id, need->plan,
+					    need->connections);
+	return ret;
+}
+
+static int check(const struct kcmping_reservation *resv, const struct kcmping_need *need, u64 bytes,
+		 struct kcmping_error *err)
+{
+	return kcmping_budget_check(resv->settings, "the test",
+				    resv->threads.bytes + bytes * need->connections, err);
+}
+
+/*
+ * Return the smallest window that holds one whole message. Before it is planned, a
+ * client's window counts messages, while the window in a request to a server counts
+ * segments.
+ */
+static u32 least_window(const struct kcmping_reservation *resv, const struct kcmping_test *test)
+{
+	return resv->settings->role == KCMPING_SERVER ? kcmping_test_segments(test) : 1;
+}
+
+/*
+ * Halve the depth until the test is within the limit. What other tests have taken
+ * plays no part in that, so that they cannot change what this one measures.
+ */
+static int shrink(struct kcmping_reservation *resv, struct kcmping_need *need,
+		  struct kcmping_test *asked, u64 *bytes, struct kcmping_error *err)
+{
+	bool has_depth = kcmping_workload_of(asked)->max_depth > 1;
+	int ret;
+
+	while (has_depth && asked->window > least_window(resv, need->test)) {
+		if (!check(resv, need, *bytes, &(struct kcmping_error) {}))
+			return 0;
+		asked->window = max(asked->window / 2, least_window(resv, need->test));
+		ret = plan(resv, need, asked, bytes, err);
+		if (ret)
+			return ret;
+	}
+	return check(resv, need, *bytes, err);
+}
+
+static int reserve(struct kcmping_reservation *resv, struct kcmping_need *need, u64 bytes,
+		   struct kcmping_error *err)
+{
+	int ret;
+
+	if (!resv->window)
+		bytes *= need->connections;
+
+	ret = kcmping_charge_add(&resv->remaining, resv->budget, resv->settings, bytes, err);
+	if (ret)
+		need->shortfall = bytes - min(bytes, kcmping_budget_spare(resv->budget,
+									  resv->settings));
+	return ret;
+}
+
+/* Plan a connection, and add its cost to @charge. All of one run get the same depth. */
+int kcmping_reservation_add_link(struct kcmping_reservation *resv, struct kcmping_need *need,
+				 struct kcmping_charge *charge, struct kcmping_error *err)
+{
+	struct kcmping_test asked = *need->test;
+	u64 bytes;
+	int ret;
+
+	guard(mutex)(&resv->lock);
+
+	asked.window = min_not_zero(asked.window, resv->window);
+	ret = plan(resv, need, &asked, &bytes, err);
+	if (!ret && resv->remaining.bytes < bytes)
+		ret = shrink(resv, need, &asked, &bytes, err) ?: reserve(resv, need, bytes, err);
+	if (ret)
+		return ret;
+
+	resv->window = asked.window;
+	kcmping_charge_move(charge, &resv->remaining, bytes);
+	return 0;
+}
+
+/* Give back what is set aside for future connections, since there may be none. */
+void kcmping_reservation_trim(struct kcmping_reservation *resv)
+{
+	guard(mutex)(&resv->lock);
+
+	kcmping_charge_release(&resv->remaining);
+}
