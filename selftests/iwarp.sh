@@ -203,14 +203,18 @@ preempt_on_one_cpu()
 # reply lets the client in before the server can go on, and the client has no more to say.
 a_quiet_client_is_heard()
 {
-	local limit=2 thread
+	local limit=2 pid
 
 	[[ ! -e /proc/lockdep ]] || limit=8
 	preempt_on_one_cpu
-	serve rdma_cm "idle_timeout=$limit"
+	at_exit schedule_workers --other --pid 0
+	serve rdma_cm "idle_timeout=$limit" cpus=0
 	start cli "${TO_IWARP[@]}" "$@" "duration=$((limit + 1))" fault=delay_accept "fault_delay=$limit"
-	thread=$(await pgrep -x kcmping/s0)
-	chrt --idle -p 0 "$thread"
+	await has_live 2 connections
+	# The server is on a thread of its own or, for connect, on one of its CPU's workers.
+	for pid in $(pgrep '^(kcmping/s0|kworker/0:)'); do
+		chrt --idle -p 0 "$pid"
+	done
 	finish cli
 	has state=passed
 }
