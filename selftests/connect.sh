@@ -88,6 +88,34 @@ held_connections_have_no_threads()
 	has state=failed failures.peer_gone=100
 }
 
+# Too many to close within the stop. The record and the port must not wait for them.
+a_stop_leaves_many_held_connections_to_the_reaper()
+{
+	serve rdma_cm max_memory=600M
+	start cli workload=connect count=1500 parallel=16 hold=1 duration=1000 max_memory=600M
+	await has_live 3000 connections
+	put rdma_cm run=0
+	record rdma_cm snapshot
+	has state=cancelled clients.active=0 clients.finished=1
+	served rdma_cm 0
+	has state=cancelled error.reason=cancelled workload=connect
+
+	put rdma_cm run=1
+	finish cli
+	has state=failed failures.peer_gone=1500
+}
+
+# The timer for the late REP has to fire on another CPU.
+a_server_pinned_to_an_offline_cpu_keeps_time()
+{
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	serve rdma_cm cpus=1
+	at_exit set_file "$online" 1
+	set_file "$online" 0
+	passes workload=connect count=1 fault=delay_accept fault_delay=0.1 timeout=10
+}
+
 qps_are_ready()
 {
 	local qps
@@ -284,6 +312,8 @@ run_cases \
 	parallel_cycles_are_one_client \
 	parallel_cycles_overlap \
 	'held_connections_have_no_threads '{rdma_cm,'ib_cm cpus=0'} \
+	a_stop_leaves_many_held_connections_to_the_reaper \
+	a_server_pinned_to_an_offline_cpu_keeps_time \
 	hold_keeps_all_open \
 	'held_connections_send_a_delayed_rtu '{rdma_cm,ib_cm} \
 	'every_held_connection_hears_that_its_server_stopped '{rdma_cm,ib_cm} \

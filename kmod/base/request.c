@@ -37,17 +37,19 @@ static const struct kcmping_wire_place flags_place = BYTES(KCMPING_WIRE_FLAGS_AT
 /* This holds fault_at if the fault damages data, and otherwise fault_delay in microseconds. */
 static const struct kcmping_wire_place fault_place = BYTES(44, 4);
 
-/* Iterate over the fields that are on the wire. Pass NULL for the first; NULL marks the end. */
-static const struct kcmping_setting *next_field(const struct kcmping_setting *field)
+/* The next field that is on the wire, or NULL. Start with *@cursor at 0. */
+static const struct kcmping_setting *next_field(unsigned int *cursor)
 {
-	do {
-		field = field ? field + 1 : kcmping_setting_table;
-		if (field == kcmping_setting_table + KCMPING_NR_SETTINGS)
-			return derived;
-		if (field == derived + ARRAY_SIZE(derived))
-			return NULL;
-	} while (!field->wire.at);
-	return field;
+	const struct kcmping_setting *field;
+
+	while (*cursor < KCMPING_NR_SETTINGS + ARRAY_SIZE(derived)) {
+		field = *cursor < KCMPING_NR_SETTINGS ? &kcmping_setting_table[*cursor] :
+			&derived[*cursor - KCMPING_NR_SETTINGS];
+		++*cursor;
+		if (field->wire.at)
+			return field;
+	}
+	return NULL;
 }
 
 static void put(struct kcmping_wire_request *wire, const struct kcmping_wire_place *place,
@@ -76,10 +78,11 @@ static u64 get(const struct kcmping_wire_request *wire, const struct kcmping_wir
 void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping_cm_kind cm,
 				 const struct kcmping_test *test)
 {
-	const struct kcmping_setting *field = NULL;
+	const struct kcmping_setting *field;
+	unsigned int cursor = 0;
 
 	*wire = (struct kcmping_wire_request) { .header = kcmping_wire_header(cm) };
-	while ((field = next_field(field)))
+	while ((field = next_field(&cursor)))
 		put(wire, &field->wire, kcmping_setting_get(field, test));
 	put(wire, &fault_place, kcmping_test_damages_data(test) ? test->fault_at :
 	    div_u64(test->fault_delay, NSEC_PER_USEC));
@@ -87,24 +90,26 @@ void kcmping_wire_encode_request(struct kcmping_wire_request *wire, enum kcmping
 
 static void unpack(const struct kcmping_wire_request *wire, struct kcmping_test *test)
 {
-	const struct kcmping_setting *field = NULL;
+	const struct kcmping_setting *field;
+	unsigned int cursor = 0;
 
 	*test = (struct kcmping_test) {
 		.fault_at = get(wire, &fault_place),
 		.fault_delay = min(get(wire, &fault_place) * NSEC_PER_USEC,
 				   KCMPING_MAX_FAULT_DELAY),
 	};
-	while ((field = next_field(field)))
+	while ((field = next_field(&cursor)))
 		kcmping_setting_set(field, test, get(wire, &field->wire));
 }
 
 /* A choice or a flag that this module lacks may be one that a later release has. */
 static bool is_known(const struct kcmping_wire_request *wire, const struct kcmping_test *test)
 {
-	const struct kcmping_setting *field = NULL;
+	const struct kcmping_setting *field;
 	struct kcmping_wire_request understood;
+	unsigned int cursor = 0;
 
-	while ((field = next_field(field)))
+	while ((field = next_field(&cursor)))
 		if (field->type == KCMPING_WORD && kcmping_setting_get(field, test) > field->max)
 			return false;
 
@@ -114,9 +119,10 @@ static bool is_known(const struct kcmping_wire_request *wire, const struct kcmpi
 
 static const char *field_out_of_range(const struct kcmping_test *test)
 {
-	const struct kcmping_setting *field = NULL;
+	const struct kcmping_setting *field;
+	unsigned int cursor = 0;
 
-	while ((field = next_field(field))) {
+	while ((field = next_field(&cursor))) {
 		u64 value = kcmping_setting_get(field, test);
 
 		if (!kcmping_setting_allows(field, value) && (value || !field->wire.may_be_zero))

@@ -6,23 +6,23 @@
 
 #include "conn/goodbye.h"
 
-/* A stop waits this long for a sign of life, by how slow the link is, and so long in all. */
-#define MIN_PATIENCE_NS	(50 * NSEC_PER_MSEC)
-#define MAX_PATIENCE_NS	(250 * NSEC_PER_MSEC)
+/* A stop waits for each completion for a time that suits the network, and 1 s in all. */
+#define MIN_SILENCE_NS	(50 * NSEC_PER_MSEC)
+#define MAX_SILENCE_NS	(250 * NSEC_PER_MSEC)
 #define EXCHANGE_NS	NSEC_PER_SEC
 
-/* Patience is counted in sleeps, so that a stall of this host is not held against the peer. */
-#define SLEEP_NS		(10 * NSEC_PER_MSEC)
+/* Silence is counted in short sleeps, so that a stall of this host is not blamed on the peer. */
+#define SLEEP_NS	(10 * NSEC_PER_MSEC)
 
 /* An exchange that outlasts a stop, and that cannot change the connection's verdict. */
 struct exchange {
 	struct kcmping_link *link;
 	struct kcmping_error *peer_err;
 	ktime_t deadline;
-	u32 patience;
+	u32 max_silence;
 };
 
-/* A last word queues behind this end's data, whose completions may be far apart. */
+/* A final message queues behind this end's data, whose completions may be far apart. */
 static u64 usual_silence(const struct kcmping_link *link)
 {
 	u64 sent = link->qp.sq.done[KCMPING_COUNT_DATA];
@@ -40,7 +40,8 @@ static struct exchange begin_exchange(struct kcmping_link *link, struct kcmping_
 		.link = link,
 		.peer_err = peer_err,
 		.deadline = kcmping_deadline(EXCHANGE_NS),
-		.patience = clamp_t(u64, 2 * usual_silence(link), MIN_PATIENCE_NS, MAX_PATIENCE_NS),
+		.max_silence = clamp_t(u64, 2 * usual_silence(link), MIN_SILENCE_NS,
+				       MAX_SILENCE_NS),
 	};
 }
 
@@ -51,13 +52,13 @@ static bool can_send(struct kcmping_link *link)
 	       !link->qp.sq.error && !kcmping_devref_is_gone(&link->id->dev);
 }
 
-/* Throw away all that has arrived, but for the peer's last words. */
-static void discard_arrivals(struct kcmping_link *link, struct kcmping_error *peer_err)
+/* Throw away all that has arrived, but for the peer's final messages. */
+static void discard_messages(struct kcmping_link *link, struct kcmping_error *peer_err)
 {
-	const struct kcmping_recv_ctx *arrival;
+	const struct kcmping_recv_ctx *recv;
 
-	while ((arrival = kcmping_rq_peek(&link->qp.rq))) {
-		kcmping_link_take_final(link, arrival, peer_err);
+	while ((recv = kcmping_rq_peek(&link->qp.rq))) {
+		kcmping_link_take_final(link, recv, peer_err);
 		kcmping_rq_pop(&link->qp.rq);
 	}
 }
@@ -71,7 +72,7 @@ static bool may_go_on(const struct exchange *ex)
 static bool await_completion(struct exchange *ex)
 {
 	struct kcmping_link *link = ex->link;
-	u32 sleeps = ex->patience / SLEEP_NS;
+	u32 sleeps = ex->max_silence / SLEEP_NS;
 	int count;
 
 	cond_resched();
@@ -80,7 +81,7 @@ static bool await_completion(struct exchange *ex)
 		    kcmping_wait_in_teardown(link->waiter, kcmping_deadline(SLEEP_NS)))
 			sleeps--;
 
-	discard_arrivals(link, ex->peer_err);
+	discard_messages(link, ex->peer_err);
 	return count > 0 && may_go_on(ex);
 }
 
@@ -99,7 +100,7 @@ static bool send_final(struct exchange *ex, const void *data, u32 len)
 	return !kcmping_sq_post(sq);
 }
 
-/* Wait until all that has been said has left. */
+/* Wait until all that has been posted has completed. */
 static bool await_sent(struct exchange *ex)
 {
 	const struct kcmping_sq *sq = &ex->link->qp.sq;
@@ -128,7 +129,7 @@ void kcmping_link_find_peer_error(struct kcmping_link *link)
 
 	while (kcmping_cq_poll(&link->ep->cq) > 0)
 		;
-	discard_arrivals(link, &peer_err);
+	discard_messages(link, &peer_err);
 	if (peer_err.from_peer)
 		link->err = peer_err;
 }
@@ -166,19 +167,19 @@ void kcmping_link_say_goodbye(struct kcmping_link *link, const struct kcmping_er
 	if (!link->test.says_goodbye || !can_send(link) || kcmping_link_is_cut_off(link))
 		return;
 
-	discard_arrivals(link, peer_err);
+	discard_messages(link, peer_err);
 	kcmping_wire_encode_goodbye(&wire, verdict, ops);
 	if (!post_receives(&ex) || !send_final(&ex, &wire, sizeof(wire)) || !await_sent(&ex))
 		return;
 
 	/* The completion has then shown that the server is there, so give it longer. */
 	if (link->ep->port->completes_on_ack)
-		ex.patience = MAX_PATIENCE_NS;
+		ex.max_silence = MAX_SILENCE_NS;
 	while (!link->has_report && await_completion(&ex))
 		;
 }
 
-/* Server: is there a client to hear a report? It has to speak first, as iWARP demands. */
+/* Server: is there a client to take a report? It has to have sent first, as iWARP demands. */
 bool kcmping_link_can_report(struct kcmping_link *link)
 {
 	if (link->err.reason == KCMPING_PEER_GONE && !link->err.from_peer)

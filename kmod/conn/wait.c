@@ -19,6 +19,9 @@
 /* How long a client waits for its first answer before it sends more; see probe(). */
 #define KICK_NS		(100 * NSEC_PER_MSEC)
 
+/* Probes leave room for COUNTERS and REPORT, so that a shared worker never waits to send those. */
+#define FINAL_WRS	2
+
 /* A flush says only that the QP has stopped. Wait this long for the event that says why. */
 #define CAUSE_NS	(100 * NSEC_PER_MSEC)
 #define CAUSE_TRIES	50
@@ -202,7 +205,7 @@ static int probe(struct kcmping_link *link, struct kcmping_silence *silence, kti
 	struct kcmping_sq *sq = &link->qp.sq;
 	bool server = kcmping_link_is_server(link);
 
-	if (kcmping_sq_has_room(sq, 1)) {
+	if (kcmping_sq_has_room(sq, 1 + FINAL_WRS)) {
 		kcmping_sq_empty(sq, server && link->initiator_depth);
 		kcmping_sq_signal(sq, server ? KCMPING_COUNT_NONE : KCMPING_COUNT_KICK, 1);
 	}

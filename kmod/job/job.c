@@ -86,6 +86,7 @@ static struct kcmping_run *alloc_run(void)
 	if (!counted)
 		return NULL;
 	kref_init(&counted->ref);
+	init_completion(&counted->run.concluded);
 	return &counted->run;
 }
 
@@ -114,7 +115,7 @@ static void put_leftover(struct kcmping_leftover *leftover)
 	put_run(&container_of(leftover, struct counted_run, leftover)->run);
 }
 
-/* The run's threads are blocked in the kernel. Leave them to the reaper, and give the verdict. */
+/* The run's threads will not end soon. Leave them to the reaper, and see that it has a verdict. */
 static void abandon_run(struct kcmping_job *job)
 {
 	struct counted_run *counted = to_counted(job->run);
@@ -148,7 +149,8 @@ static void join(struct kcmping_job *job)
 	if (!stopped)
 		return;
 
-	if (wait_for_completion_timeout(&job->run->thread.done, STOP_JIFFIES))
+	if (wait_for_completion_timeout(&job->run->concluded, STOP_JIFFIES) &&
+	    !READ_ONCE(job->run->still_closing))
 		kcmping_thread_join(&job->run->thread);
 	else
 		abandon_run(job);
@@ -223,6 +225,18 @@ static void publish(struct kcmping_job *job, struct kcmping_run *run, enum kcmpi
 	put_run(old);
 }
 
+static void run_main(struct kcmping_thread *thread)
+{
+	struct kcmping_run *run = kcmping_run_of(thread);
+
+	if (run->settings.role == KCMPING_SERVER)
+		kcmping_server_main(thread);
+	else
+		kcmping_client_main(thread);
+	WRITE_ONCE(run->still_closing, false);
+	complete_all(&run->concluded);
+}
+
 /* Takes over @run. */
 static int launch(struct kcmping_job *job, struct kcmping_run *run, struct kcmping_refusal *why)
 {
@@ -232,9 +246,7 @@ static int launch(struct kcmping_job *job, struct kcmping_run *run, struct kcmpi
 	run->budget = kcmping_budget_get(run->settings.budget);
 	ret = kcmping_result_init(&run->result, &run->settings, NULL) ?:
 	      (run->budget ? 0 : -ENOMEM) ?:
-	      kcmping_thread_create(&run->thread,
-				    server ? kcmping_server_main : kcmping_client_main,
-				    "%s", job->name);
+	      kcmping_thread_create(&run->thread, run_main, "%s", job->name);
 	if (ret) {
 		put_run(run);
 		kcmping_refuse(why, KCMPING_REFUSED_NO_MEMORY, "run",

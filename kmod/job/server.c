@@ -6,6 +6,15 @@
 /* A flood of requests must not keep the thread from a stop or from a device's removal. */
 #define REQUESTS_PER_TURN 32
 
+/*
+ * Closing thousands of held connections takes seconds, and a stop does not wait for that.
+ * It waits for the first so many, and for more until its time is up. Those go a few at a
+ * time, which leaves a CPU for whoever has asked for the stop.
+ */
+#define FIRST_BATCH	256
+#define LATER_BATCH	4
+#define CLOSING_NS	(400 * NSEC_PER_MSEC)
+
 static void take_requests(struct kcmping_server *server)
 {
 	struct kcmping_run *run = server->run;
@@ -42,6 +51,60 @@ static void serve(struct kcmping_server *server, struct kcmping_error *err)
 	}
 }
 
+/* Stop every connection that has a thread, and up to @threadless of the others. */
+static void stop_conns(struct kcmping_server *server, u32 threadless)
+{
+	struct kcmping_server_conn *conn, *next;
+
+	list_for_each_entry_safe(conn, next, &server->conns, node) {
+		if (!conn->thread.task && !threadless--)
+			break;
+		list_del_init(&conn->node);
+		server->nr_stopped++;
+		kcmping_waiter_stop(conn->worker.waiter);
+	}
+}
+
+static void await_stopped_conns(struct kcmping_server *server)
+{
+	for (;;) {
+		kcmping_sessions_reap_conns(server);
+		if (!server->nr_stopped)
+			break;
+		kcmping_wait_in_teardown(server->run->thread.waiter, KCMPING_FOREVER);
+	}
+}
+
+/* Return whether any connection is still open at @deadline. */
+static bool close_conns_until(struct kcmping_server *server, ktime_t deadline)
+{
+	await_stopped_conns(server);
+	while (!list_empty(&server->conns) && ktime_before(ktime_get(), deadline)) {
+		stop_conns(server, LATER_BATCH);
+		await_stopped_conns(server);
+	}
+	return !list_empty(&server->conns);
+}
+
+static void shut_down(struct kcmping_server *server)
+{
+	ktime_t deadline = kcmping_deadline(CLOSING_NS);
+	struct kcmping_run *run = server->run;
+
+	/* Unlistening waits for its rejects to be sent, which running tests would slow down. */
+	stop_conns(server, FIRST_BATCH);
+	kcmping_cm_unlisten(run->listener);
+
+	if (kcmping_waiter_stopped(run->thread.waiter) && close_conns_until(server, deadline)) {
+		kcmping_sessions_cancel(server);
+		kcmping_run_conclude_early(run);
+	}
+	close_conns_until(server, KCMPING_FOREVER);
+	kcmping_sessions_end(server);
+	if (server->wq)
+		destroy_workqueue(server->wq);
+}
+
 void kcmping_server_main(struct kcmping_thread *thread)
 {
 	struct kcmping_error err = { .phase = KCMPING_PHASE_LISTEN };
@@ -49,15 +112,10 @@ void kcmping_server_main(struct kcmping_thread *thread)
 	struct kcmping_run *run = server.run;
 
 	INIT_LIST_HEAD(&server.sessions);
+	INIT_LIST_HEAD(&server.conns);
 	init_llist_head(&server.ended);
 	serve(&server, &err);
 	kcmping_result_fail(&run->result, &err);
-
-	/* Unlistening waits for its rejects to be sent, which running tests would slow down. */
-	kcmping_sessions_stop(&server);
-	kcmping_cm_unlisten(run->listener);
-	kcmping_sessions_end(&server);
-	if (server.wq)
-		destroy_workqueue(server.wq);
+	shut_down(&server);
 	kcmping_result_conclude(&run->result);
 }

@@ -13,7 +13,8 @@ struct kcmping_server {
 	struct list_head sessions;
 	u32 nr_sessions;
 	u32 nr_admitted;
-	u32 nr_conns;
+	struct list_head conns;		/* those not yet stopped; the threadless ones last */
+	u32 nr_stopped;			/* that have yet to end */
 	u32 next_index;			/* connections take the CPUs in turn */
 	ktime_t no_waits_until;		/* no request waits for room before then */
 	bool done;			/* once: its client has been served */
@@ -34,10 +35,10 @@ struct kcmping_session {
 	bool more;
 
 	struct kcmping_reservation resv;
-	struct list_head conns;
 	u32 nr_conns;
 	bool admitted;			/* it has had a connection, so counts against max_clients */
 	bool refused_alone;		/* refused for its test, and not by allow or as busy */
+	bool filed;			/* its record is in the server's result */
 	u32 seen;			/* requests, granted or not */
 	u32 expected;			/* 0 if not known */
 	ktime_t expires;		/* while it has no connection */
@@ -90,7 +91,8 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 ktime_t kcmping_sessions_reap(struct kcmping_server *server);
 bool kcmping_sessions_make_room(struct kcmping_server *server,
 				const struct kcmping_session *keep);
-void kcmping_sessions_stop(struct kcmping_server *server);
+void kcmping_sessions_reap_conns(struct kcmping_server *server);
+void kcmping_sessions_cancel(struct kcmping_server *server);
 void kcmping_sessions_end(struct kcmping_server *server);
 
 #endif

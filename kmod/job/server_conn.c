@@ -6,7 +6,7 @@
 
 #include "job/server.h"
 
-/* Of one server's work items at once. They sleep only in the kernel's own calls. */
+/* Of one server's work items at once. They sleep only briefly, as a link fails or closes. */
 #define MAX_ACTIVE 16
 
 static atomic64_t closing_bytes;
@@ -58,12 +58,21 @@ static int queue_step(struct wait_queue_entry *entry, unsigned int mode, int fla
 }
 
 /* This leaves alone a step that a wake-up has queued meanwhile. */
-static void queue_step_at(struct kcmping_server_conn *conn, ktime_t time)
+static void queue_next_step(struct kcmping_server_conn *conn)
 {
-	s64 ns = time - ktime_get();
+	s64 ns = max_t(s64, conn->worker.again_at - ktime_get(), 0);
+	int cpu = conn->cpu;
 
-	queue_delayed_work_on(conn->cpu, queue_of(conn), &conn->work,
-			      ns > 0 ? nsecs_to_jiffies(ns) + 1 : 0);
+	/* A timer can be an eighth late. The client times the handshake, so aim early in that. */
+	if (conn->worker.stage == KCMPING_SERVE_ACCEPT)
+		ns -= ns >> 3;
+
+	/* A timer that is started on an offline CPU does not fire. */
+	preempt_disable();
+	if (cpu != WORK_CPU_UNBOUND && !cpu_online(cpu))
+		cpu = WORK_CPU_UNBOUND;
+	queue_delayed_work_on(cpu, queue_of(conn), &conn->work, ns ? nsecs_to_jiffies(ns) + 1 : 0);
+	preempt_enable();
 }
 
 static void serve_as_work(struct work_struct *work)
@@ -73,7 +82,7 @@ static void serve_as_work(struct work_struct *work)
 
 	kcmping_waiter_rearm(worker->waiter);
 	if (kcmping_worker_serve(worker)) {
-		queue_step_at(conn, worker->again_at);
+		queue_next_step(conn);
 		return;
 	}
 

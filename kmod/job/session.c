@@ -43,7 +43,6 @@ struct kcmping_session *kcmping_session_open(struct kcmping_server *server,
 	session->peer = request->info.remote;
 	session->more = request->test.more;
 	session->expected = request->test.connections;
-	INIT_LIST_HEAD(&session->conns);
 	kcmping_reservation_init(&session->resv, &server->run->settings, server->run->budget);
 	kcmping_result_init(&session->result, &server->run->settings, &server->run->result);
 	kcmping_result_describe(&session->result, &request->info, &request->test);
@@ -76,7 +75,7 @@ static void fail_unfinished(struct kcmping_session *session)
  * counts as the one client only if it was refused for its test, and no other was being
  * served.
  */
-static bool ends_server(const struct kcmping_session *session)
+static bool ends_server(const struct kcmping_session *session, enum kcmping_reason reason)
 {
 	const struct kcmping_server *server = session->server;
 
@@ -84,22 +83,34 @@ static bool ends_server(const struct kcmping_session *session)
 		return false;
 	if (!session->admitted)
 		return session->refused_alone && !server->nr_admitted && !server->done;
-	return !session->more || session->result.summary.err.reason;
+	return !session->more || reason;
 }
 
-static void close_session(struct kcmping_session *session)
+/* Give the client its verdict and its record. Only the first call does anything. */
+static void file_session(struct kcmping_session *session)
 {
-	const struct kcmping_error *verdict = &session->result.summary.err;
 	struct kcmping_server *server = session->server;
+	struct kcmping_error verdict;
+
+	if (session->filed)
+		return;
+	session->filed = true;
 
 	if (is_owed_more(session))
 		fail_unfinished(session);
 	kcmping_result_close_client(&session->result);
-	if (ends_server(session)) {
-		kcmping_result_fail(&server->run->result, verdict);
+	kcmping_result_verdict(&session->result, &verdict);
+	if (ends_server(session, verdict.reason)) {
+		kcmping_result_fail(&server->run->result, &verdict);
 		server->done = true;
 	}
+}
 
+static void close_session(struct kcmping_session *session)
+{
+	struct kcmping_server *server = session->server;
+
+	file_session(session);
 	server->nr_sessions--;
 	server->nr_admitted -= session->admitted;
 	list_del(&session->node);
@@ -110,8 +121,7 @@ static void close_session(struct kcmping_session *session)
 
 static bool is_complete(const struct kcmping_session *session)
 {
-	return list_empty(&session->conns) && session->expected &&
-	       session->seen >= session->expected;
+	return !session->nr_conns && session->expected && session->seen >= session->expected;
 }
 
 void kcmping_session_refused(struct kcmping_session *session, const struct kcmping_error *err)
@@ -138,11 +148,13 @@ int kcmping_session_add_conn(struct kcmping_session *session, struct kcmping_req
 		return PTR_ERR(conn);
 
 	server->nr_admitted += !session->admitted;
-	server->nr_conns++;
 	session->admitted = true;
 	session->seen++;
 	session->nr_conns++;
-	list_add_tail(&conn->node, &session->conns);
+	if (conn->thread.task)
+		list_add(&conn->node, &server->conns);
+	else
+		list_add_tail(&conn->node, &server->conns);
 	kcmping_server_conn_start(conn);
 	return 0;
 }
@@ -153,7 +165,8 @@ static u64 linger(struct kcmping_session *session)
 	       LINGER_NS;
 }
 
-static void reap_conns(struct kcmping_server *server)
+/* Free the connections that have ended. */
+void kcmping_sessions_reap_conns(struct kcmping_server *server)
 {
 	struct kcmping_server_conn *conn, *next;
 
@@ -162,7 +175,8 @@ static void reap_conns(struct kcmping_server *server)
 			kcmping_reservation_trim(&conn->session->resv);
 			conn->session->expires = kcmping_deadline(linger(conn->session));
 		}
-		server->nr_conns--;
+		if (list_empty(&conn->node))
+			server->nr_stopped--;
 		list_del(&conn->node);
 		kcmping_server_conn_free(conn);
 	}
@@ -174,9 +188,9 @@ static ktime_t close_sessions(struct kcmping_server *server, ktime_t now)
 	struct kcmping_session *session, *next;
 	ktime_t soonest = KCMPING_FOREVER;
 
-	reap_conns(server);
+	kcmping_sessions_reap_conns(server);
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node) {
-		if (!list_empty(&session->conns))
+		if (session->nr_conns)
 			continue;
 		if (is_complete(session) || session->expires <= now)
 			close_session(session);
@@ -199,7 +213,7 @@ ktime_t kcmping_sessions_reap(struct kcmping_server *server)
  */
 static bool can_make_way(struct kcmping_session *session)
 {
-	if (!session->admitted || !list_empty(&session->conns) || linger(session) > LINGER_NS)
+	if (!session->admitted || session->nr_conns || linger(session) > LINGER_NS)
 		return false;
 	return session->expected || session->more || !session->server->run->settings.once;
 }
@@ -209,28 +223,29 @@ bool kcmping_sessions_make_room(struct kcmping_server *server, const struct kcmp
 {
 	struct kcmping_session *session, *next;
 
-	reap_conns(server);
+	kcmping_sessions_reap_conns(server);
 	list_for_each_entry_safe_reverse(session, next, &server->sessions, node)
 		if (session != keep && can_make_way(session))
 			close_session(session);
 	return atomic_read(&server->nr_closing);
 }
 
-/* All the connections are stopped before any is waited for, so that they close side by side. */
-void kcmping_sessions_stop(struct kcmping_server *server)
+/* For a server that was stopped: file every client now, even one whose connections are open. */
+void kcmping_sessions_cancel(struct kcmping_server *server)
 {
-	struct kcmping_server_conn *conn;
+	struct kcmping_error err = { .phase = KCMPING_PHASE_START };
 	struct kcmping_session *session;
 
-	list_for_each_entry(session, &server->sessions, node)
-		list_for_each_entry(conn, &session->conns, node)
-			kcmping_waiter_stop(conn->worker.waiter);
+	kcmping_fail_cancelled(&err);
+	list_for_each_entry_reverse(session, &server->sessions, node) {
+		if (session->nr_conns)
+			kcmping_result_fail(&session->result, &err);
+		file_session(session);
+	}
 }
 
-/* Wait for all the connections to end. Call this after kcmping_sessions_stop(). */
+/* Once every connection has ended. */
 void kcmping_sessions_end(struct kcmping_server *server)
 {
-	for (reap_conns(server); server->nr_conns; reap_conns(server))
-		kcmping_wait_in_teardown(server->run->thread.waiter, KCMPING_FOREVER);
 	close_sessions(server, KCMPING_FOREVER);
 }

@@ -159,6 +159,7 @@ const struct kcmping_workload kcmping_connect_workload = {
 	.settings	= KCMPING_FOR_CONNECTIONS,
 	.unit		= KCMPING_UNIT_CONNECTION,
 	.defaults	= { .count = 100 },
+	.max_size	= SZ_1M,
 	.max_depth	= 1,
 	.threadless	= true,
 	.plan		= connect_plan,

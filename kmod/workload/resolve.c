@@ -37,7 +37,7 @@ static int check_size(const struct kcmping_test *test, struct kcmping_refusal *w
 	const char *unit;
 	u64 most;
 
-	if (!kcmping_test_uses(test, KCMPING_FOR_BUFFERS) || test->size <= workload->max_size)
+	if (test->size <= workload->max_size)
 		return 0;
 
 	why->min = 1;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Results: state, verdict, and what each connection leaves behind. */
 
+#include <linux/cleanup.h>
+
 #include "base/status.h"
 #include "workload/workload.h"
 
@@ -316,14 +318,16 @@ static void expect_end(struct kcmping_result *client)
 	const struct kcmping_test *test = &client->summary.test;
 	struct kcmping_error *err = &client->summary.err;
 
-	if (!kcmping_test_counts_connections(test) || !test->says_goodbye || client->got_finish ||
-	    err->reason)
+	guard(mutex)(&client->lock);
+
+	if (!kcmping_test_counts_connections(test) || !test->says_goodbye ||
+	    READ_ONCE(client->got_finish) || err->reason)
 		return;
 	err->phase = KCMPING_PHASE_FINISH;
 	kcmping_fail(err, KCMPING_PEER_GONE, "the client left without saying that it had finished");
 }
 
-/* Give a client's verdict and file it with its server. No thread uses it any more. */
+/* Give a client's verdict and file it with its server. What it learns later is lost. */
 void kcmping_result_close_client(struct kcmping_result *client)
 {
 	struct kcmping_result *server = client->parent;
@@ -332,7 +336,9 @@ void kcmping_result_close_client(struct kcmping_result *client)
 	kcmping_result_conclude(client);
 
 	mutex_lock(&server->lock);
+	mutex_lock_nested(&client->lock, SINGLE_DEPTH_NESTING);
 	server->clients[server->nr_clients++ % KCMPING_KEPT_CLIENTS] = client->summary;
+	mutex_unlock(&client->lock);
 	server->active_clients--;
 	mutex_unlock(&server->lock);
 	kcmping_status_changed();

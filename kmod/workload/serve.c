@@ -13,16 +13,16 @@
 /* Return 1 for a FINISH. */
 static int take_messages(struct kcmping_link *link)
 {
-	const struct kcmping_recv_ctx *arrival;
+	const struct kcmping_recv_ctx *recv;
 	int ret, type;
 
 	for (;;) {
-		ret = kcmping_link_peek(link, &arrival);
-		if (ret || !arrival)
+		ret = kcmping_link_peek(link, &recv);
+		if (ret || !recv)
 			return ret;
-		type = kcmping_link_type(link, arrival);
+		type = kcmping_link_type(link, recv);
 		if (type != KCMPING_MSG_START && type != KCMPING_MSG_FINISH)
-			return kcmping_link_out_of_turn(link, arrival);
+			return kcmping_link_out_of_turn(link, recv);
 		ret = kcmping_link_pop(link);
 		if (ret || type == KCMPING_MSG_FINISH)
 			return ret ?: 1;

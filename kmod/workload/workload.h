@@ -63,7 +63,7 @@ enum kcmping_unit {
  * @defaults.count: if there is no duration either; 0 for no limit
  * @defaults.duration: if there is no count either
  * @defaults.verify: this one cannot be turned off
- * @max_size: of a message, if it takes a size
+ * @max_size: the largest size that a request may have
  * @max_depth: the most operations that it keeps in flight on one QP
  * @threadless: @server never waits for the client, so its connections need no threads
  * @check: optional; refuses settings or a request that only this workload objects to
