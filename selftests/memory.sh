@@ -158,10 +158,10 @@ a_run_waits_for_the_last_to_be_freed()
 	local cm deadline=$((SECONDS + PATIENCE))
 
 	price_a_connection
-	serve_both "max_memory=$((10 * EACH))K" budget=one
+	serve_both "max_memory=$((15 * EACH))K" budget=one
 	for cm in "${CMS[@]}"; do
 		job "to_$cm" "source=$CLIENT" "address=$SERVER" "cm=$cm" workload=connect hold=1 \
-			count=10 parallel=10 duration=0.01
+			count=15 parallel=15 duration=0.01
 	done
 	for cm in "${CMS[@]}" "${CMS[@]}" "${CMS[@]}"; do
 		put "to_$cm" run=1

@@ -121,7 +121,7 @@ private_data_of_any_length_and_content()
 		recorded state=passed
 	else
 		# InfiniBand pads a request to its one length, with zeroes.
-		refused limit 'the requested size is out of range' "$HEADER"
+		refused limit 'the requested chain is out of range' "$HEADER"
 	fi
 	a_good_client_passes
 }

@@ -13,7 +13,10 @@
  */
 #define FIRST_BATCH	256
 #define LATER_BATCH	4
-#define CLOSING_NS	(400 * NSEC_PER_MSEC)
+#define LAST_BATCH_NS	(400 * NSEC_PER_MSEC)
+
+/* If even the first are slow. A connection with a thread has told its client by then. */
+#define VERDICT_NS	(1200 * NSEC_PER_MSEC)
 
 static void take_requests(struct kcmping_server *server)
 {
@@ -65,41 +68,39 @@ static void stop_conns(struct kcmping_server *server, u32 threadless)
 	}
 }
 
-static void await_stopped_conns(struct kcmping_server *server)
+/* Return whether they have all ended by @deadline. */
+static bool await_stopped_conns(struct kcmping_server *server, ktime_t deadline)
 {
-	for (;;) {
+	do
 		kcmping_sessions_reap_conns(server);
-		if (!server->nr_stopped)
-			break;
-		kcmping_wait_in_teardown(server->run->thread.waiter, KCMPING_FOREVER);
-	}
+	while (server->nr_stopped &&
+	       !kcmping_wait_in_teardown(server->run->thread.waiter, deadline));
+	return !server->nr_stopped;
 }
 
-/* Return whether any connection is still open at @deadline. */
-static bool close_conns_until(struct kcmping_server *server, ktime_t deadline)
+/* Close the rest batch by batch. Begin none after @last_batch, and return by @deadline. */
+static void close_conns(struct kcmping_server *server, ktime_t last_batch, ktime_t deadline)
 {
-	await_stopped_conns(server);
-	while (!list_empty(&server->conns) && ktime_before(ktime_get(), deadline)) {
+	while (await_stopped_conns(server, deadline) && !list_empty(&server->conns) &&
+	       ktime_before(ktime_get(), last_batch))
 		stop_conns(server, LATER_BATCH);
-		await_stopped_conns(server);
-	}
-	return !list_empty(&server->conns);
 }
 
 static void shut_down(struct kcmping_server *server)
 {
-	ktime_t deadline = kcmping_deadline(CLOSING_NS);
 	struct kcmping_run *run = server->run;
+	ktime_t start = ktime_get();
 
 	/* Unlistening waits for its rejects to be sent, which running tests would slow down. */
 	stop_conns(server, FIRST_BATCH);
 	kcmping_cm_unlisten(run->listener);
 
-	if (kcmping_waiter_stopped(run->thread.waiter) && close_conns_until(server, deadline)) {
+	close_conns(server, start + LAST_BATCH_NS, start + VERDICT_NS);
+	if (!list_empty(&server->conns) && kcmping_waiter_stopped(run->thread.waiter)) {
 		kcmping_sessions_cancel(server);
 		kcmping_run_conclude_early(run);
 	}
-	close_conns_until(server, KCMPING_FOREVER);
+	close_conns(server, KCMPING_FOREVER, KCMPING_FOREVER);
 	kcmping_sessions_end(server);
 	if (server->wq)
 		destroy_workqueue(server->wq);
