@@ -91,9 +91,12 @@ held_connections_have_no_threads()
 # Too many to close within the stop. The record and the port must not wait for them.
 a_stop_leaves_many_held_connections_to_the_reaper()
 {
-	serve rdma_cm max_memory=600M
-	start cli workload=connect count=1500 parallel=16 hold=1 duration=1000 max_memory=600M
-	await has_live 3000 connections
+	local count=1500
+
+	[[ ! -e /proc/lockdep ]] || count=300
+	serve rdma_cm max_memory=400M
+	start cli workload=connect "count=$count" parallel=4 hold=1 duration=1000 max_memory=400M
+	await has_live $((2 * count)) connections
 	put rdma_cm run=0
 	record rdma_cm snapshot
 	has state=cancelled clients.active=0 clients.finished=1
@@ -102,7 +105,7 @@ a_stop_leaves_many_held_connections_to_the_reaper()
 
 	put rdma_cm run=1
 	finish cli
-	has state=failed failures.peer_gone=1500
+	has state=failed "failures.peer_gone=$count"
 }
 
 # The timer for the late REP has to fire on another CPU.

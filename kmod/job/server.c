@@ -92,9 +92,10 @@ static void shut_down(struct kcmping_server *server)
 	ktime_t start = ktime_get();
 
 	/* Unlistening waits for its rejects to be sent, which running tests would slow down. */
-	stop_conns(server, FIRST_BATCH);
+	stop_conns(server, 0);
 	kcmping_cm_unlisten(run->listener);
 
+	stop_conns(server, FIRST_BATCH);
 	close_conns(server, start + LAST_BATCH_NS, start + VERDICT_NS);
 	if (!list_empty(&server->conns) && kcmping_waiter_stopped(run->thread.waiter)) {
 		kcmping_sessions_cancel(server);
