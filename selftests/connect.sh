@@ -91,7 +91,7 @@ held_connections_have_no_threads()
 # Too many to close within the stop. The record and the port must not wait for them.
 a_stop_leaves_many_held_connections_to_the_reaper()
 {
-	local count=1500
+	local count=1500 elapsed
 
 	[[ ! -e /proc/lockdep ]] || count=300
 	serve rdma_cm max_memory=400M
@@ -100,12 +100,15 @@ a_stop_leaves_many_held_connections_to_the_reaper()
 	put rdma_cm run=0
 	record rdma_cm snapshot
 	has state=cancelled clients.active=0 clients.finished=1
+	elapsed=${R[elapsed_ns]}
 	served rdma_cm 0
 	has state=cancelled error.reason=cancelled workload=connect
 
-	put rdma_cm run=1
+	job next role=server "port=${PORT[rdma_cm]}" run=1
 	finish cli
-	has state=failed "failures.peer_gone=$count"
+	has state=failed "failures.peer_gone=$count" 'error.message=the server reports: *'
+	record rdma_cm snapshot
+	has "elapsed_ns=$elapsed"
 }
 
 # The timer for the late REP has to fire on another CPU.

@@ -84,6 +84,12 @@ it_sees_what_is_missing_and_mends_nothing()
 	tool 0 --version
 	expect versions "$OUT" "kcmping [0-9]*module $(<"$STATUS/version")?"
 	expect mismatch "$ERR" "*has interface 0*the module is too old*try: *rmmod kcmping*"
+
+	# It cannot run a test, but its jobs can still be stopped.
+	after "mount --bind $TMP/interface $STATUS/revision"
+	tool 4 ping "$SERVER" -c 1
+	expect revision "$ERR" "*has interface 1.0*the module is too old*"
+	tool 0 stop --all
 }
 
 it_works_with_the_module_unloaded()

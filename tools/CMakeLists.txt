@@ -20,7 +20,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 set(version_header "${PROJECT_SOURCE_DIR}/../kmod/base/version.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${version_header}")
-file(STRINGS "${version_header}" version_lines REGEX "^#define KCMPING_(VERSION|INTERFACE)[ \t]")
+file(STRINGS "${version_header}" version_lines REGEX "^#define KCMPING_(VERSION|INTERFACE|REVISION)[ \t]")
 list(TRANSFORM version_lines REPLACE "^#define ([A-Z_]+)[ \t]+" "\\1=")
 
 find_package(fmt REQUIRED)

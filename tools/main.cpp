@@ -63,7 +63,8 @@ ExitStatus run(const std::vector<std::string>& arguments)
     try {
         if (report.command == "report")
             exec_report(arguments);
-        if (arguments.size() > 1 && arguments[0] == "help" && arguments[1] == "report")
+        if (arguments.size() > 1 && arguments[1] == "report" &&
+            (arguments[0] == "help" || arguments[0] == "--help" || arguments[0] == "-h"))
             exec_report({"report", "--help"});
         // Not sooner, since blocked signals stay blocked across an exec.
         hold_signals();

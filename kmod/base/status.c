@@ -51,14 +51,21 @@ static ssize_t interface_show(struct kobject *kobj, struct kobj_attribute *attr,
 	return sysfs_emit(page, "%d\n", KCMPING_INTERFACE);
 }
 
+static ssize_t revision_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%d\n", KCMPING_REVISION);
+}
+
 static struct kobj_attribute events_attr = __ATTR_RO(events);
 static struct kobj_attribute version_attr = __ATTR_RO(version);
 static struct kobj_attribute interface_attr = __ATTR_RO(interface);
+static struct kobj_attribute revision_attr = __ATTR_RO(revision);
 
 static struct attribute *status_attrs[] = {
 	&events_attr.attr,
 	&version_attr.attr,
 	&interface_attr.attr,
+	&revision_attr.attr,
 	NULL
 };
 

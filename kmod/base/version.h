@@ -8,4 +8,7 @@
 /* Of the configfs interface. Additions leave it alone. */
 #define KCMPING_INTERFACE 1
 
+/* Goes up with each addition that the tool depends on. */
+#define KCMPING_REVISION 1
+
 #endif

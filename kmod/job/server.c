@@ -15,7 +15,7 @@
 #define LATER_BATCH	4
 #define LAST_BATCH_NS	(400 * NSEC_PER_MSEC)
 
-/* If even the first are slow. A connection with a thread has told its client by then. */
+/* If even the first are slow. The urgent ones have told their clients by then. */
 #define VERDICT_NS	(1200 * NSEC_PER_MSEC)
 
 static void take_requests(struct kcmping_server *server)
@@ -54,13 +54,13 @@ static void serve(struct kcmping_server *server, struct kcmping_error *err)
 	}
 }
 
-/* Stop every connection that has a thread, and up to @threadless of the others. */
-static void stop_conns(struct kcmping_server *server, u32 threadless)
+/* Stop every urgent connection, and up to @others of the rest. */
+static void stop_conns(struct kcmping_server *server, u32 others)
 {
 	struct kcmping_server_conn *conn, *next;
 
 	list_for_each_entry_safe(conn, next, &server->conns, node) {
-		if (!conn->thread.task && !threadless--)
+		if (!conn->urgent && !others--)
 			break;
 		list_del_init(&conn->node);
 		server->nr_stopped++;

@@ -13,7 +13,7 @@ struct kcmping_server {
 	struct list_head sessions;
 	u32 nr_sessions;
 	u32 nr_admitted;
-	struct list_head conns;		/* those not yet stopped; the threadless ones last */
+	struct list_head conns;		/* those not yet stopped; the urgent ones first */
 	u32 nr_stopped;			/* that have yet to end */
 	u32 next_index;			/* connections take the CPUs in turn */
 	ktime_t no_waits_until;		/* no request waits for room before then */
@@ -39,6 +39,7 @@ struct kcmping_session {
 	bool admitted;			/* it has had a connection, so counts against max_clients */
 	bool refused_alone;		/* refused for its test, and not by allow or as busy */
 	bool filed;			/* its record is in the server's result */
+	bool has_control;		/* one of its threadless connections is urgent */
 	u32 seen;			/* requests, granted or not */
 	u32 expected;			/* 0 if not known */
 	ktime_t expires;		/* while it has no connection */
@@ -51,6 +52,7 @@ struct kcmping_server_conn {
 	struct llist_node ended;
 	struct kcmping_worker worker;
 	u64 memory;			/* all that it was charged */
+	bool urgent;			/* a stop ends it at once, however many are open */
 
 	struct kcmping_thread thread;
 	struct kcmping_charge charge;	/* the thread's part */

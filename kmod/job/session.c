@@ -138,6 +138,12 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 		close_session(session);
 }
 
+/* A connect client's first thread keeps its oldest connection open, to learn of a stop. */
+static bool is_control(const struct kcmping_session *session, const struct kcmping_request *request)
+{
+	return !request->test.index && !session->has_control;
+}
+
 /* Takes over the request's id and its charge, on success. */
 int kcmping_session_add_conn(struct kcmping_session *session, struct kcmping_request *request)
 {
@@ -151,7 +157,9 @@ int kcmping_session_add_conn(struct kcmping_session *session, struct kcmping_req
 	session->admitted = true;
 	session->seen++;
 	session->nr_conns++;
-	if (conn->thread.task)
+	conn->urgent = conn->thread.task || is_control(session, request);
+	session->has_control |= conn->urgent;
+	if (conn->urgent)
 		list_add(&conn->node, &server->conns);
 	else
 		list_add_tail(&conn->node, &server->conns);
@@ -175,6 +183,8 @@ void kcmping_sessions_reap_conns(struct kcmping_server *server)
 			kcmping_reservation_trim(&conn->session->resv);
 			conn->session->expires = kcmping_deadline(linger(conn->session));
 		}
+		if (conn->urgent)
+			conn->session->has_control = false;
 		if (list_empty(&conn->node))
 			server->nr_stopped--;
 		list_del(&conn->node);

@@ -56,6 +56,9 @@ static bool publish(struct kcmping_meter *meter, struct kcmping_result *result, 
 
 	lockdep_assert_held(&result->lock);
 
+	if (kcmping_result_has_verdict(result))
+		return false;
+
 	summary->end = max(summary->end, now);
 	summary->counts.ops += meter->total.ops - meter->flushed.ops;
 	summary->counts.tx_bytes += meter->total.tx_bytes - meter->flushed.tx_bytes;

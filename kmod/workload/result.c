@@ -102,12 +102,6 @@ void kcmping_result_advance(struct kcmping_result *result, enum kcmping_state st
 		kcmping_status_changed();
 }
 
-/* Threads that were left to the reaper can outlive the verdict, and must not change it. */
-static bool has_verdict(const struct kcmping_result *result)
-{
-	return result->summary.state >= KCMPING_STATE_PASSED;
-}
-
 /*
  * Rank errors for the verdict. A local stop ranks lowest, since one thread's failure
  * stops the others. Damaged data ranks highest, so that no other failure can hide it.
@@ -131,7 +125,7 @@ static bool supersedes(const struct kcmping_error *new, const struct kcmping_err
 void kcmping_result_fail(struct kcmping_result *result, const struct kcmping_error *err)
 {
 	mutex_lock(&result->lock);
-	if (!has_verdict(result) && supersedes(err, &result->summary.err))
+	if (!kcmping_result_has_verdict(result) && supersedes(err, &result->summary.err))
 		result->summary.err = *err;
 	mutex_unlock(&result->lock);
 }
@@ -152,8 +146,8 @@ static void blame_lease(struct kcmping_result *result)
 
 	lockdep_assert_held(&result->lock);
 
-	if (!has_verdict(result) && err->reason == KCMPING_CANCELLED && !err->from_peer &&
-	    READ_ONCE(result->lease_expired)) {
+	if (!kcmping_result_has_verdict(result) && err->reason == KCMPING_CANCELLED &&
+	    !err->from_peer && READ_ONCE(result->lease_expired)) {
 		err->reason = KCMPING_LEASE_EXPIRED;
 		strscpy(err->message, "stopped because its lease was not renewed",
 			sizeof(err->message));

@@ -110,6 +110,12 @@ static inline bool kcmping_state_is_active(enum kcmping_state state)
 	return state > KCMPING_STATE_IDLE && state < KCMPING_STATE_PASSED;
 }
 
+/* With it locked. Threads that are left to the reaper outlive the verdict, and change nothing. */
+static inline bool kcmping_result_has_verdict(const struct kcmping_result *result)
+{
+	return result->summary.state >= KCMPING_STATE_PASSED;
+}
+
 static inline u64 kcmping_counts_bytes(const struct kcmping_counts *counts)
 {
 	return counts->tx_bytes + counts->rx_bytes;

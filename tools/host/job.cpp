@@ -112,11 +112,6 @@ void Job::fail(const char* action, const std::string& attribute, int error) cons
 {
     if (!present())
         throw JobGone(name_);
-    if (error == ENOENT && !exists(attribute, directory_.get()))
-        throw Fatal(
-            "wrong_interface",
-            fmt::format("the loaded module has no {}: it is older than this tool", attribute),
-            "after an upgrade, run \"kcmping stop --all && rmmod kcmping\"");
     if (error == ENOENT)
         throw JobGone(name_);
     throw system_failure(fmt::format("{} {} of the job {}", action, attribute, printable(name_)),

@@ -75,13 +75,14 @@ std::optional<std::string> module_version()
 std::optional<Failure> interface_mismatch()
 {
     const uint64_t interface = status_number("interface");
-    if (interface == KCMPING_INTERFACE)
+    const uint64_t revision = status_number("revision");
+    if (interface == KCMPING_INTERFACE && revision >= KCMPING_REVISION)
         return std::nullopt;
     return Failure{"wrong_interface",
-                   fmt::format("the loaded module ({}) has interface {}, and this tool ({}) needs "
-                               "interface {}: the {} is too old for the other",
-                               module_version().value_or("gone"), interface, KCMPING_VERSION,
-                               KCMPING_INTERFACE,
+                   fmt::format("the loaded module ({}) has interface {}.{}, and this tool ({}) "
+                               "needs interface {}.{}: the {} is too old for the other",
+                               module_version().value_or("gone"), interface, revision,
+                               KCMPING_VERSION, KCMPING_INTERFACE, KCMPING_REVISION,
                                interface > KCMPING_INTERFACE ? "tool" : "module"),
                    "install both from one release; an upgrade leaves the old module loaded until "
                    "its jobs are removed and \"rmmod kcmping\" is run"};
@@ -97,16 +98,21 @@ bool may_load_modules()
 
 void attach_module()
 {
-    if (const auto mismatch = interface_mismatch())
+    // Any revision will do, since an old module's jobs have to be stopped to upgrade it.
+    if (const auto mismatch = interface_mismatch();
+        mismatch && status_number("interface") != KCMPING_INTERFACE)
         throw Fatal(*mismatch);
     mount_configfs();
 }
 
 void require_module()
 {
-    if (!module_version())
+    // If another command is loading it, the kernel makes this load wait for that.
+    if (!module_version() || read_file("/sys/module/kcmping/initstate") == "coming")
         load_module();
-    attach_module();
+    if (const auto mismatch = interface_mismatch())
+        throw Fatal(*mismatch);
+    mount_configfs();
     if (faccessat(AT_FDCWD, jobs_directory, W_OK, AT_EACCESS) != 0)
         throw system_failure(fmt::format("make a job in {}", jobs_directory), errno);
 }

@@ -49,8 +49,8 @@ TEST(ReportOptions, AMistakeIsNamed)
 
 TEST(ReportProgram, EachWayOfAskingGivesItsHelp)
 {
-    for (const char* script :
-         {R"("$k" report --help)", R"("$k" report a -h)", R"("$k" help report)"})
+    for (const char* script : {R"("$k" report --help)", R"("$k" report a -h)",
+                               R"("$k" help report)", R"("$k" --help report)"})
         EXPECT_EQ(shell(script), help_text + std::string("status 0\n")) << script;
 }
 
