@@ -168,7 +168,21 @@ random_loss_passes()
 	counted lost '>= 1'
 }
 
+# The client's first ACK or READ response answers the server's probe, which is then repeated.
+a_lost_answer_to_a_probe_harms_nobody()
+{
+	serve rdma_cm timeout=3
+	rule answer "ip saddr $CLIENT $ROCE $OPCODE { 0x10, 0x11 } numgen inc mod 1000 < 1" drop
+	filter
+	passes workload=connect count=1 hold=1 duration=5
+	served rdma_cm 0
+	has state=passed
+	count_packets
+	counted answer '== 1'
+}
+
 run_cases \
+	a_lost_answer_to_a_probe_harms_nobody \
 	first_few_of_each_message_are_retried \
 	all_of_each_message_are_lost \
 	duplicates_make_no_second_client \

@@ -196,6 +196,15 @@ static void begin_silence(const struct kcmping_link *link, struct kcmping_silenc
 }
 
 /*
+ * A WRITE will do wherever its completion shows that the peer has it. It is also safer:
+ * rxe can fail a QP that receives an empty READ for the second time.
+ */
+static bool probes_with_read(const struct kcmping_link *link)
+{
+	return !link->ep->port->completes_on_ack && link->initiator_depth;
+}
+
+/*
  * Post an empty operation. A server does so once, to learn whether its client is alive;
  * if the send queue is full, what fills it will show that. A client does so at ever
  * longer intervals, to kick a server that has overlooked its first message.
@@ -206,7 +215,7 @@ static int probe(struct kcmping_link *link, struct kcmping_silence *silence, kti
 	bool server = kcmping_link_is_server(link);
 
 	if (kcmping_sq_has_room(sq, 1 + FINAL_WRS)) {
-		kcmping_sq_empty(sq, server && link->initiator_depth);
+		kcmping_sq_empty(sq, server && probes_with_read(link));
 		kcmping_sq_signal(sq, server ? KCMPING_COUNT_NONE : KCMPING_COUNT_KICK, 1);
 	}
 	silence->probe_at = server ? silence->deadline :

@@ -261,10 +261,7 @@ void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
 	buf->valid = true;
 }
 
-/*
- * An empty operation, which needs no key and no receive. A READ is the better
- * test of a peer: on iWARP a WRITE completes once TCP has taken it.
- */
+/* An empty READ or WRITE, which needs no key and no receive. */
 void kcmping_sq_empty(struct kcmping_sq *sq, bool read)
 {
 	struct kcmping_send_wr *send = add(sq, read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
