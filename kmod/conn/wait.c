@@ -62,12 +62,17 @@ static int await_cause(struct kcmping_link *link)
 	return ret;
 }
 
+/* rxe flushes before its interface goes down, all of which happens under the RTNL. */
+static bool cause_is_on_its_way(const struct kcmping_link *link)
+{
+	return link->ep->port->flush_has_event || rtnl_is_locked();
+}
+
 static int fail_stopped_qp(struct kcmping_link *link)
 {
 	int tries = CAUSE_TRIES;
 
-	/* rxe flushes before its interface goes down, all of which happens under the RTNL. */
-	while (await_cause(link) == -ETIMEDOUT && rtnl_is_locked() && --tries)
+	while (await_cause(link) == -ETIMEDOUT && cause_is_on_its_way(link) && --tries)
 		;
 	while (kcmping_cq_poll(&link->ep->cq) > 0)
 		;

@@ -50,6 +50,8 @@ static void describe_iwarp(struct kcmping_port *port)
 	port->read_sink_access = IB_ACCESS_REMOTE_WRITE;
 	/* Some drivers refuse a READ that does not have exactly one SGE. */
 	port->empty_read_sges = 1;
+	/* A QP cannot fail and leave its TCP connection open. */
+	port->flush_has_event = true;
 	/* The peer may be siw, which sends its MPA reply before it is ready to read data. */
 	port->first_message_stalls = true;
 }

@@ -31,6 +31,7 @@ enum kcmping_quirk {
  * @has_rtu: the CM confirms a connection with an RTU, and ends it with a DREQ and a DREP
  * @has_retry_timers: a QP retransmits by its ack timeout and its RNR settings
  * @completes_on_ack: a SEND or a WRITE completes only once the peer has it
+ * @flush_has_event: a QP stops only with its connection, which the CM then reports
  * @first_message_stalls: the peer may not read a first message until more data follows
  *
  * It is filled in as the device appears, and never changes.
@@ -57,6 +58,7 @@ struct kcmping_port {
 	bool has_rtu;
 	bool has_retry_timers;
 	bool completes_on_ack;
+	bool flush_has_event;
 	bool first_message_stalls;
 };
 
