@@ -14,7 +14,7 @@ namespace kcmping::console {
 namespace {
 
 struct Stream {
-    int fd;
+    int fd = -1;
     int error = 0;
 };
 
