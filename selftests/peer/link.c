@@ -8,9 +8,9 @@
 #include "peer.h"
 
 #define SENDS		64
-#define NUDGE_MS	100
+#define KICK_MS	100
 
-enum { RECEIVE, OPERATION, NUDGE };
+enum { RECEIVE, OPERATION, KICK };
 
 static void post_receive(struct link *link, unsigned int slot)
 {
@@ -95,9 +95,9 @@ static bool take_completions(struct link *link)
 }
 
 /* siw can overlook a message that arrives just as it accepts, until more follows. */
-static void nudge(struct link *link)
+static void kick(struct link *link)
 {
-	struct ibv_send_wr *bad, wr = { .wr_id = NUDGE, .opcode = IBV_WR_RDMA_WRITE };
+	struct ibv_send_wr *bad, wr = { .wr_id = KICK, .opcode = IBV_WR_RDMA_WRITE };
 
 	if (link->active && !link->arrived &&
 	    link->id->verbs->device->transport_type == IBV_TRANSPORT_IWARP)
@@ -117,8 +117,8 @@ static void await_news(struct link *link)
 	ibv_req_notify_cq(link->cq, 0);
 	if (take_completions(link))
 		return;
-	if (!poll(fds, 2, NUDGE_MS))
-		nudge(link);
+	if (!poll(fds, 2, KICK_MS))
+		kick(link);
 
 	if (fds[0].revents && !ibv_get_cq_event(link->channel, &cq, &context))
 		ibv_ack_cq_events(cq, 1);
