@@ -77,6 +77,26 @@ held_connections_are_cancelled_at_both_ends()
 	recorded state=cancelled error.side=peer
 }
 
+# Three of four threads never connect. Succeed if the first thread was one of them.
+stop_with_one_thread_connected()
+{
+	lift_filter
+	nft -f - <<<"$RULES"
+	busy connect parallel=4 count=0 duration=1000 timeout=1000 cm_timeout=24
+	put cli run=0
+	recorded state=cancelled error.reason=cancelled error.side=peer
+	timeline cli
+	[[ ! ${AT[local.rep_received]-} ]]
+}
+
+a_stop_is_heard_before_the_first_thread_connects()
+{
+	set_up ib_cm
+	rule lost "${MESSAGE[REQ]} numgen inc mod 1000000 < 3" drop
+	filter
+	await stop_with_one_thread_connected
+}
+
 # ctrl_c STATUS ARG...: the status of the client, and of a server that serves only it
 ctrl_c()
 {
@@ -183,6 +203,7 @@ run_cases \
 	'a_stopped_client_is_cancelled_at_both_ends '{ib_cm,'rdma_cm iwarp'} \
 	an_expired_lease_is_named_at_both_ends \
 	held_connections_are_cancelled_at_both_ends \
+	a_stop_is_heard_before_the_first_thread_connects \
 	a_stop_on_a_slow_link_is_heard \
 	'ctrl_c '{0,'130 -c 1000'} \
 	'a_lost_connection_fails_both_ends '{'bw duration=0','connect count=3 parallel=1'} \

@@ -80,6 +80,18 @@ static ktime_t close_held(struct cycler *cycler, bool all)
 }
 
 /*
+ * The first thread keeps a control connection. So does a thread that connects ahead of all
+ * others: the first thread may be far behind, and the server must hear of a stop meanwhile.
+ */
+static bool needs_control(const struct cycler *cycler)
+{
+	struct kcmping_worker *worker = cycler->worker;
+
+	return !cycler->control &&
+	       (!atomic_xchg(&worker->meter.result->has_control, 1) || !worker->index);
+}
+
+/*
  * Make one connection, and close it or keep it open. One that is kept sends START. That
  * stops the server from dropping it as idle, and establishes it if its RTU was lost.
  */
@@ -97,7 +109,7 @@ static void run_cycle(struct cycler *cycler)
 		cycler->first = link;
 	worker->first = false;
 
-	if (!ret && link->test.says_goodbye && !worker->index && !cycler->control)
+	if (!ret && link->test.says_goodbye && needs_control(cycler))
 		cycler->control = link;
 
 	if (!ret && (worker->settings->test.held || link == cycler->control) &&

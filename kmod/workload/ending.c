@@ -31,14 +31,17 @@ void kcmping_worker_give_up(struct kcmping_worker *worker, struct kcmping_link *
 		say_goodbye(worker->meter.result, link);
 }
 
-/* Client: end a connect test on @link, which may be good though other cycles have failed. */
+/*
+ * Client: end a connect test on @link, which may be good though other cycles have failed.
+ * Only the first thread says FINISH.
+ */
 void kcmping_worker_end_cycles(struct kcmping_worker *worker, struct kcmping_link *link)
 {
 	struct kcmping_result *result = worker->meter.result;
 
 	if (!link->err.reason && kcmping_result_reason(result))
 		say_goodbye(result, link);
-	else if (link->err.reason || kcmping_link_finish(link))
+	else if (link->err.reason || (!worker->index && kcmping_link_finish(link)))
 		kcmping_worker_give_up(worker, link);
 }
 

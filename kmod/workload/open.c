@@ -13,14 +13,15 @@ static void describe(struct kcmping_worker *worker)
 	}
 }
 
-/* Besides each thread's cycle, a connect test has its control connection open. */
+/* Besides each thread's cycle, a connect test has one or two control connections open. */
 static u32 open_at_once(const struct kcmping_worker *worker)
 {
 	const struct kcmping_test *test = &worker->link->test;
+	u32 threads = worker->barrier->count;
 
 	if (test->held)
 		return test->connections;
-	return worker->barrier->count + kcmping_test_counts_connections(test);
+	return threads + (kcmping_test_counts_connections(test) ? min(threads, 2U) : 0);
 }
 
 static int reserve_memory(struct kcmping_worker *worker)
