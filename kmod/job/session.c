@@ -138,7 +138,10 @@ void kcmping_session_refused(struct kcmping_session *session, const struct kcmpi
 		close_session(session);
 }
 
-/* A connect client's first thread keeps its oldest connection open, to learn of a stop. */
+/*
+ * A connect client's first thread keeps its oldest connection open, to learn of a stop.
+ * This guesses wrong if that thread's first cycle fails, and the client then hears later.
+ */
 static bool is_control(const struct kcmping_session *session, const struct kcmping_request *request)
 {
 	return !request->test.index && !session->has_control;

@@ -38,6 +38,7 @@ static void close_link(struct cycler *cycler, struct kcmping_link *link, bool aw
 		cycler->first = NULL;
 	if (link == cycler->control) {
 		cycler->control = NULL;
+		atomic_dec(&cycler->worker->meter.result->controls);
 		kcmping_worker_end_cycles(cycler->worker, link);
 	} else if (first && !link->err.reason) {
 		kcmping_link_finish(link);
@@ -80,15 +81,17 @@ static ktime_t close_held(struct cycler *cycler, bool all)
 }
 
 /*
- * The first thread keeps a control connection. So does a thread that connects ahead of all
- * others: the first thread may be far behind, and the server must hear of a stop meanwhile.
+ * The first thread keeps a control connection. So does any thread that connects while the
+ * run has none: the first may be far behind, and the server must hear of a stop meanwhile.
  */
-static bool needs_control(const struct cycler *cycler)
+static bool claim_control(struct kcmping_worker *worker)
 {
-	struct kcmping_worker *worker = cycler->worker;
+	atomic_t *controls = &worker->meter.result->controls;
 
-	return !cycler->control &&
-	       (!atomic_xchg(&worker->meter.result->has_control, 1) || !worker->index);
+	if (worker->index)
+		return !atomic_cmpxchg(controls, 0, 1);
+	atomic_inc(controls);
+	return true;
 }
 
 /*
@@ -109,7 +112,7 @@ static void run_cycle(struct cycler *cycler)
 		cycler->first = link;
 	worker->first = false;
 
-	if (!ret && link->test.says_goodbye && needs_control(cycler))
+	if (!ret && link->test.says_goodbye && !cycler->control && claim_control(worker))
 		cycler->control = link;
 
 	if (!ret && (worker->settings->test.held || link == cycler->control) &&

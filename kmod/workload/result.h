@@ -81,7 +81,7 @@ struct kcmping_result {
 	bool got_finish;			/* server: the client has said FINISH */
 	atomic_t transferring;		/* server: connections that have yet to report */
 	atomic_t stop_reported;		/* server: the client has been told of a stop */
-	atomic_t has_control;		/* client: a connect test has kept a connection open */
+	atomic_t controls;		/* client: a connect test's open control connections */
 	atomic_t ended;			/* client: threads that are done */
 	struct kcmping_baseline baseline;
 
