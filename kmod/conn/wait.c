@@ -70,14 +70,20 @@ static bool cause_is_on_its_way(const struct kcmping_link *link)
 
 static int fail_stopped_qp(struct kcmping_link *link)
 {
-	int tries = CAUSE_TRIES;
+	int ret, tries = CAUSE_TRIES;
 
-	while (await_cause(link) == -ETIMEDOUT && cause_is_on_its_way(link) && --tries)
-		;
+	do
+		ret = await_cause(link);
+	while (ret == -ETIMEDOUT && cause_is_on_its_way(link) && --tries);
 	while (kcmping_cq_poll(&link->ep->cq) > 0)
 		;
-	if (kcmping_link_has_ended(link) && !has_own_error(link))
+
+	if (has_own_error(link))
+		return kcmping_link_fail_completion(link);
+	if (kcmping_link_take_events(link))
 		return kcmping_link_fail_event(link, &link->end);
+	if (ret == -ECANCELED)
+		return kcmping_link_fail(link, KCMPING_CAUSE_STOPPED, 0);
 	return kcmping_link_fail_completion(link);
 }
 
