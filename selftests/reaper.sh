@@ -95,6 +95,22 @@ a_stuck_client_does_not_silence_its_server()
 	fails busy source= "address=$CLIENT" count=1 timeout=20
 }
 
+# The client's pings make the server send, and so one of its packets is held.
+a_stuck_server_files_its_client_before_its_verdict()
+{
+	serve rdma_cm "address=$CLIENT"
+	prepare_to_hold_packets
+	start cli "source=$SERVER" "address=$CLIENT" interval=0.05
+	await progressed cli
+	hold_packets
+	await has_queued
+	put rdma_cm run=0
+
+	has_live 1 leftovers || fail "the server's QP was not stuck"
+	record rdma_cm snapshot
+	has state=cancelled clients.active=0 clients.finished=1
+}
+
 is_hanging_up()
 {
 	grep -qs rxe_cleanup "/proc/$(pgrep -x kcmping/s0)/wchan"
@@ -138,4 +154,5 @@ run_cases \
 	a_stop_does_not_wait_for_the_kernel \
 	a_slow_rmdir_holds_up_no_other_job \
 	a_stuck_client_does_not_silence_its_server \
+	a_stuck_server_files_its_client_before_its_verdict \
 	'ids_are_freed_after_mads_failed_together '{rdma_cm,ib_cm}

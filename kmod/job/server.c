@@ -15,7 +15,10 @@
 #define LATER_BATCH	4
 #define LAST_BATCH_NS	(400 * NSEC_PER_MSEC)
 
-/* If even the first are slow. The urgent ones have told their clients by then. */
+/*
+ * File the clients by then, even if their connections are slow to close. The urgent ones
+ * have told their clients, and the stop has not yet given the verdict itself.
+ */
 #define VERDICT_NS	(1200 * NSEC_PER_MSEC)
 
 static void take_requests(struct kcmping_server *server)
@@ -97,9 +100,10 @@ static void shut_down(struct kcmping_server *server)
 
 	stop_conns(server, FIRST_BATCH);
 	close_conns(server, start + LAST_BATCH_NS, start + VERDICT_NS);
-	if (!list_empty(&server->conns) && kcmping_waiter_stopped(run->thread.waiter)) {
+	if (kcmping_waiter_stopped(run->thread.waiter)) {
 		kcmping_sessions_cancel(server);
-		kcmping_run_conclude_early(run);
+		if (!list_empty(&server->conns))
+			kcmping_run_conclude_early(run);
 	}
 	close_conns(server, KCMPING_FOREVER, KCMPING_FOREVER);
 	kcmping_sessions_end(server);
