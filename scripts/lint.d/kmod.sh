@@ -39,7 +39,7 @@ lint_checkpatch()
 	return $status
 }
 
-# strict_build KERNEL: a file that draws a warning leaves no object, so it is
+# strict_build KERNEL [FOLDER/]: a file that draws a warning leaves no object, so it is
 # checked again the next time while clean files are not.
 strict_build()
 (
@@ -48,7 +48,7 @@ strict_build()
 	mapfile -t tests < <(test_modules)
 	mirror "$ROOT" "$BUILD/lint/$1" "$kernel/build" Kbuild kmod "${tests[@]}"
 	KDOC_WERROR=1 kbuild "$BUILD/lint/$1" "$kernel/build" -k W=1 KCFLAGS=-Werror \
-		C=1 CF=-Wsparse-error KCMPING_TEST_MODULES="${tests[*]}" modules ||
+		C=1 CF=-Wsparse-error KCMPING_TEST_MODULES="${tests[*]}" "${2-modules}" ||
 		die "warnings on $1"
 )
 
@@ -57,7 +57,7 @@ lint_sparse()
 	strict_build 6.12
 	strict_build 6.1
 	# Only the debug kernel has KUnit, and so compiles these.
-	[[ ! -d selftests/kunit ]] || strict_build debug
+	strict_build debug selftests/kunit/
 }
 
 lint_layers()
