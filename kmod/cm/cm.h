@@ -103,6 +103,7 @@ struct kcmping_cm_id {
 	ktime_t sent_at;
 	u64 retries_ms;			/* 0 on iWARP */
 	u64 answers;
+	bool asking_sa;			/* rdma_cm has a path query outstanding */
 
 	/* The CM messages that have passed, as far as the owner has taken their events. */
 	bool awaits_reply;

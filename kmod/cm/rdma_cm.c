@@ -68,6 +68,11 @@ int kcmping_cma_event(struct rdma_cm_id *cm, struct rdma_cm_event *event)
 	};
 	struct cma_id *cma = cm->context;
 
+	if (event->event == RDMA_CM_EVENT_ROUTE_RESOLVED ||
+	    event->event == RDMA_CM_EVENT_ROUTE_ERROR ||
+	    event->event == RDMA_CM_EVENT_DEVICE_REMOVAL)
+		WRITE_ONCE(cma->id.asking_sa, false);
+
 	if (!cma->passive && is_reply(cma, event)) {
 		cma->reply_status = event->status;
 		kcmping_cma_post(&cma->id, KCMPING_EV_REP_RECEIVED, event);
@@ -130,14 +135,24 @@ static int cma_bind(struct kcmping_cm_id *id)
 	return kcmping_origin_check(id, addr->dev_addr.bound_dev_if, addr->dev_addr.sgid_attr);
 }
 
+/*
+ * Destroying the id would cancel its query to the SA, and that reads freed memory if the
+ * answer arrives meanwhile. So the id is kept until the query has ended, within @timeout_ms.
+ */
 static int cma_resolve_route(struct kcmping_cm_id *id, unsigned long timeout_ms)
 {
 	const struct kcmping_cm_params *params = id->owner.params;
 	struct rdma_cm_id *cm = to_cma(id)->cm;
+	int ret;
 
 	if (params->tos != KCMPING_AUTO)
 		rdma_set_service_type(cm, params->tos);
-	return rdma_set_ack_timeout(cm, params->ack_timeout) ?: rdma_resolve_route(cm, timeout_ms);
+
+	WRITE_ONCE(id->asking_sa, rdma_cap_ib_sa(cm->device, cm->port_num));
+	ret = rdma_set_ack_timeout(cm, params->ack_timeout) ?: rdma_resolve_route(cm, timeout_ms);
+	if (ret)
+		WRITE_ONCE(id->asking_sa, false);
+	return ret;
 }
 
 static struct sa_path_rec *cma_path(struct kcmping_cm_id *id)

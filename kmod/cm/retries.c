@@ -56,11 +56,17 @@ void kcmping_cm_expect(struct kcmping_cm_id *id, u64 answers)
 	id->answers = id->retries_ms ? answers | BIT_ULL(KCMPING_EV_REJ_RECEIVED) : 0;
 }
 
-/* Could its message time out just now? Timers are never early, and up to an eighth late. */
+/*
+ * Could its message time out just now, or rdma_cm's path query end? Timers are never early,
+ * and up to an eighth late.
+ */
 bool kcmping_cm_may_time_out(struct kcmping_cm_id *id)
 {
 	u64 age_ms = ktime_ms_delta(ktime_get(), id->sent_at);
 	bool pending;
+
+	if (READ_ONCE(id->asking_sa))
+		return true;
 
 	spin_lock_irq(&id->lock);
 	pending = id->answers && !(id->posted & id->answers);
