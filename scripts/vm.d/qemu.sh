@@ -48,6 +48,7 @@ kernel_arguments()
 	# A program that always loads at one address is translated only once.
 	echo norandmaps
 	! $kmemleak || echo kmemleak=on
+	! $swiotlb || echo swiotlb=force
 	kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
 
