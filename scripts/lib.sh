@@ -10,7 +10,12 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 SCRIPTS=$ROOT/scripts
 BUILD=$ROOT/build
 CACHE=$(realpath -m "${KCMPING_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kcmping}")
+# "make check" runs the first three. The others come from suites that the host does not use.
 ALL_KERNELS=(6.1 6.12 debug)
+OTHER_KERNELS=(5.10 latest)
+
+# Options for apt-get and apt-cache, which kernel.d/suites.sh sets.
+APT=()
 
 # Debian leaves depmod and modprobe off an ordinary user's PATH.
 PATH=$PATH:/usr/sbin:/sbin
@@ -41,12 +46,21 @@ show_help()
 	sed -n '4,/^$/s/^# \?//p' "$0"
 }
 
+# among WORD LIST...
+among()
+{
+	local word
+
+	for word in "${@:2}"; do
+		[[ $word != "$1" ]] || return 0
+	done
+	return 1
+}
+
 check_kernel_name()
 {
-	case $1 in
-	6.1 | 6.12 | debug) ;;
-	*) usage_error "unknown kernel '$1': choose from ${ALL_KERNELS[*]}" ;;
-	esac
+	among "$1" "${ALL_KERNELS[@]}" "${OTHER_KERNELS[@]}" ||
+		usage_error "unknown kernel '$1': choose from ${ALL_KERNELS[*]} ${OTHER_KERNELS[*]}"
 }
 
 # kbuild cannot quote a path, and QEMU splits its options at commas.
@@ -100,5 +114,15 @@ apt_update()
 # download DIR PACKAGE[=VERSION]...
 download()
 {
-	mkdir -p "$1" && (cd "$1" && quietly apt-get download "${@:2}")
+	mkdir -p "$1" && (cd "$1" && quietly apt-get "${APT[@]}" download "${@:2}")
+}
+
+# unpack_debs DIR ROOT
+unpack_debs()
+{
+	local deb
+
+	for deb in "$1"/*.deb; do
+		dpkg -x "$deb" "$2"
+	done
 }

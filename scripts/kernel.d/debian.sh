@@ -8,8 +8,8 @@
 metapackage()
 {
 	case $2 in
-	6.1) echo "linux-$1-amd64" ;;
-	*) echo "linux-$1-$2-amd64" ;;
+	6.12) echo "linux-$1-$2-amd64" ;;
+	*) echo "linux-$1-amd64" ;;
 	esac
 }
 
@@ -40,6 +40,12 @@ point_release()
 		mv "$memo.$$" "$memo"
 	fi
 	cat "$memo"
+}
+
+# series_of VERSION
+series_of()
+{
+	grep -oE '^[0-9]+\.[0-9]+' <<<"$1"
 }
 
 # source_tarball SERIES VERSION

@@ -3,30 +3,33 @@
 #
 # Debian's own build of a series, plus the siw module that it leaves out.
 
+# shellcheck source=scripts/kernel.d/toolchain.sh
+. "$SCRIPTS/kernel.d/toolchain.sh"
+
 SERIES=$name
 VARIANT=
 
-# depends VERSION PATTERN PACKAGE...: the dependencies that match PATTERN.
-depends()
+# parts VERSION PACKAGE...: these, and the parts of a kernel that they depend on.
+parts()
 {
-	local packages=("${@:3}")
+	local packages=("${@:2}")
 
-	apt-cache depends "${packages[@]/%/=$1}" | awk -v p="$2" '/Depends:/ && $2 ~ p { print $2 }'
+	((${#packages[@]})) || return 0
+	printf '%s\n' "${packages[@]}"
+	mapfile -t packages < <(apt-cache "${APT[@]}" depends "${packages[@]/%/=$1}" |
+		awk '/Depends: linux-(image|binary|modules|base|headers|kbuild)-[0-9]/ { print $2 }')
+	parts "$1" "${packages[@]}"
 }
 
 # unpack_packages DIR VERSION
 unpack_packages()
 {
-	local packages deb
+	local packages
 
-	mapfile -t packages < <(depends "$2" '^linux-' \
-		"$(metapackage image "$SERIES")" "$(metapackage headers "$SERIES")")
-	mapfile -t -O "${#packages[@]}" packages < <(depends "$2" '^linux-(headers|kbuild)-' \
-		"${packages[@]}")
+	mapfile -t packages < <(parts "$2" "$(metapackage image "$SERIES")" \
+		"$(metapackage headers "$SERIES")" | sort -u)
 	download "$1/deb" "${packages[@]/%/=$2}"
-	for deb in "$1"/deb/*.deb; do
-		dpkg -x "$deb" "$1/deb/root"
-	done
+	unpack_debs "$1/deb" "$1/deb/root"
 }
 
 # number_at FILE OFFSET BYTES
@@ -66,40 +69,55 @@ install_headers()
 	mv "$2/usr" "$1/usr"
 	ln -s "$headers" "$1/build"
 	# shellcheck disable=SC2016
-	sed -i 's|^include /usr/src/|include $(realpath $(dir $(MAKEFILE_LIST))..)/|' \
+	sed -i 's|/usr/src/|$(realpath $(dir $(firstword $(MAKEFILE_LIST)))..)/|' \
 		"$1/$headers/Makefile"
 	# With this file kbuild would want pahole, to make BTF that nothing reads.
 	rm -f "$1/$headers/vmlinux"
 }
 
+# install_image DIR ROOT: older packages use /boot and /lib, and newer ones /usr/lib/modules.
+install_image()
+{
+	local packaged image release modules
+
+	packaged=$(dirname "$(find "$2" -name modules.order)")
+	image=$(find "$2" -type f -name 'vmlinu[xz]*' ! -path '*/usr/src/*')
+	release=${packaged##*/}
+	modules=$1/lib/modules/$release
+
+	say "$name: unpacking $release"
+	echo "$release" >"$1/release"
+	extract_vmlinux "$image" >"$1/vmlinux"
+	mkdir -p "${modules%/*}"
+	mv "$packaged" "$modules"
+	ln -sfn ../../../build "$modules/build"
+	slim_modules "$modules/kernel"
+}
+
+# build_siw DIR VERSION
+build_siw()
+{
+	local source=$1/deb/source siw=drivers/infiniband/sw/siw target
+
+	say "$name: building siw"
+	target=$1/lib/modules/$(<"$1/release")/kernel/$siw
+	unpack_source "$(series_of "$2")" "$2" "$source" "$siw" \
+		scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch}
+	quietly make -j"$(nproc)" -C "$1/build" M="$source/$siw" CONFIG_RDMA_SIW=m modules
+	mkdir -p "$target"
+	strip --strip-debug -o "$target/siw.ko" "$source/$siw/siw.ko"
+	mv "$source/scripts" "$1/checkpatch"
+}
+
 # make_kernel DIR VERSION
 make_kernel()
 {
-	local root=$1/deb/root source=$1/deb/source siw=drivers/infiniband/sw/siw
-	local release modules
-
-	say "$SERIES: downloading Debian's Linux $2"
+	say "$name: downloading Debian's Linux $2"
 	unpack_packages "$1" "$2"
-	release=$(basename "$root"/lib/modules/*)
-	modules=$1/lib/modules/$release
-
-	say "$SERIES: unpacking $release"
-	echo "$release" >"$1/release"
-	extract_vmlinux "$root/boot/vmlinuz-$release" >"$1/vmlinux"
-	mkdir -p "${modules%/*}"
-	mv "$root/lib/modules/$release" "$modules"
-	ln -sfn ../../../build "$modules/build"
-	slim_modules "$modules/kernel"
-	install_headers "$1" "$root" "$release"
-
-	say "$SERIES: building siw"
-	unpack_source "$SERIES" "$2" "$source" "$siw" \
-		scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch}
-	quietly make -j"$(nproc)" -C "$1/build" M="$source/$siw" CONFIG_RDMA_SIW=m modules
-	mkdir -p "$modules/kernel/$siw"
-	strip --strip-debug -o "$modules/kernel/$siw/siw.ko" "$source/$siw/siw.ko"
-	quietly depmod -b "$1" "$release"
-
-	mv "$source/scripts" "$1/checkpatch"
+	install_image "$1" "$1/deb/root"
+	install_headers "$1" "$1/deb/root" "$(<"$1/release")"
+	! among "$name" "${OTHER_KERNELS[@]}" || install_toolchain "$1" "$2"
+	build_siw "$1" "$2"
+	quietly depmod -b "$1" "$(<"$1/release")"
 	rm -rf "$1/deb"
 }
