@@ -11,19 +11,19 @@ kcmping-y += $(addprefix kmod/job/, \
 	admit.o client.o job.o server.o server_conn.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
 	bw.o bw_flow.o connect.o cost.o ending.o initiator.o lat.o \
-	meter.o open.o pace.o payload.o ping.o plan.o reg.o reservation.o \
-	resolve.o result.o serve.o stream.o stream_plan.o stream_setup.o \
-	target.o turns.o workload.o)
+	meter.o open.o pace.o payload.o ping.o place.o plan.o reg.o \
+	reservation.o resolve.o result.o serve.o stream.o stream_plan.o \
+	stream_setup.o target.o turns.o workload.o)
 kcmping-y += $(addprefix kmod/conn/, \
 	accept.o address.o classify.o close.o connect.o endpoint.o explain.o \
 	goodbye.o info.o link.o message.o queues.o route.o wait.o)
 kcmping-y += $(addprefix kmod/cm/, \
-	cm.o gid.o ib_cm.o ib_listen.o ib_path.o ib_subnet.o listener.o \
-	origin.o rdma_cm.o rdma_defaults.o rdma_iwarp.o rdma_listen.o reaper.o \
-	retries.o sa.o siw_guard.o)
+	cm.o failover.o gid.o ib_cm.o ib_listen.o ib_path.o ib_subnet.o \
+	listener.o origin.o rdma_cm.o rdma_defaults.o rdma_iwarp.o \
+	rdma_listen.o reaper.o retries.o sa.o siw_guard.o)
 kcmping-y += $(addprefix kmod/verbs/, \
-	buf.o counters.o cq.o device.o hotplug.o msg_bufs.o port.o qp.o rq.o \
-	rxe_qp1.o sq.o)
+	buf.o counter_names.o counters.o cq.o device.o hotplug.o msg_bufs.o \
+	port.o qp.o quirks.o rq.o rxe_qp1.o sq.o)
 kcmping-y += $(addprefix kmod/base/, \
 	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o record.o \
 	refusal.o request.o setting_table.o settings.o status.o thread.o \

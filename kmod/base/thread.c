@@ -80,20 +80,25 @@ void kcmping_thread_join(struct kcmping_thread *thread)
 	kcmping_thread_interrupt(thread);
 }
 
-/* Move the calling thread, number @index of its run, near a device on @node. */
-void kcmping_thread_place(const struct cpumask *cpus, int node, u32 index, bool alone)
+/* How many CPUs @node has; or the host, if that is no node or has none. */
+u32 kcmping_node_cpus(int node)
 {
-	const struct cpumask *mask;
+	return (node == NUMA_NO_NODE ? 0 : cpumask_weight(cpumask_of_node(node))) ?:
+	       num_online_cpus();
+}
 
-	if (!cpumask_empty(cpus))
-		mask = cpumask_of(kcmping_nth_cpu(cpus, index));
-	else if (!alone)
-		mask = cpumask_of(cpumask_local_spread(index, node));
+/* Move the calling thread to CPU number @index of @cpus. */
+void kcmping_thread_pin(const struct cpumask *cpus, u32 index)
+{
+	/* Here and below: if those CPUs have gone offline, the thread stays where it is. */
+	set_cpus_allowed_ptr(current, cpumask_of(kcmping_nth_cpu(cpus, index)));
+}
+
+/* Move it to the CPU that is @rank'th nearest to @node or, if it is @alone, to all of @node. */
+void kcmping_thread_place(int node, u32 rank, bool alone)
+{
+	if (!alone)
+		set_cpus_allowed_ptr(current, cpumask_of(cpumask_local_spread(rank, node)));
 	else if (node != NUMA_NO_NODE)
-		mask = cpumask_of_node(node);
-	else
-		return;
-
-	/* If those CPUs have gone offline, the thread stays where it is. */
-	set_cpus_allowed_ptr(current, mask);
+		set_cpus_allowed_ptr(current, cpumask_of_node(node));
 }

@@ -34,6 +34,9 @@ static inline unsigned int kcmping_nth_cpu(const struct cpumask *cpus, u32 index
 	return cpumask_nth(index % cpumask_weight(cpus), cpus);
 }
 
-void kcmping_thread_place(const struct cpumask *cpus, int node, u32 index, bool alone);
+
+u32 kcmping_node_cpus(int node);
+void kcmping_thread_pin(const struct cpumask *cpus, u32 index);
+void kcmping_thread_place(int node, u32 rank, bool alone);
 
 #endif

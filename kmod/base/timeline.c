@@ -18,7 +18,7 @@ const char *const kcmping_event_names[] = {
 	"comm_est", "first_receive", "notify", "established",
 	"finish_sent", "finish_received", "report_sent", "report_received",
 	"dreq_sent", "dreq_received", "drep_sent", "drep_received", "disconnected",
-	"port_down", "device_removed",
+	"port_down", "device_removed", "device_fatal",
 };
 
 void kcmping_timeline_init(struct kcmping_timeline *timeline)

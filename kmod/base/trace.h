@@ -22,6 +22,16 @@ TRACE_EVENT(kcmping_event,
 	    TP_printk("conn=%u event=%s status=%d time=%lld",
 		      __entry->conn, __entry->event, __entry->status, __entry->time));
 
+/* A client starts or stops its clock for one operation of ping or lat. */
+TRACE_EVENT(kcmping_span,
+	    TP_PROTO(u32 conn, bool begins),
+	    TP_ARGS(conn, begins),
+	    TP_STRUCT__entry(__field(u32, conn)
+			     __field(bool, begins)),
+	    TP_fast_assign(__entry->conn = conn;
+			   __entry->begins = begins;),
+	    TP_printk("conn=%u %s", __entry->conn, __entry->begins ? "begin" : "end"));
+
 /* After a drain the device has given back all its work, and both counts are 0. */
 TRACE_EVENT(kcmping_destroy_qp,
 	    TP_PROTO(u32 qp, u32 receives, bool sends),

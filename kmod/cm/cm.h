@@ -37,10 +37,11 @@ enum kcmping_transport {
 	 BIT_ULL(KCMPING_EV_UNREACHABLE) | BIT_ULL(KCMPING_EV_CONNECT_ERROR) |			\
 	 BIT_ULL(KCMPING_EV_COMM_EST) | BIT_ULL(KCMPING_EV_ESTABLISHED) |			\
 	 BIT_ULL(KCMPING_EV_DISCONNECTED) | BIT_ULL(KCMPING_EV_QP_ERROR) |			\
-	 BIT_ULL(KCMPING_EV_PORT_DOWN) | BIT_ULL(KCMPING_EV_DEVICE_REMOVED))
+	 BIT_ULL(KCMPING_EV_PORT_DOWN) | BIT_ULL(KCMPING_EV_DEVICE_REMOVED) |			\
+	 BIT_ULL(KCMPING_EV_DEVICE_FATAL))
 
 /* An event channel holds each of those once. */
-#define KCMPING_CM_CHANNEL_SIZE	16
+#define KCMPING_CM_CHANNEL_SIZE	17
 
 struct kcmping_cm_event {
 	enum kcmping_event type;
@@ -123,6 +124,7 @@ struct kcmping_cm_listener {
 	u32 backlog;
 	int ifindex;			/* the only interface that it serves, or 0 */
 	bool any_family;
+	const struct ib_device *home;	/* of its address, if it has one; the back end holds it */
 
 	spinlock_t lock;		/* covers requests and nr_requests */
 	struct list_head requests;
@@ -230,6 +232,7 @@ int kcmping_cm_check_scope(const union kcmping_addr *addr, struct kcmping_error 
 struct kcmping_cm_listener *kcmping_cm_listen(const struct kcmping_cm_params *params, u32 backlog,
 					      struct kcmping_waiter *waiter,
 					      struct kcmping_error *err);
+int kcmping_cm_refresh(struct kcmping_cm_listener *listener, struct kcmping_error *err);
 struct kcmping_cm_id *kcmping_cm_next_request(struct kcmping_cm_listener *listener);
 void kcmping_cm_reject_stopped(struct kcmping_cm_id *id);
 void kcmping_cm_unlisten(struct kcmping_cm_listener *listener);

@@ -155,6 +155,9 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 {
 	const struct ib_gid_attr *gid = NULL;
 
+	if (search->only && search->only != ibdev)
+		return NULL;
+
 	if (search->ndev->type == ARPHRD_INFINIBAND)
 		gid = find_ipoib(search, ibdev, port);
 	else if (rdma_protocol_roce(ibdev, port))

@@ -239,6 +239,7 @@ static int listen_on_address(struct kcmping_ib_listener *ib, struct kcmping_erro
 		return -EIO;
 
 	ret = listen_on_device(ib, dev.ibdev);
+	ib->listener.home = dev.ibdev;
 	kcmping_ib_put_gid(gid);
 	kcmping_devref_put(&dev);
 	return ret ? kcmping_cm_fail_listen(&ib->listener, ret, err) : 0;

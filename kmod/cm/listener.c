@@ -94,6 +94,9 @@ int kcmping_cm_fail_listen(const struct kcmping_cm_listener *listener, int errno
 	case -EADDRNOTAVAIL:
 		return kcmping_fail_errno(err, KCMPING_BAD_ADDRESS, errno,
 					  "%pISc is not an address of this host", &params->address);
+	case -EAFNOSUPPORT:
+		return kcmping_fail_errno(err, KCMPING_UNSUPPORTED, errno,
+					  "an iWARP device here cannot listen on IPv6");
 	case -ENODEV:
 		return kcmping_fail_errno(err, KCMPING_NO_DEVICE, errno,
 					  "no RDMA device has the address %pISc", &params->address);

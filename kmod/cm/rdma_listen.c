@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rdma_cm back end: listening. */
 
+#include <linux/cleanup.h>
 #include <linux/delay.h>
 #include <linux/inet.h>
 #include <linux/ipv6.h>
@@ -114,8 +115,8 @@ static int bind_id(struct cma_listener *cma, int slot, const union kcmping_addr 
  * last. That is the IPv4 id, which is created second and accepts both families: rdma_cm
  * matches the newest id first, and on device removal destroys the oldest first.
  *
- * If IPv6 is disabled there is no IPv6 id, because its listen would fail on a new siw
- * device, and rdma_cm would then drop that device.
+ * There is no IPv6 id if it could not listen on every device, as on siw with IPv6 disabled.
+ * rdma_cm would fail the listen or, if the device comes later, drop that device.
  */
 static int bind_ids(struct cma_listener *cma)
 {
@@ -125,7 +126,7 @@ static int bind_ids(struct cma_listener *cma)
 
 	if (!cma->listener.any_family)
 		return bind_id(cma, 0, addr, kcmping_addr_is_any(addr), false);
-	if (!ipv6_mod_enabled())
+	if (!ipv6_mod_enabled() || cma->lacks_ipv6)
 		return bind_id(cma, 0, &any4, true, true);
 	return bind_id(cma, 0, &any6, true, false) ?: bind_id(cma, 1, &any4, false, true);
 }
@@ -139,6 +140,7 @@ static int get_bound_device(struct cma_listener *cma, struct kcmping_error *err)
 	if (cm->device) {
 		if (!kcmping_devref_get(&cma->dev, cm->device, cm->port_num))
 			return kcmping_cm_fail_listen(&cma->listener, -ENODEV, err);
+		cma->listener.home = cm->device;
 		if (kcmping_cm_listens_on(&cma->listener, &cma->dev))
 			return 0;
 		return kcmping_fail(err, KCMPING_NO_DEVICE,
@@ -276,6 +278,34 @@ static int check_new_siw(struct cma_listener *cma, struct ib_device *ibdev)
 	return check_guard(&cma->err);
 }
 
+static bool lacks_ipv6(struct ib_device *ibdev)
+{
+	return kcmping_driver_quirks(ibdev) & KCMPING_QUIRK_IPV4_ONLY && rdma_cap_iw_cm(ibdev, 1);
+}
+
+static bool any_device_lacks_ipv6(void)
+{
+	struct kcmping_devref dev = {};
+	unsigned long cursor = 0;
+	bool lacks = false;
+
+	while (!lacks && kcmping_devref_get_next(&dev, &cursor)) {
+		lacks = lacks_ipv6(dev.ibdev);
+		kcmping_devref_put(&dev);
+	}
+	return lacks;
+}
+
+/* Return whether a wildcard's ids must go before @ibdev comes. With no error, they come back. */
+static bool obstructs(struct cma_listener *cma, struct ib_device *ibdev)
+{
+	if (kcmping_is_siw(ibdev))
+		return check_new_siw(cma, ibdev);
+
+	cma->lacks_ipv6 = true;
+	return cma->ids[0]->route.addr.src_addr.ss_family == AF_INET6;
+}
+
 /*
  * Closing a listener can block in the kernel with its lock held. Give up after a while,
  * so that it does not block the hotplug of every device.
@@ -296,16 +326,16 @@ static bool lock_for_hotplug(struct cma_listener *cma)
 static int follow_devices(struct notifier_block *notifier, unsigned long event, void *ibdev)
 {
 	struct cma_listener *cma = container_of(notifier, struct cma_listener, hotplug);
-	bool new_siw = event == KCMPING_HOTPLUG_COMING && kcmping_is_siw(ibdev);
+	bool fussy = event == KCMPING_HOTPLUG_COMING &&
+		     (kcmping_is_siw(ibdev) || lacks_ipv6(ibdev));
 
-	if ((!new_siw && event != KCMPING_HOTPLUG_LEAVING) || !lock_for_hotplug(cma))
+	if ((!fussy && event != KCMPING_HOTPLUG_LEAVING) || !lock_for_hotplug(cma))
 		return NOTIFY_DONE;
 
 	/* rdma_cm takes a loopback address for a wildcard too, and gives it no device. */
-	if (new_siw && cma->ids[0] && !cma->ids[0]->device && check_new_siw(cma, ibdev)) {
+	if (fussy && cma->ids[0] && !cma->ids[0]->device && obstructs(cma, ibdev)) {
 		close_ids(cma);
-		/* Pairs with kcmping_cma_refresh(), which then reads the error. */
-		smp_store_release(&cma->evicted, true);
+		WRITE_ONCE(cma->evicted, true);
 		kcmping_waiter_wake(cma->listener.waiter);
 	}
 	mutex_unlock(&cma->lock);
@@ -322,9 +352,25 @@ int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_erro
 	kcmping_hotplug_register(&cma->hotplug);
 
 	mutex_lock(&cma->lock);
+	cma->lacks_ipv6 = any_device_lacks_ipv6();
 	ret = open_ids(cma, err);
 	mutex_unlock(&cma->lock);
 	return ret;
+}
+
+static int reopen_ids(struct cma_listener *cma, struct kcmping_error *err)
+{
+	guard(mutex)(&cma->lock);
+
+	if (cma->err.reason) {
+		*err = cma->err;
+		err->phase = KCMPING_PHASE_LISTEN;
+		return -EIO;
+	}
+
+	cma->evicted = false;
+	kcmping_devref_put(&cma->dev);
+	return open_ids(cma, err);
 }
 
 /* rdma_cm moves a wildcard listener on and off devices by itself. */
@@ -332,12 +378,8 @@ int kcmping_cma_refresh(struct kcmping_cm_listener *listener, struct kcmping_err
 {
 	struct cma_listener *cma = to_cma_listener(listener);
 
-	/* Pairs with follow_devices(). */
-	if (smp_load_acquire(&cma->evicted)) {
-		*err = cma->err;
-		err->phase = KCMPING_PHASE_LISTEN;
-		return -EIO;
-	}
+	if (READ_ONCE(cma->evicted))
+		return reopen_ids(cma, err);
 	return cma->dev.ibdev ? kcmping_cm_check_bound(&cma->dev, err) : 0;
 }
 

@@ -9,12 +9,13 @@ struct cma_listener {
 	struct kcmping_cm_listener listener;
 	struct kcmping_devref dev;	/* if bound to an address or a device */
 	struct notifier_block hotplug;
-	bool evicted;			/* a new device has ended it, for the reason in err */
 
 	struct mutex lock;		/* covers all below; no request's callback takes it */
 	struct rdma_cm_id *ids[2];	/* a wildcard takes one for each family */
 	struct kcmping_siw_guard *guard;
-	struct kcmping_error err;
+	bool lacks_ipv6;		/* a device cannot listen on that */
+	bool evicted;			/* a new device has closed the ids; also read unlocked */
+	struct kcmping_error err;	/* why they cannot be opened again */
 };
 
 int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_error *err);

@@ -17,7 +17,7 @@ static const struct sa_path_rec *cm_record(const struct sa_path_rec *records, u3
 
 	for (i = 0; i < count; i++)
 		if ((!records[i].flags || records[i].flags & IB_PATH_GMP) &&
-		    ib_mtu_enum_to_int(records[i].mtu) > 0)
+		    kcmping_mtu_bytes(records[i].mtu))
 			return &records[i];
 	return NULL;
 }
@@ -50,7 +50,9 @@ int kcmping_sa_ask(struct kcmping_sa_query *query, const struct kcmping_devref *
 	ib_sa_comp_mask mask = IB_SA_PATH_REC_SGID | IB_SA_PATH_REC_DGID | IB_SA_PATH_REC_PKEY |
 			       IB_SA_PATH_REC_NUMB_PATH | IB_SA_PATH_REC_REVERSIBLE | extra;
 
-	question->rec_type = SA_PATH_REC_TYPE_IB;
+	/* Only an Omni-Path record has room for that fabric's longer LIDs. */
+	question->rec_type = rdma_cap_opa_ah(dev->ibdev, dev->port) ? SA_PATH_REC_TYPE_OPA :
+			     SA_PATH_REC_TYPE_IB;
 	question->numb_path = 1;
 	question->reversible = 1;
 

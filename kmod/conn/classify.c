@@ -152,7 +152,7 @@ static int fail_rejected(struct kcmping_link *link, int status)
 	if (failure.cause == KCMPING_CAUSE_NO_SERVICE)
 		failure.number = link->settings->cm.service_id;
 	if (failure.cause == KCMPING_CAUSE_REJECTED_MTU)
-		failure.number = ib_mtu_enum_to_int(link->id->path.mtu);
+		failure.number = kcmping_mtu_bytes(link->id->path.mtu);
 	return take_reject(link, &failure);
 }
 
@@ -196,6 +196,8 @@ static int fail_connect(struct kcmping_link *link, int errno)
 		return kcmping_link_fail(link, kcmping_addr_ifindex(&link->id->local) ?
 					 KCMPING_CAUSE_NO_TCP_PORT : KCMPING_CAUSE_ADDRESS_REMOVED,
 					 errno);
+	case -EAFNOSUPPORT:
+		return kcmping_link_fail(link, KCMPING_CAUSE_IPV4_ONLY, errno);
 	case -EPROTO:
 	case -ECONNRESET:
 		return kcmping_link_fail(link, KCMPING_CAUSE_NOT_AN_RDMA_PEER, errno);
@@ -222,6 +224,8 @@ int kcmping_link_fail_event(struct kcmping_link *link, const struct kcmping_cm_e
 		return kcmping_link_fail(link, KCMPING_CAUSE_PORT_WENT_DOWN, 0);
 	case KCMPING_EV_DEVICE_REMOVED:
 		return kcmping_link_fail(link, KCMPING_CAUSE_DEVICE_REMOVED, 0);
+	case KCMPING_EV_DEVICE_FATAL:
+		return kcmping_link_fail(link, KCMPING_CAUSE_DEVICE_FATAL, 0);
 	default:
 		return fail_naming(link, KCMPING_CAUSE_UNEXPECTED_EVENT, 0,
 				   kcmping_event_names[event->type]);

@@ -30,6 +30,9 @@ struct kcmping_silence {
 int kcmping_link_fail_call(struct kcmping_link *link, int errno, const char *what);
 int kcmping_link_check(struct kcmping_link *link);
 int kcmping_link_post(struct kcmping_link *link);
+int kcmping_link_begin_span(struct kcmping_link *link, ktime_t *start);
+ktime_t kcmping_link_end_span(struct kcmping_link *link);
+void kcmping_link_resched(const struct kcmping_link *link);
 int kcmping_link_pop(struct kcmping_link *link);
 int kcmping_link_poll(struct kcmping_link *link);
 int kcmping_link_time_silence(struct kcmping_link *link, struct kcmping_silence *silence,

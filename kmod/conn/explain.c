@@ -36,8 +36,21 @@ static int explain_host(const struct kcmping_failure *f, struct kcmping_error *e
 		return kcmping_fail_cancelled(err);
 	case KCMPING_CAUSE_CALL_FAILED:
 		return kcmping_fail_call(err, f->status, f->name);
+	case KCMPING_CAUSE_NO_DMA_SPACE:
+		return kcmping_fail(err, KCMPING_NO_MEMORY,
+				    "cannot map a buffer for %s: its bounce buffers (swiotlb) or DMA addresses have run out",
+				    f->device);
 	case KCMPING_CAUSE_DEVICE_REMOVED:
 		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed", f->device);
+	case KCMPING_CAUSE_DEVICE_FATAL:
+		return kcmping_fail(err, KCMPING_DEVICE_ERROR, "%s reported a fatal error",
+				    f->device);
+	case KCMPING_CAUSE_CQ_ERROR:
+		return kcmping_fail(err, KCMPING_DEVICE_ERROR,
+				    "%s reported an error on the completion queue", f->device);
+	case KCMPING_CAUSE_IPV4_ONLY:
+		return kcmping_fail(err, KCMPING_UNSUPPORTED, "%s does not support IPv6",
+				    f->device);
 	case KCMPING_CAUSE_PORT_WENT_DOWN:
 		return kcmping_fail(err, KCMPING_PORT_DOWN, "port %u of %s went down", f->port,
 				    f->device);

@@ -17,7 +17,7 @@ static void describe_qp(struct kcmping_link *link)
 	info->has_qp = !ib_query_qp(link->qp.ibqp, &attr, mask, &init);
 	info->qp.has_retry_timers = kcmping_link_port(link)->has_retry_timers;
 	info->qp.gid_index = rdma_ah_read_grh(&attr.ah_attr)->sgid_index;
-	info->qp.mtu = max(ib_mtu_enum_to_int(attr.path_mtu), 0);
+	info->qp.mtu = kcmping_mtu_bytes(attr.path_mtu);
 	info->qp.ack_timeout = attr.timeout;
 	info->qp.retry_count = attr.retry_cnt;
 	info->qp.rnr_retry = attr.rnr_retry;

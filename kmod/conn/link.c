@@ -103,6 +103,7 @@ static void follow_event(struct kcmping_link *link, const struct kcmping_cm_even
 	case KCMPING_EV_QP_ERROR:
 	case KCMPING_EV_PORT_DOWN:
 	case KCMPING_EV_DEVICE_REMOVED:
+	case KCMPING_EV_DEVICE_FATAL:
 		end(link, event);
 		break;
 	default:
@@ -145,9 +146,13 @@ int kcmping_link_fail_with(struct kcmping_link *link, struct kcmping_failure *fa
 	if (link->err.reason)
 		return -EIO;
 
-	/* Removal breaks things in many ways, and they may be seen before it is. */
-	if (kcmping_devref_is_gone(&id->dev))
+	/* These break things in many ways, which may be seen first. A reset ends in a removal. */
+	if (kcmping_cm_has_seen(id, KCMPING_EV_DEVICE_FATAL))
+		*failure = (struct kcmping_failure) { .cause = KCMPING_CAUSE_DEVICE_FATAL };
+	else if (kcmping_devref_is_gone(&id->dev))
 		*failure = (struct kcmping_failure) { .cause = KCMPING_CAUSE_DEVICE_REMOVED };
+	else if (kcmping_link_has_lost_cq(link))
+		*failure = (struct kcmping_failure) { .cause = KCMPING_CAUSE_CQ_ERROR };
 
 	failure->server = kcmping_link_is_server(link);
 	failure->device = id->dev.ibdev ? kcmping_devref_name(&id->dev) : "the device";

@@ -85,7 +85,8 @@ struct kcmping_link {
 	struct kcmping_plan plan;
 	int ifindex;			/* its address's interface when the QP was made, or 0 */
 	u8 initiator_depth;
-	u32 data_len;			/* a length that control messages must not have */
+	u32 rank;			/* its CPU, counting from the nearest to the device */
+	ktime_t span_start;		/* of the operation that is being timed, or 0 */
 
 	/* The handshake's timers. */
 	ktime_t rtu_due;		/* client: if the RTU is withheld on request; otherwise 0 */
@@ -120,6 +121,11 @@ static inline const struct kcmping_port *kcmping_link_port(const struct kcmping_
 static inline bool kcmping_link_has_ended(const struct kcmping_link *link)
 {
 	return link->state >= KCMPING_LINK_REQ_ABORTED;
+}
+
+static inline bool kcmping_link_has_lost_cq(const struct kcmping_link *link)
+{
+	return link->ep && READ_ONCE(link->ep->cq.failed);
 }
 
 /* Has its QP been able to send? This is false again once the link is closed. */

@@ -11,7 +11,7 @@
 /* Add a message to the send queue's chain. The caller has checked for room. */
 void kcmping_link_send(struct kcmping_link *link, const void *data, u32 len)
 {
-	kcmping_sq_message(&link->qp.sq, data, len, len == link->data_len ? PADDING : 0);
+	kcmping_sq_message(&link->qp.sq, data, len, len == link->qp.rq.data_len ? PADDING : 0);
 }
 
 int kcmping_link_send_now(struct kcmping_link *link, const void *data, u32 len)
@@ -57,10 +57,9 @@ int kcmping_link_announce(struct kcmping_link *link)
 /* Its enum kcmping_wire_type, or 0 if it is not a control message. */
 int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_recv_ctx *recv)
 {
-	const struct kcmping_wire_msg *msg = recv->head;
+	const struct kcmping_wire_msg *msg = recv->data;
 
-	if (recv->len < sizeof(*msg) || recv->len > KCMPING_MSG_SIZE ||
-	    recv->len == link->data_len || link->info.peer.foreign)
+	if (recv->len < sizeof(*msg) || kcmping_recv_is_data(recv) || link->info.peer.foreign)
 		return 0;
 	return msg->type;
 }
@@ -82,7 +81,7 @@ static int take_report(struct kcmping_link *link, const struct kcmping_recv_ctx 
 		return 0;
 
 	kcmping_timeline_add(&link->timeline, KCMPING_EV_REPORT_RECEIVED);
-	ret = kcmping_wire_decode_report(recv->head, recv->len, report, peer_err);
+	ret = kcmping_wire_decode_report(recv->data, recv->len, report, peer_err);
 	link->has_report = recv->len >= sizeof(struct kcmping_wire_report);
 	link->info.established_by = report->established_by;
 	return ret;
@@ -96,11 +95,11 @@ int kcmping_link_take_final(struct kcmping_link *link, const struct kcmping_recv
 	int type = kcmping_link_type(link, recv);
 
 	if (server && type == KCMPING_MSG_DAMAGE)
-		return kcmping_wire_decode_damage(recv->head, recv->len, peer_err);
+		return kcmping_wire_decode_damage(recv->data, recv->len, peer_err);
 	if (server && type == KCMPING_MSG_GOODBYE && link->test.says_goodbye)
-		return kcmping_wire_decode_goodbye(recv->head, recv->len, &link->test, peer_err);
+		return kcmping_wire_decode_goodbye(recv->data, recv->len, &link->test, peer_err);
 	if (!server && type == KCMPING_MSG_COUNTERS && link->test.says_goodbye)
-		return kcmping_wire_decode_counters(recv->head, recv->len,
+		return kcmping_wire_decode_counters(recv->data, recv->len,
 						    &link->report.deltas, peer_err);
 	return !server && type == KCMPING_MSG_REPORT ? take_report(link, recv, peer_err) : 0;
 }

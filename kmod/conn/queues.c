@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Giving a link its endpoint, its QP and its buffers. */
 
+#include "base/thread.h"
 #include "conn/conn.h"
-
-/* What every device is likely to take inline, if it refuses more. */
-#define MODEST_INLINE 64
 
 static void qp_event(struct ib_event *event, void *context)
 {
@@ -24,35 +22,60 @@ static void qp_event(struct ib_event *event, void *context)
 	}
 }
 
-/* A device does not say how much it takes inline; it only refuses too much. */
+/* hns grants more inline data than one packet holds, and then refuses to post it. */
+static u32 inline_to_ask_for(const struct kcmping_link *link)
+{
+	u32 mtu = kcmping_mtu_bytes(link->id->path.mtu) ?: U32_MAX;
+
+	return link->ep->port->has_inline ? min(link->plan.max_inline, mtu) : 0;
+}
+
+/* Most devices take a cache line inline, and Intel's oldest take 48 bytes. */
+static u32 less_inline(u32 refused)
+{
+	if (refused > 64)
+		return max(refused / 2, 64U);
+	return refused > 48 ? 48 : 0;
+}
+
+/* No device says beforehand how much it takes inline. Some refuse too much, and some grant less. */
 static int create_ibqp(struct kcmping_link *link, u32 *max_inline)
 {
 	struct kcmping_cm_id *id = link->id;
 	struct ib_qp_init_attr attr;
+	u32 asked;
 	int ret;
 
-	for (;;) {
+	for (asked = inline_to_ask_for(link);; asked = less_inline(asked)) {
 		kcmping_qp_init_attr(&link->qp, &link->ep->cq, &link->plan, &attr);
-		attr.cap.max_inline_data = *max_inline;
+		attr.cap.max_inline_data = asked;
 		attr.event_handler = qp_event;
 		attr.qp_context = link;
 		ret = id->ops->create_qp(id, link->ep->pd, &attr);
 		link->qp.ibqp = id->qp;
-		if (!ret || id->qp || !*max_inline)
-			return ret;
-		*max_inline = *max_inline > MODEST_INLINE ? max(*max_inline / 2, MODEST_INLINE) : 0;
+		if (!ret || id->qp || !asked)
+			break;
 	}
+	*max_inline = min(asked, attr.cap.max_inline_data);
+	return ret;
+}
+
+static int fail_allocation(struct kcmping_link *link, int errno, const char *what)
+{
+	if (errno == -ENOSPC)
+		return kcmping_link_fail(link, KCMPING_CAUSE_NO_DMA_SPACE, errno);
+	return kcmping_link_fail_call(link, errno, what);
 }
 
 static int create_qp_on(struct kcmping_link *link, struct kcmping_endpoint *ep)
 {
-	u32 max_inline = link->plan.max_inline;
+	u32 max_inline;
 	int ret;
 
 	link->ep = kcmping_endpoint_get(ep);
 	ret = kcmping_qp_init(&link->qp, ep->port, &link->plan);
 	if (ret)
-		return kcmping_link_fail_call(link, ret, "create the queues");
+		return fail_allocation(link, ret, "create the queues");
 
 	ret = create_ibqp(link, &max_inline);
 	if (ret)
@@ -61,6 +84,12 @@ static int create_qp_on(struct kcmping_link *link, struct kcmping_endpoint *ep)
 
 	ret = kcmping_qp_start(&link->qp, &link->plan, max_inline);
 	return ret ? kcmping_link_fail_call(link, ret, "post receives") : 0;
+}
+
+/* Drivers give their first vectors to the CPUs of the device's node, in the order of rank. */
+static u32 choose_vector(const struct kcmping_link *link)
+{
+	return link->rank % kcmping_node_cpus(ibdev_to_node(link->id->dev.ibdev));
 }
 
 /* Build what link->plan asks for on a new endpoint. The QP is left in INIT, with receives. */
@@ -74,7 +103,7 @@ int kcmping_link_create_qp(struct kcmping_link *link)
 		return kcmping_link_fail(link, KCMPING_CAUSE_PORT_HAS_NO_LINK, 0);
 
 	ep = kcmping_endpoint_create(kcmping_link_port(link), kcmping_plan_cqes(&link->plan),
-				     link->test.index, link->test.wait, link->waiter);
+				     choose_vector(link), link->test.wait, link->waiter);
 	if (IS_ERR(ep))
 		return kcmping_link_fail_call(link, PTR_ERR(ep), "create the queues");
 
@@ -117,7 +146,7 @@ int kcmping_link_add_buf(struct kcmping_link *link, const struct kcmping_buf_att
 	cond_resched();
 	*buf = kcmping_endpoint_add_buf(link->ep, attr);
 	if (IS_ERR(*buf))
-		return kcmping_link_fail_call(link, PTR_ERR(*buf), "allocate a buffer");
+		return fail_allocation(link, PTR_ERR(*buf), "allocate a buffer");
 	if (register_now)
 		kcmping_sq_register(&link->qp.sq, *buf);
 	return 0;

@@ -88,11 +88,11 @@ static int take_path(struct kcmping_link *link)
 				    "iWARP has no path MTU to set: TCP chooses its segments");
 
 	path = id->ops->path(id);
-	if (wanted != KCMPING_AUTO && wanted > ib_mtu_enum_to_int(path->mtu))
+	if (wanted != KCMPING_AUTO && wanted > kcmping_mtu_bytes(path->mtu))
 		return kcmping_fail(&link->err, KCMPING_MTU_MISMATCH,
-				    "an MTU of %u was asked for, but the path from %s carries %d",
+				    "an MTU of %u was asked for, but the path from %s carries %u",
 				    wanted, kcmping_devref_name(&id->dev),
-				    ib_mtu_enum_to_int(path->mtu));
+				    kcmping_mtu_bytes(path->mtu));
 	if (wanted != KCMPING_AUTO)
 		path->mtu = ib_mtu_int_to_enum(wanted);
 	id->path = *path;

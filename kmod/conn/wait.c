@@ -4,10 +4,14 @@
 #include <linux/rtnetlink.h>
 #include <linux/sched.h>
 
+#include "base/trace.h"
 #include "conn/conn.h"
 
 /* wait=auto stops spinning after this many consecutive waits have outlasted the spin. */
 #define MAX_LONG_WAITS	8
+
+/* An operation that is being timed keeps its CPU for this long, even if others want it. */
+#define SPAN_NS		NSEC_PER_MSEC
 
 /* A thread that watches memory cannot be woken, so after a while it sleeps in short steps. */
 #define WATCH_NS	(100 * NSEC_PER_MSEC)
@@ -92,6 +96,8 @@ int kcmping_link_check(struct kcmping_link *link)
 {
 	if (unlikely(kcmping_waiter_stopped(link->waiter)))
 		return kcmping_link_fail(link, KCMPING_CAUSE_STOPPED, 0);
+	if (unlikely(kcmping_link_has_lost_cq(link)))
+		return kcmping_link_fail(link, KCMPING_CAUSE_CQ_ERROR, 0);
 	if (unlikely(link->qp.failed.status))
 		return fail_stopped_qp(link);
 	if (unlikely(kcmping_cm_has_event(link->id)))
@@ -101,20 +107,61 @@ int kcmping_link_check(struct kcmping_link *link)
 	return 0;
 }
 
-/* siw refuses work while its QP is closing, where others would flush it. */
+/*
+ * siw refuses work while its QP is closing, where others would flush it. mlx4 and mlx5
+ * refuse it with EIO from a little before they report a fatal error.
+ */
 static int fail_post(struct kcmping_link *link, int errno)
 {
 	if (errno == -ENOTCONN)
 		return fail_stopped_qp(link);
+	if (errno == -EIO)
+		await_cause(link);
 	return kcmping_link_fail_call(link, errno, "post a work request");
 }
 
-/* Post the send queue's chain, and then, off the critical path, receives. */
+/* Post the send queue's chain, and then receives, unless an operation is being timed. */
 int kcmping_link_post(struct kcmping_link *link)
 {
-	int ret = kcmping_sq_post(&link->qp.sq) ?: kcmping_rq_refill(&link->qp.rq);
+	int ret = kcmping_sq_post(&link->qp.sq);
 
+	if (!ret && !link->span_start)
+		ret = kcmping_rq_refill(&link->qp.rq);
 	return unlikely(ret) ? fail_post(link, ret) : 0;
+}
+
+/*
+ * Start to time one operation, having done what can be done beforehand. A card's round
+ * trip is about 2 us, in which posting receives or a call of the scheduler would show.
+ */
+int kcmping_link_begin_span(struct kcmping_link *link, ktime_t *start)
+{
+	int ret = kcmping_sq_post(&link->qp.sq) ?: kcmping_rq_fill(&link->qp.rq);
+
+	if (unlikely(ret))
+		return fail_post(link, ret);
+
+	cond_resched();
+	trace_kcmping_span(link->timeline.serial, true);
+	link->span_start = ktime_get();
+	*start = link->span_start;
+	return 0;
+}
+
+ktime_t kcmping_link_end_span(struct kcmping_link *link)
+{
+	ktime_t end = ktime_get();
+
+	link->span_start = 0;
+	trace_kcmping_span(link->timeline.serial, false);
+	return end;
+}
+
+/* This is cond_resched() for code that may run while an operation is being timed. */
+void kcmping_link_resched(const struct kcmping_link *link)
+{
+	if (!link->span_start || (need_resched() && ktime_get() - link->span_start > SPAN_NS))
+		cond_resched();
 }
 
 int kcmping_link_pop(struct kcmping_link *link)
@@ -263,21 +310,28 @@ static s64 spin_limit(const struct kcmping_link *link, bool watches_memory)
 	return 0;
 }
 
+/*
+ * On a software device, the completion may be the work of a thread that is waiting for this
+ * CPU. cond_resched() would keep that waiting for the rest of a time slice.
+ */
+static void spin(const struct kcmping_link *link)
+{
+	if (link->ep->port->is_software)
+		yield();
+	else
+		kcmping_link_resched(link);
+	cpu_relax();
+}
+
 static void spin_or_sleep(struct kcmping_link *link, bool watches_memory,
 			  const struct kcmping_silence *silence, ktime_t now)
 {
-	/*
-	 * The completion may be the work of a thread that is waiting for this CPU.
-	 * cond_resched() would keep it waiting for the rest of a time slice.
-	 */
-	if (now - silence->start < spin_limit(link, watches_memory)) {
-		yield();
-		cpu_relax();
-	} else if (watches_memory) {
+	if (now - silence->start < spin_limit(link, watches_memory))
+		spin(link);
+	else if (watches_memory)
 		sleep_until(link, now + WATCH_STEP_NS);
-	} else if (kcmping_cq_arm(&link->ep->cq)) {
+	else if (kcmping_cq_arm(&link->ep->cq))
 		sleep_until(link, silence->probe_at);
-	}
 }
 
 /**
@@ -295,7 +349,7 @@ int kcmping_link_wait_for(struct kcmping_link *link, kcmping_ready_fn *in_memory
 	ktime_t now;
 	int ret;
 
-	cond_resched();
+	kcmping_link_resched(link);
 	for (;;) {
 		ret = poll_once(link);
 		if (ret || (in_memory && in_memory(arg)))
@@ -325,12 +379,12 @@ int kcmping_link_reserve(struct kcmping_link *link, u32 wrs)
 	return ret;
 }
 
-/* Post what is chained, and wait until the send queue's @counter has reached @count. */
+/* Wait until the send queue's @counter has reached @count, posting what is chained if need be. */
 int kcmping_link_await_count(struct kcmping_link *link, enum kcmping_sq_counter counter, u64 count)
 {
-	int ret = kcmping_link_post(link);
+	int ret = 0;
 
 	while (!ret && link->qp.sq.done[counter] < count)
-		ret = kcmping_link_wait(link);
+		ret = kcmping_link_post(link) ?: kcmping_link_wait(link);
 	return ret;
 }

@@ -201,7 +201,7 @@ static void put_path(struct seq_buf *out, const struct sa_path_rec *path)
 {
 	seq_buf_printf(out, "path.sgid \"%pI6c\"\n", &path->sgid);
 	seq_buf_printf(out, "path.dgid \"%pI6c\"\n", &path->dgid);
-	kcmping_put_number(out, "path.", "mtu", max(ib_mtu_enum_to_int(path->mtu), 0));
+	kcmping_put_number(out, "path.", "mtu", kcmping_mtu_bytes(path->mtu));
 	kcmping_put_number(out, "path.", "pkey", be16_to_cpu(path->pkey));
 	kcmping_put_number(out, "path.", "sl", path->sl);
 	kcmping_put_number(out, "path.", "traffic_class", path->traffic_class);

@@ -41,9 +41,9 @@ static int check_mtu(struct kcmping_request *request)
 	if (!id->port_mtu || id->path.mtu <= id->port_mtu)
 		return 0;
 	return kcmping_fail(&request->err, KCMPING_MTU_MISMATCH,
-			    "the client's path MTU is %d, and the server's %s takes %d",
-			    ib_mtu_enum_to_int(id->path.mtu), request->info.device,
-			    ib_mtu_enum_to_int(id->port_mtu));
+			    "the client's path MTU is %u, and the server's %s takes %u",
+			    kcmping_mtu_bytes(id->path.mtu), request->info.device,
+			    kcmping_mtu_bytes(id->port_mtu));
 }
 
 static int examine(const struct kcmping_settings *settings, struct kcmping_request *request)
@@ -64,8 +64,8 @@ static int examine(const struct kcmping_settings *settings, struct kcmping_reque
 
 	if (kcmping_workload_of(test)->adjust)
 		kcmping_workload_of(test)->adjust(test, settings);
-	ret = kcmping_workload_of(test)->plan(test, KCMPING_SERVER, kcmping_devref_port(&id->dev),
-					      &request->plan, err);
+	ret = kcmping_plan_test(test, KCMPING_SERVER, kcmping_devref_port(&id->dev), &request->plan,
+				err);
 	if (ret)
 		return ret;
 

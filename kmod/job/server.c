@@ -45,7 +45,7 @@ static void serve(struct kcmping_server *server, struct kcmping_error *err)
 	struct kcmping_cm_listener *listener = server->run->listener;
 	ktime_t next_expiry;
 
-	while (!listener->ops->refresh(listener, err)) {
+	while (!kcmping_cm_refresh(listener, err)) {
 		take_requests(server);
 		next_expiry = kcmping_sessions_reap(server);
 		if (server->done)

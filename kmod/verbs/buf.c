@@ -6,10 +6,11 @@
 
 #include "base/status.h"
 #include "verbs/buf.h"
+#include "verbs/dma.h"
 #include "verbs/footprint.h"
 
 /* A page's entries in vmalloc's array, the page table, the scatterlist and the MR's list. */
-#define BYTES_PER_PAGE	128
+#define BYTES_PER_PAGE	(PAGE_SIZE / 32)
 
 /* The structures of a buffer and its MR. On 6.1 rxe's page list takes a whole page besides. */
 #define BYTES_PER_BUF	(SZ_2K + PAGE_SIZE)
@@ -49,34 +50,68 @@ static void free_data(void *base)
 		free_page((unsigned long)base);
 }
 
-static int map_pages(struct kcmping_buf *buf, u32 nr_pages)
+/* Where the device sees the start of a page. */
+static u64 page_addr(const struct scatterlist *sg)
 {
-	u8 *at = buf->data, *end = buf->data + buf->len;
-	struct scatterlist *sg;
-	int i, ret;
+	return sg_dma_address(sg) - sg->offset;
+}
 
-	ret = sg_alloc_table(&buf->pages, nr_pages, GFP_KERNEL);
+static int map_page(struct kcmping_buf *buf, struct scatterlist *sg, u8 *at, u32 len)
+{
+	struct page *page = is_vmalloc_addr(at) ? vmalloc_to_page(at) : virt_to_page(at);
+	u64 addr;
+	int ret = kcmping_map_page(buf->ibdev, page, DMA_BIDIRECTIONAL, &addr);
+
 	if (ret)
 		return ret;
 
-	for_each_sgtable_sg(&buf->pages, sg, i) {
-		struct page *page = is_vmalloc_addr(at) ? vmalloc_to_page(at) : virt_to_page(at);
+	sg_set_page(sg, page, len, offset_in_page(at));
+	sg_dma_address(sg) = addr + sg->offset;
+	sg_dma_len(sg) = len;
+	buf->nr_pages++;
+	return 0;
+}
+
+/*
+ * Each page has a mapping of its own, since the DMA API syncs a scatterlist only as a
+ * whole. This is to be undone even if it fails.
+ */
+static int map_pages(struct kcmping_buf *buf, u32 nr_pages)
+{
+	u8 *at = buf->data - buf->lead, *end = buf->data + buf->len;
+	int ret = 0;
+
+	buf->pages = kvmalloc_array(nr_pages, sizeof(*buf->pages), GFP_KERNEL);
+	if (!buf->pages)
+		return -ENOMEM;
+
+	sg_init_table(buf->pages, nr_pages);
+	while (!ret && at < end) {
 		u32 len = min_t(size_t, end - at, PAGE_SIZE - offset_in_page(at));
 
-		sg_set_page(sg, page, len, offset_in_page(at));
+		ret = map_page(buf, &buf->pages[buf->nr_pages], at, len);
 		at += len;
 	}
-
-	ret = ib_dma_map_sgtable_attrs(buf->ibdev, &buf->pages, DMA_BIDIRECTIONAL, 0);
-	if (ret)
-		sg_free_table(&buf->pages);
 	return ret;
 }
 
 static void unmap_pages(struct kcmping_buf *buf)
 {
-	ib_dma_unmap_sgtable_attrs(buf->ibdev, &buf->pages, DMA_BIDIRECTIONAL, 0);
-	sg_free_table(&buf->pages);
+	u32 i;
+
+	for (i = 0; i < buf->nr_pages; i++)
+		ib_dma_unmap_page(buf->ibdev, page_addr(&buf->pages[i]), PAGE_SIZE,
+				  DMA_BIDIRECTIONAL);
+	kvfree(buf->pages);
+}
+
+static int alloc_mr(struct kcmping_buf *buf, struct ib_pd *pd)
+{
+	u32 offset = buf->addr & (buf->mr_page_size - 1);
+
+	buf->mr = ib_alloc_mr(pd, IB_MR_TYPE_MEM_REG,
+			      DIV_ROUND_UP(offset + buf->len, buf->mr_page_size));
+	return PTR_ERR_OR_ZERO(buf->mr);
 }
 
 /* A buffer that gets an MR cannot be used until kcmping_sq_register(). */
@@ -100,16 +135,16 @@ struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct i
 	buf->access = attr->access | IB_ACCESS_LOCAL_WRITE;
 	buf->ibdev = pd->device;
 	buf->mr_page_size = port->mr_page_size;
+	buf->lead = attr->offset % port->mr_align;
 
 	ret = map_pages(buf, nr_pages);
 	if (ret)
-		goto free_data;
-	buf->addr = sg_dma_address(buf->pages.sgl);
+		goto unmap_pages;
+	buf->addr = sg_dma_address(buf->pages) + buf->lead;
 	buf->lkey = pd->local_dma_lkey;
 
 	if (attr->needs_mr || attr->access || nr_pages > 1) {
-		buf->mr = ib_alloc_mr(pd, IB_MR_TYPE_MEM_REG, nr_pages);
-		ret = PTR_ERR_OR_ZERO(buf->mr);
+		ret = alloc_mr(buf, pd);
 		if (ret)
 			goto unmap_pages;
 	}
@@ -119,7 +154,6 @@ struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct i
 
 unmap_pages:
 	unmap_pages(buf);
-free_data:
 	free_data(buf->base);
 free_buf:
 	kfree(buf);
@@ -140,32 +174,44 @@ void kcmping_buf_destroy(struct kcmping_buf *buf)
 /* The CPU's half of a fast registration: a new page list and a new key. */
 int kcmping_buf_rekey(struct kcmping_buf *buf)
 {
-	int mapped = ib_map_mr_sg(buf->mr, buf->pages.sgl, buf->pages.nents, NULL,
-				  buf->mr_page_size);
+	int mapped = ib_map_mr_sg(buf->mr, buf->pages, buf->nr_pages, NULL, buf->mr_page_size);
 
-	if (mapped != buf->pages.nents)
+	if (mapped != buf->nr_pages)
 		return mapped < 0 ? mapped : -EINVAL;
 
 	ib_update_fast_reg_key(buf->mr, ib_inc_rkey(buf->mr->rkey));
-	buf->addr = buf->mr->iova;
+	buf->addr = buf->mr->iova + buf->lead;
 	buf->lkey = buf->mr->lkey;
 	buf->rkey = buf->mr->rkey;
 	return 0;
 }
 
-void kcmping_buf_for_cpu(struct kcmping_buf *buf)
+static void sync_pages(struct kcmping_buf *buf, u32 offset, u32 len, bool for_cpu)
 {
-	if (!ib_uses_virt_dma(buf->ibdev))
-		dma_sync_sgtable_for_cpu(buf->ibdev->dma_device, &buf->pages, DMA_BIDIRECTIONAL);
-	if (is_vmalloc_addr(buf->base))
-		invalidate_kernel_vmap_range(buf->data, buf->len);
+	u32 at = offset_in_page(buf->data) + offset, end = at + len;
+
+	while (at < end) {
+		u64 addr = page_addr(&buf->pages[at >> PAGE_SHIFT]) + offset_in_page(at);
+		u32 part = min_t(u32, end - at, PAGE_SIZE - offset_in_page(at));
+
+		if (for_cpu)
+			ib_dma_sync_single_for_cpu(buf->ibdev, addr, part, DMA_BIDIRECTIONAL);
+		else
+			ib_dma_sync_single_for_device(buf->ibdev, addr, part, DMA_BIDIRECTIONAL);
+		at += part;
+	}
 }
 
-void kcmping_buf_for_device(struct kcmping_buf *buf)
+void kcmping_buf_for_cpu(struct kcmping_buf *buf, u32 offset, u32 len)
+{
+	sync_pages(buf, offset, len, true);
+	if (is_vmalloc_addr(buf->base))
+		invalidate_kernel_vmap_range(buf->data + offset, len);
+}
+
+void kcmping_buf_for_device(struct kcmping_buf *buf, u32 offset, u32 len)
 {
 	if (is_vmalloc_addr(buf->base))
-		flush_kernel_vmap_range(buf->data, buf->len);
-	if (!ib_uses_virt_dma(buf->ibdev))
-		dma_sync_sgtable_for_device(buf->ibdev->dma_device, &buf->pages,
-					    DMA_BIDIRECTIONAL);
+		flush_kernel_vmap_range(buf->data + offset, len);
+	sync_pages(buf, offset, len, false);
 }

@@ -8,7 +8,8 @@
 
 /*
  * Test data: zeroed, scattered pages, mapped for the CPU and the device, and
- * covered by at most one MR. A key reaches exactly @len bytes and no others.
+ * covered by at most one MR. A key reaches those @len bytes, and any zeroes
+ * before them that the port's mr_align takes in.
  */
 struct kcmping_buf {
 	u8 *data;
@@ -25,8 +26,10 @@ struct kcmping_buf {
 
 	struct ib_device *ibdev;
 	u32 mr_page_size;
+	u32 lead;		/* how many zeroes that is */
 	void *base;
-	struct sg_table pages;
+	struct scatterlist *pages;	/* the MR's part of each, with its DMA address */
+	u32 nr_pages;
 	struct list_head node;
 };
 
@@ -43,8 +46,12 @@ void kcmping_buf_destroy(struct kcmping_buf *buf);
 int kcmping_buf_rekey(struct kcmping_buf *buf);
 size_t kcmping_buf_footprint(u32 len, u32 offset);
 
-/* Bracket every CPU access with these. */
-void kcmping_buf_for_cpu(struct kcmping_buf *buf);
-void kcmping_buf_for_device(struct kcmping_buf *buf);
+/*
+ * Call the first before reading bytes that the device has written, and the second once the
+ * CPU has finished with bytes that it has read or written. Behind a bounce buffer each is
+ * a copy, so the second would undo a WRITE that lands in those bytes meanwhile.
+ */
+void kcmping_buf_for_cpu(struct kcmping_buf *buf, u32 offset, u32 len);
+void kcmping_buf_for_device(struct kcmping_buf *buf, u32 offset, u32 len);
 
 #endif

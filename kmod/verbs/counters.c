@@ -5,7 +5,6 @@
  */
 
 #include <linux/cleanup.h>
-#include <linux/ctype.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mount.h>
@@ -13,30 +12,13 @@
 
 #include "base/compat.h"
 #include "base/error.h"
+#include "verbs/counter_names.h"
 #include "verbs/counters.h"
 
-#define NR_LINK_COUNTERS 12
+#define NR_LINK_COUNTERS 13
 
 static const char *const cm_groups[] = { "cm_tx_retries", "cm_rx_duplicates" };
 static const char *const cm_messages[] = { "req", "mra", "rej", "rep", "rtu", "dreq", "drep" };
-
-/* Each driver names its counters as it likes, and nothing else says what they count. */
-static bool is_error_counter(const char *name)
-{
-	static const char *const words[] = {
-		"err", "retry", "retrans", "rnr", "nak", "timeout", "seq", "duplicate",
-		"out_of_buffer", "discard", "drop", "cnp", "link_down",
-	};
-	char text[2 * KCMPING_COUNTER_NAME_LEN] = {};
-	int i;
-
-	for (i = 0; name[i] && i < sizeof(text) - 1; i++)
-		text[i] = tolower(name[i]);
-	for (i = 0; i < ARRAY_SIZE(words); i++)
-		if (strstr(text, words[i]))
-			return !strstr(text, "deferred");
-	return false;
-}
 
 static void add_counter(struct kcmping_reading *reading, enum kcmping_counted source,
 			const char *name, u64 value)
@@ -66,7 +48,7 @@ static int read_driver(struct kcmping_reading *reading, const struct kcmping_dev
 
 	for (i = 0; i < count && i < stats->num_counters; i++)
 		if (!(stats->descs[i].flags & IB_STAT_FLAG_OPTIONAL) &&
-		    is_error_counter(stats->descs[i].name))
+		    kcmping_counts_trouble(stats->descs[i].name, kcmping_devref_port(dev)->quirks))
 			add_counter(reading, KCMPING_COUNTED_DEVICE, stats->descs[i].name,
 				    stats->value[i]);
 	return min(count, 0);
@@ -77,7 +59,7 @@ static void add_link(struct kcmping_reading *reading, const struct ib_pma_portco
 {
 	const struct {
 		const char *name;
-		u16 value;
+		u32 value;
 	} link[NR_LINK_COUNTERS] = {
 		{ "symbol_error", be16_to_cpu(pma->symbol_error_counter) },
 		{ "link_error_recovery", pma->link_error_recovery_counter },
@@ -91,6 +73,7 @@ static void add_link(struct kcmping_reading *reading, const struct ib_pma_portco
 		{ "local_link_integrity_errors", pma->link_overrun_errors >> 4 },
 		{ "excessive_buffer_overrun_errors", pma->link_overrun_errors & 0xf },
 		{ "VL15_dropped", be16_to_cpu(pma->vl15_dropped) },
+		{ "port_xmit_wait", be32_to_cpu(pma->port_xmit_wait) },
 	};
 	int i;
 
@@ -98,7 +81,7 @@ static void add_link(struct kcmping_reading *reading, const struct ib_pma_portco
 		add_counter(reading, KCMPING_COUNTED_DEVICE, link[i].name, link[i].value);
 }
 
-/* Query the port's performance management agent, if it has one. */
+/* Query the port's performance management agent. On Ethernet its answer is blank or a repeat. */
 static int read_link(struct kcmping_reading *reading, const struct kcmping_devref *dev)
 {
 	const int answered = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
@@ -107,7 +90,7 @@ static int read_link(struct kcmping_reading *reading, const struct kcmping_devre
 	u16 pkey_index = 0;
 	int ret;
 
-	if (!dev->ibdev->ops.process_mad)
+	if (!kcmping_devref_port(dev)->has_sa || !dev->ibdev->ops.process_mad)
 		return 0;
 	get = kcalloc(2, sizeof(*get), GFP_KERNEL);
 	if (!get)

@@ -41,6 +41,21 @@ static void cq_notified(struct ib_cq *ibcq, void *context)
 	rcu_read_unlock();
 }
 
+static void cq_event(struct ib_event *event, void *context)
+{
+	struct kcmping_cq *cq = context;
+	struct kcmping_waiter *waiter = cq->waiter;
+
+	if (event->event != IB_EVENT_CQ_ERR)
+		return;
+
+	rcu_read_lock();
+	/* As above. */
+	smp_store_release(&cq->failed, true);
+	kcmping_waiter_wake(waiter);
+	rcu_read_unlock();
+}
+
 static void cq_core_polled(struct ib_cq *ibcq, struct ib_wc *wc)
 {
 	struct kcmping_cq *cq = ibcq->cq_context;
@@ -103,10 +118,13 @@ int kcmping_cq_init(struct kcmping_cq *cq, struct ib_device *ibdev, u32 size, u3
 	if (core_polls(cq))
 		ibcq = alloc_core_cq(cq, ibdev, &attr);
 	else
-		ibcq = ib_create_cq(ibdev, cq_notified, NULL, cq, &attr);
+		ibcq = ib_create_cq(ibdev, cq_notified, cq_event, cq, &attr);
 	if (IS_ERR(ibcq))
 		return PTR_ERR(ibcq);
 
+	/* ib_alloc_cq() takes no event handler. No event can come before there is a QP. */
+	if (core_polls(cq))
+		ibcq->event_handler = cq_event;
 	cq->cq = ibcq;
 	return 0;
 }

@@ -29,6 +29,7 @@ struct kcmping_cq {
 	struct kcmping_waiter *waiter;
 	enum kcmping_wait_mode mode;
 	bool armed;		/* a notification was requested, and has not come yet */
+	bool failed;		/* the device has said so; no more completions will come */
 
 	/* Where the RDMA core's polling leaves completions for the owner. */
 	DECLARE_KFIFO_PTR(polled, struct ib_wc);

@@ -212,10 +212,22 @@ static void wake_watches(void)
 	struct kcmping_device_watch *watch;
 
 	spin_lock(&devices_lock);
-	list_for_each_entry(watch, &watches, node)
+	list_for_each_entry(watch, &watches, node) {
+		atomic_set(&watch->changed, 1);
 		kcmping_waiter_wake(watch->waiter);
+	}
 	spin_unlock(&devices_lock);
 }
+
+/* rdma_cm makes its ADDR_CHANGE of this event. ib_cm has none, so both CMs hear of it here. */
+static int netdev_event(struct notifier_block *notifier, unsigned long event, void *info)
+{
+	if (event == NETDEV_BONDING_FAILOVER)
+		wake_watches();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block netdev_notifier = { .notifier_call = netdev_event };
 
 /* Port 0 stands for all of them. */
 static void notify_refs(struct kcmping_device *device, u32 port, enum kcmping_event event)
@@ -238,6 +250,8 @@ static void device_event(struct ib_event_handler *handler, struct ib_event *even
 
 	if (event->event == IB_EVENT_PORT_ERR)
 		notify_refs(device, event->element.port_num, KCMPING_EV_PORT_DOWN);
+	else if (event->event == IB_EVENT_DEVICE_FATAL)
+		notify_refs(device, 0, KCMPING_EV_DEVICE_FATAL);
 	else if (event->event == IB_EVENT_PORT_ACTIVE || event->event == IB_EVENT_GID_CHANGE)
 		wake_watches();
 }
@@ -309,9 +323,18 @@ int kcmping_devices_init(void)
 
 	if (ret)
 		return ret;
+	ret = register_netdevice_notifier(&netdev_notifier);
+	if (ret)
+		goto remove_attr;
 	ret = ib_register_client(&client);
 	if (ret)
-		kcmping_status_remove(&dead_cms_attr);
+		goto unregister_notifier;
+	return 0;
+
+unregister_notifier:
+	unregister_netdevice_notifier(&netdev_notifier);
+remove_attr:
+	kcmping_status_remove(&dead_cms_attr);
 	return ret;
 }
 
@@ -319,5 +342,6 @@ void kcmping_devices_exit(void)
 {
 	kcmping_status_remove(&dead_cms_attr);
 	ib_unregister_client(&client);
+	unregister_netdevice_notifier(&netdev_notifier);
 	xa_destroy(&devices);
 }

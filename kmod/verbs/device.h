@@ -21,13 +21,14 @@ struct kcmping_devref {
 	u32 port;
 	struct list_head node;
 
-	/* If set, this is called for PORT_DOWN and DEVICE_REMOVED, under a spinlock. */
+	/* If set, this is called under a spinlock for PORT_DOWN and the DEVICE events. */
 	void (*notify)(struct kcmping_devref *dev, enum kcmping_event event);
 };
 
-/* The waiter is woken whenever a device comes or goes, or gets a link or an address. */
+/* The waiter is woken when a device comes or goes or gets a link, or an address may have moved. */
 struct kcmping_device_watch {
 	struct kcmping_waiter *waiter;
+	atomic_t changed;	/* set each time, for the owner to clear */
 	struct list_head node;
 };
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Buffers for control messages, a page at a time. */
 
-#include "verbs/msg_bufs.h"
+#include "verbs/dma.h"
 #include "verbs/footprint.h"
+#include "verbs/msg_bufs.h"
 
 u64 kcmping_msg_bufs_footprint(u32 count)
 {
@@ -16,16 +17,17 @@ static int add_page(struct kcmping_msg_bufs *msgs)
 {
 	struct kcmping_msg_page *entry = &msgs->pages[msgs->nr_pages];
 	struct page *page;
+	int ret;
 
 	page = alloc_pages_node(ibdev_to_node(msgs->ibdev), GFP_KERNEL | __GFP_ZERO, 0);
 	if (!page)
 		return -ENOMEM;
 
 	entry->data = page_address(page);
-	entry->addr = ib_dma_map_single(msgs->ibdev, entry->data, PAGE_SIZE, msgs->direction);
-	if (ib_dma_mapping_error(msgs->ibdev, entry->addr)) {
+	ret = kcmping_map_page(msgs->ibdev, page, msgs->direction, &entry->addr);
+	if (ret) {
 		__free_page(page);
-		return -ENOMEM;
+		return ret;
 	}
 
 	msgs->nr_pages++;
@@ -55,8 +57,7 @@ void kcmping_msg_bufs_destroy(struct kcmping_msg_bufs *msgs)
 	u32 i;
 
 	for (i = 0; i < msgs->nr_pages; i++) {
-		ib_dma_unmap_single(msgs->ibdev, msgs->pages[i].addr, PAGE_SIZE,
-				    msgs->direction);
+		ib_dma_unmap_page(msgs->ibdev, msgs->pages[i].addr, PAGE_SIZE, msgs->direction);
 		free_page((unsigned long)msgs->pages[i].data);
 	}
 	kvfree(msgs->pages);

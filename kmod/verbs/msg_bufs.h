@@ -39,16 +39,16 @@ static inline u64 kcmping_msg_addr(const struct kcmping_msg_bufs *msgs, u32 inde
 	       index % KCMPING_MSGS_PER_PAGE * KCMPING_MSG_SIZE;
 }
 
-static inline void kcmping_msg_for_cpu(const struct kcmping_msg_bufs *msgs, u32 index)
+static inline void kcmping_msg_for_cpu(const struct kcmping_msg_bufs *msgs, u32 index, u32 len)
 {
-	ib_dma_sync_single_for_cpu(msgs->ibdev, kcmping_msg_addr(msgs, index),
-				   KCMPING_MSG_SIZE, msgs->direction);
+	ib_dma_sync_single_for_cpu(msgs->ibdev, kcmping_msg_addr(msgs, index), len,
+				   msgs->direction);
 }
 
-static inline void kcmping_msg_for_device(const struct kcmping_msg_bufs *msgs, u32 index)
+static inline void kcmping_msg_for_device(const struct kcmping_msg_bufs *msgs, u32 index, u32 len)
 {
-	ib_dma_sync_single_for_device(msgs->ibdev, kcmping_msg_addr(msgs, index),
-				      KCMPING_MSG_SIZE, msgs->direction);
+	ib_dma_sync_single_for_device(msgs->ibdev, kcmping_msg_addr(msgs, index), len,
+				      msgs->direction);
 }
 
 #endif

@@ -3,44 +3,49 @@
 
 #include "verbs/port.h"
 
-static const struct {
-	enum rdma_driver_id id;
-	u32 quirks;
-} drivers[] = {
-	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS },
-	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },
-};
-
-/* This also works on a device that is not registered yet. */
-u32 kcmping_driver_quirks(const struct ib_device *ibdev)
-{
-	int i;
-
-	for (i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (drivers[i].id == ibdev->ops.driver_id)
-			return drivers[i].quirks;
-	return 0;
-}
-
 static void describe_limits(struct kcmping_port *port, u32 number)
 {
 	const struct ib_device_attr *attrs = &port->ibdev->attrs;
-	u64 mr_bytes = (u64)attrs->max_fast_reg_page_list_len << PAGE_SHIFT;
 	struct ib_port_attr attr;
 
 	port->max_wrs = attrs->max_qp_wr;
 	port->max_cqes = attrs->max_cqe;
+	port->max_recv_sges = attrs->max_recv_sge;
 	port->max_message = U32_MAX;
 	if (!ib_query_port(port->ibdev, number, &attr) && attr.max_msg_sz)
 		port->max_message = attr.max_msg_sz;
 
-	port->mr_page_size = PAGE_SIZE;
-	if (attrs->device_cap_flags & IB_DEVICE_MEM_MGT_EXTENSIONS)
-		port->max_mr_bytes = min_t(u64, mr_bytes, SZ_1G);
-
 	port->max_reads_out = min_t(int, attrs->max_qp_init_rd_atom, U8_MAX);
 	port->max_reads_in = min_t(int, attrs->max_qp_rd_atom, U8_MAX);
-	port->atomics = attrs->atomic_cap != IB_ATOMIC_NONE;
+}
+
+/*
+ * Map by the host's pages if the device has that size, since erdma, ocrdma and rdmavt assume
+ * it whatever they are told. irdma has neither 16K nor 64K, and gets its next smaller size.
+ */
+static void describe_mrs(struct kcmping_port *port, const struct kcmping_driver *driver)
+{
+	const struct ib_device_attr *attrs = &port->ibdev->attrs;
+	u32 sizes = attrs->page_size_cap & (2 * PAGE_SIZE - 1);
+	u64 pages = min_t(u32, attrs->max_fast_reg_page_list_len, driver->max_mr_pages ?: U32_MAX);
+
+	port->mr_align = driver->mr_align ?: 1;
+	port->mr_page_size = sizes ? rounddown_pow_of_two(sizes) : PAGE_SIZE;
+	if (sizes && attrs->device_cap_flags & IB_DEVICE_MEM_MGT_EXTENSIONS)
+		port->max_mr_bytes = min_t(u64, pages * port->mr_page_size, SZ_1G);
+}
+
+static void describe_operations(struct kcmping_port *port, u32 number)
+{
+	bool atomics = port->ibdev->attrs.atomic_cap != IB_ATOMIC_NONE;
+	u32 quirks = port->quirks;
+
+	port->has_rc = !(quirks & KCMPING_QUIRK_NO_RC);
+	port->has_inline = !(quirks & KCMPING_QUIRK_NO_INLINE);
+	port->posts_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_WR);
+	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR);
+	port->local_inv = !(quirks & KCMPING_QUIRK_NO_LOCAL_INV);
+	port->invalidate_flags = quirks & KCMPING_QUIRK_UNFENCED_INV ? IB_SEND_FENCE : 0;
 	port->read_with_inv = rdma_cap_read_inv(port->ibdev, number);
 }
 
@@ -69,8 +74,16 @@ static void describe_ib(struct kcmping_port *port, u32 number)
 /* On Ethernet this takes the RTNL. */
 void kcmping_port_describe(struct kcmping_port *port, struct ib_device *ibdev, u32 number)
 {
-	*port = (struct kcmping_port) { .ibdev = ibdev, .quirks = kcmping_driver_quirks(ibdev) };
+	const struct kcmping_driver *driver = kcmping_driver_of(ibdev);
+
+	*port = (struct kcmping_port) {
+		.ibdev = ibdev,
+		.quirks = driver->quirks,
+		.is_software = ib_uses_virt_dma(ibdev),
+	};
 	describe_limits(port, number);
+	describe_mrs(port, driver);
+	describe_operations(port, number);
 	if (rdma_protocol_iwarp(ibdev, number))
 		describe_iwarp(port);
 	else

@@ -4,26 +4,29 @@
 
 #include <rdma/ib_verbs.h>
 
-/* What a driver does that it does not report. */
-enum kcmping_quirk {
-	KCMPING_QUIRK_QP1_STALLS	= BIT(0),	/* after a send has failed */
-	KCMPING_QUIRK_HOST_PACKETS	= BIT(1),	/* queues packets in the host's memory */
-	KCMPING_QUIRK_HOST_SOCKETS	= BIT(2),	/* uses the host's TCP sockets */
-};
+#include "verbs/quirks.h"
 
 /**
  * struct kcmping_port - all that the module needs to know of one port of a device
  * @ibdev: the device
  * @quirks: enum kcmping_quirk
+ * @is_software: it has no DMA of its own, so a CPU has to move the data
+ * @has_rc: kernel users can have RC QPs
  * @max_wrs: in one queue
  * @max_cqes: in one CQ
+ * @max_recv_sges: in one receive
  * @max_message: bytes in one work request
  * @max_mr_bytes: behind one fast registration; 0 if there is no such thing
  * @mr_page_size: for mapping an MR
+ * @mr_align: an MR starts at a multiple of this
  * @max_reads_out: READs and atomics that a QP can have in flight
  * @max_reads_in: and that it can answer at once
- * @atomics: it has them
+ * @has_inline: the inline data that it grants a QP works
+ * @posts_atomics: it can be the initiator of an atomic
+ * @answers_atomics: it can be the target of one, with a fast registration
+ * @local_inv: it has that operation
  * @read_with_inv: likewise
+ * @invalidate_flags: what a LOCAL_INV needs in order to wait for what is before it
  * @read_sink_access: the rights that the buffer of a READ needs, beyond local write
  * @empty_read_sges: how many SGEs a READ of no bytes has to have
  * @has_path: a connection has a path record, with GIDs and an MTU
@@ -39,17 +42,25 @@ enum kcmping_quirk {
 struct kcmping_port {
 	struct ib_device *ibdev;
 	u32 quirks;
+	bool is_software;
+	bool has_rc;
 
 	u32 max_wrs;
 	u32 max_cqes;
+	u32 max_recv_sges;
 	u32 max_message;
 	u32 max_mr_bytes;
 	u32 mr_page_size;
+	u32 mr_align;
 	u8 max_reads_out;
 	u8 max_reads_in;
 
-	bool atomics;
+	bool has_inline;
+	bool posts_atomics;
+	bool answers_atomics;
+	bool local_inv;
 	bool read_with_inv;
+	int invalidate_flags;
 	int read_sink_access;
 	int empty_read_sges;
 
@@ -67,7 +78,12 @@ static inline const char *kcmping_port_name(const struct kcmping_port *port)
 	return dev_name(&port->ibdev->dev);
 }
 
-u32 kcmping_driver_quirks(const struct ib_device *ibdev);
+/* The bytes of a path's MTU, or 0 if it has none. Omni-Path adds codes for 8K and 10K. */
+static inline u32 kcmping_mtu_bytes(u8 code)
+{
+	return max(opa_mtu_enum_to_int(code), 0);
+}
+
 void kcmping_port_describe(struct kcmping_port *port, struct ib_device *ibdev, u32 number);
 
 #endif

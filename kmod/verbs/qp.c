@@ -69,7 +69,7 @@ void kcmping_qp_init_attr(const struct kcmping_qp *qp, const struct kcmping_cq *
 			.max_send_wr = qp->sq.size + 1,
 			.max_recv_wr = qp->rq.size,
 			.max_send_sge = 1,
-			.max_recv_sge = plan->bodies ? 2 : 1,
+			.max_recv_sge = plan->bodies == 1 ? 2 : 1,
 		},
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
 		.qp_type = IB_QPT_RC,

@@ -14,7 +14,7 @@ struct kcmping_plan {
 	u32 messages;		/* that the peer may have sent and we not yet handled */
 	u32 max_inline;
 	u32 reads;		/* READs and atomics in flight, each way */
-	bool bodies;		/* it receives large SENDs, once it has registered buffers */
+	u32 bodies;		/* for large SENDs: one that is shared, or one for each receive */
 	u64 buffer_bytes;
 
 	/* How the workload behaves, which decides how to wait and how to send a GOODBYE. */

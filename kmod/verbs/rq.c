@@ -27,6 +27,30 @@ u64 kcmping_rq_footprint(u32 messages)
 	       kcmping_msg_bufs_footprint(size);
 }
 
+static void sync_for_cpu(struct kcmping_rq *rq, struct kcmping_recv_ctx *recv)
+{
+	recv->synced = recv->len;
+	if (recv->body)
+		kcmping_buf_for_cpu(recv->body, 0, recv->synced);
+	else
+		kcmping_msg_for_cpu(&rq->msgs, recv - rq->recvs, recv->synced);
+}
+
+static void sync_for_device(struct kcmping_rq *rq, struct kcmping_recv_ctx *recv)
+{
+	if (recv->body)
+		kcmping_buf_for_device(recv->body, 0, recv->synced);
+	else
+		kcmping_msg_for_device(&rq->msgs, recv - rq->recvs, recv->synced);
+	recv->synced = 0;
+}
+
+/* Let the CPU read the oldest message, though it is data. The body must not be shared. */
+void kcmping_rq_sync_data(struct kcmping_rq *rq)
+{
+	sync_for_cpu(rq, &rq->recvs[rq->next_pop]);
+}
+
 static void receive_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
 {
 	struct kcmping_recv_ctx *recv = container_of(cqe, struct kcmping_recv_ctx, cqe);
@@ -38,11 +62,12 @@ static void receive_done(struct kcmping_cqe *cqe, const struct ib_wc *wc)
 		return;
 	}
 
-	kcmping_msg_for_cpu(&rq->msgs, recv - rq->recvs);
 	/* A WRITE with immediate data uses up a receive, and puts nothing in it. */
 	recv->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
 	recv->invalidated = wc->wc_flags & IB_WC_WITH_INVALIDATE;
 	recv->invalidated_key = wc->ex.invalidate_rkey;
+	if (!kcmping_recv_is_data(recv))
+		sync_for_cpu(rq, recv);
 	rq->waiting++;
 	rq->total++;
 }
@@ -63,7 +88,6 @@ int kcmping_rq_init(struct kcmping_rq *rq, struct ib_device *ibdev, u32 messages
 	for (slot = 0; !ret && slot < rq->size; slot++) {
 		kcmping_cqe_init(&rq->recvs[slot].cqe, receive_done);
 		rq->recvs[slot].rq = rq;
-		rq->recvs[slot].head = kcmping_msg_data(&rq->msgs, slot);
 	}
 	return ret;
 }
@@ -83,31 +107,44 @@ static u32 advance(const struct kcmping_rq *rq, u32 *position)
 	return old;
 }
 
+static struct ib_sge body_from(const struct kcmping_buf *body, u32 offset)
+{
+	return (struct ib_sge) {
+		.addr = body->addr + offset,
+		.length = body->len - offset,
+		.lkey = body->lkey,
+	};
+}
+
 static void prepare(struct kcmping_rq *rq, struct ib_recv_wr *wr, struct ib_sge *sges)
 {
 	u32 slot = advance(rq, &rq->next_post);
-	struct kcmping_buf *body = rq->nr_bodies ? rq->bodies[slot % rq->nr_bodies] : NULL;
+	struct kcmping_recv_ctx *recv = &rq->recvs[slot];
 
-	kcmping_msg_for_device(&rq->msgs, slot);
-	rq->recvs[slot].body = body;
+	if (recv->synced)
+		sync_for_device(rq, recv);
+	*wr = (struct ib_recv_wr) {
+		.next = wr + 1,
+		.wr_cqe = &recv->cqe.ib,
+		.sg_list = sges,
+		.num_sge = 1,
+	};
+
+	if (rq->nr_bodies == rq->size) {
+		recv->body = rq->bodies[slot];
+		recv->data = recv->body->data;
+		sges[0] = body_from(recv->body, 0);
+		return;
+	}
+
+	recv->data = kcmping_msg_data(&rq->msgs, slot);
 	sges[0] = (struct ib_sge) {
 		.addr = kcmping_msg_addr(&rq->msgs, slot),
 		.length = KCMPING_MSG_SIZE,
 		.lkey = rq->qp->pd->local_dma_lkey,
 	};
-	if (body)
-		sges[1] = (struct ib_sge) {
-			.addr = body->addr + KCMPING_MSG_SIZE,
-			.length = body->len - KCMPING_MSG_SIZE,
-			.lkey = body->lkey,
-		};
-
-	*wr = (struct ib_recv_wr) {
-		.next = wr + 1,
-		.wr_cqe = &rq->recvs[slot].cqe.ib,
-		.sg_list = sges,
-		.num_sge = body ? 2 : 1,
-	};
+	if (rq->nr_bodies)
+		sges[wr->num_sge++] = body_from(rq->bodies[0], KCMPING_MSG_SIZE);
 }
 
 int kcmping_rq_post(struct kcmping_rq *rq, u32 count)
@@ -132,19 +169,18 @@ int kcmping_rq_post(struct kcmping_rq *rq, u32 count)
 	return 0;
 }
 
-int kcmping_rq_refill(struct kcmping_rq *rq)
+int kcmping_rq_fill(struct kcmping_rq *rq)
 {
-	u32 vacant = kcmping_rq_vacant(rq);
-
 	/* After a failure a receive would only be flushed, and so make room for another. */
-	if (vacant < rq->batch || rq->held_back || rq->failed->status)
+	if (rq->held_back || rq->failed->status)
 		return 0;
-	return kcmping_rq_post(rq, vacant);
+	return kcmping_rq_post(rq, kcmping_rq_vacant(rq));
 }
 
+/* This posts receives only if the spare ones are used up. */
 int kcmping_rq_pop(struct kcmping_rq *rq)
 {
 	advance(rq, &rq->next_pop);
 	rq->waiting--;
-	return kcmping_rq_vacant(rq) >= 2 * rq->batch ? kcmping_rq_refill(rq) : 0;
+	return kcmping_rq_vacant(rq) > 2 * rq->batch ? kcmping_rq_fill(rq) : 0;
 }

@@ -4,6 +4,9 @@
 #include "verbs/footprint.h"
 #include "verbs/sq.h"
 
+/* Nothing checks this, but iWARP cards give the keys 0 and 1 meanings of their own. */
+#define EMPTY_RKEY 2
+
 u64 kcmping_sq_footprint(u32 size, u32 nr_msgs, u32 chain_size)
 {
 	return kcmping_heap_bytes(chain_size * sizeof(struct kcmping_send_wr)) +
@@ -61,6 +64,7 @@ int kcmping_sq_init(struct kcmping_sq *sq, const struct kcmping_port *port, u32 
 	u32 i;
 
 	sq->empty_read_sges = port->empty_read_sges;
+	sq->invalidate_flags = port->invalidate_flags;
 	sq->size = size;
 	sq->room = size;
 	sq->nr_msgs = nr_msgs;
@@ -191,37 +195,44 @@ void kcmping_sq_transfer(struct kcmping_sq *sq, enum ib_wr_opcode opcode,
 	}
 }
 
+/* Have the device fetch the latest message from its buffer. */
+static void fetch_message(struct kcmping_sq *sq, struct ib_send_wr *wr)
+{
+	u32 msg = (sq->next_msg ?: sq->nr_msgs) - 1;
+
+	kcmping_msg_for_device(&sq->msgs, msg, wr->sg_list->length);
+	wr->sg_list->addr = kcmping_msg_addr(&sq->msgs, msg);
+	wr->send_flags &= ~IB_SEND_INLINE;
+}
+
 /* SEND a copy of @data, followed by @padding zeroes. */
 void kcmping_sq_message(struct kcmping_sq *sq, const void *data, u32 len, u32 padding)
 {
 	struct kcmping_send_wr *send = add(sq, IB_WR_SEND);
-	u32 msg = sq->next_msg;
-	void *copy = kcmping_msg_data(&sq->msgs, msg);
+	void *copy = kcmping_msg_data(&sq->msgs, sq->next_msg);
 
-	sq->next_msg = msg + 1 == sq->nr_msgs ? 0 : msg + 1;
+	if (++sq->next_msg == sq->nr_msgs)
+		sq->next_msg = 0;
 	sq->free_msgs--;
 	sq->unsignalled.msgs++;
 
-	kcmping_msg_for_cpu(&sq->msgs, msg);
 	memcpy_and_pad(copy, len + padding, data, len, 0);
-	kcmping_msg_for_device(&sq->msgs, msg);
-
-	len += padding;
-	set_data(send, kcmping_msg_addr(&sq->msgs, msg), len, sq->qp->pd->local_dma_lkey);
-	if (len <= sq->max_inline)
+	set_data(send, 0, len + padding, sq->qp->pd->local_dma_lkey);
+	if (len + padding <= sq->max_inline)
 		make_inline(send, copy);
+	else
+		fetch_message(sq, &send->wr);
 }
 
 /* Turn the message just added into a SEND_WITH_INV, which siw cannot send inline. */
 void kcmping_sq_with_invalidate(struct kcmping_sq *sq, u32 rkey)
 {
-	u32 msg = (sq->next_msg ?: sq->nr_msgs) - 1;
 	struct ib_send_wr *wr = last_wr(sq);
 
 	wr->opcode = IB_WR_SEND_WITH_INV;
 	wr->ex.invalidate_rkey = rkey;
-	wr->send_flags &= ~IB_SEND_INLINE;
-	wr->sg_list->addr = kcmping_msg_addr(&sq->msgs, msg);
+	if (wr->send_flags & IB_SEND_INLINE)
+		fetch_message(sq, wr);
 }
 
 /* Hold the work request just added until the READs before it have completed. */
@@ -232,7 +243,10 @@ void kcmping_sq_fence(struct kcmping_sq *sq)
 
 void kcmping_sq_invalidate(struct kcmping_sq *sq, struct kcmping_buf *buf)
 {
-	add(sq, IB_WR_LOCAL_INV)->wr.ex.invalidate_rkey = buf->rkey;
+	struct ib_send_wr *wr = &add(sq, IB_WR_LOCAL_INV)->wr;
+
+	wr->ex.invalidate_rkey = buf->rkey;
+	wr->send_flags = sq->invalidate_flags;
 	buf->valid = false;
 }
 
@@ -261,13 +275,18 @@ void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
 	buf->valid = true;
 }
 
-/* An empty READ or WRITE, which needs no key and no receive. */
+/*
+ * An empty READ or WRITE, which needs no key and no receive. irdma and cxgb4 read a first
+ * SGE even if there is none, while ionic takes one of no bytes for 2 GiB. So there is a
+ * blank SGE, which is counted only where it has to be.
+ */
 void kcmping_sq_empty(struct kcmping_sq *sq, bool read)
 {
 	struct kcmping_send_wr *send = add(sq, read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
 
+	send->sge = (struct ib_sge) {};
 	if (read && sq->empty_read_sges)
 		set_data(send, kcmping_msg_addr(&sq->msgs, 0), 0, sq->qp->pd->local_dma_lkey);
 	send->rdma.remote_addr = 0;
-	send->rdma.rkey = 0;
+	send->rdma.rkey = EMPTY_RKEY;
 }

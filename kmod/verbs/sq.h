@@ -58,6 +58,7 @@ struct kcmping_sq {
 	struct ib_qp *qp;
 	struct kcmping_failed_wc *failed;
 	int empty_read_sges;
+	int invalidate_flags;
 	u32 size;
 	u32 room;
 	u32 max_inline;		/* of a message */

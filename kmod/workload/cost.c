@@ -30,7 +30,7 @@ static u64 packet_bytes(u32 payload)
 static u64 packet_queue_bytes(const struct kcmping_test *test, const struct kcmping_plan *plan,
 			      const struct kcmping_cm_id *id)
 {
-	u32 mtu = max(ib_mtu_enum_to_int(id->path.mtu), 256);
+	u32 mtu = max(kcmping_mtu_bytes(id->path.mtu), 256U);
 	u32 per_segment = DIV_ROUND_UP(test->segment, mtu);
 	u32 packets = min(test->window * per_segment,
 			  RXE_WINDOW + (plan->has_reads ? per_segment : 1));

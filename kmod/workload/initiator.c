@@ -50,7 +50,7 @@ static bool take(struct kcmping_stream *stream, const struct kcmping_wire_msg *m
 /* A GRANT, CREDIT or MARK_ACK. */
 int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
-	if (stream->shape.initiates && take(stream, recv->head))
+	if (stream->shape.initiates && take(stream, recv->data))
 		return 0;
 	return kcmping_link_out_of_turn(stream->link, recv);
 }
@@ -89,9 +89,10 @@ static int retire(struct kcmping_stream *stream)
 
 static void set_tag(struct kcmping_stream *stream, struct kcmping_buf *buf)
 {
-	kcmping_buf_for_cpu(buf);
-	buf->data[stream->shape.last_len - 1] = kcmping_payload_tag(stream, stream->out.posted);
-	kcmping_buf_for_device(buf);
+	u32 last = stream->shape.last_len - 1;
+
+	buf->data[last] = kcmping_payload_tag(stream, stream->out.posted);
+	kcmping_buf_for_device(buf, last, 1);
 }
 
 static void post_segment(struct kcmping_stream *stream)

@@ -47,12 +47,12 @@ static int round_trip(struct kcmping_stream *stream, ktime_t *start, ktime_t *en
 	while (!ret && (out->allowed == out->posted || out->retired < out->posted))
 		ret = kcmping_stream_step(stream);
 
-	*start = ktime_get();
+	ret = ret ?: kcmping_link_begin_span(stream->link, start);
 	out->goal += stream->shape.segments;
 	ret = ret ?: kcmping_stream_pump(stream);
 	while (!ret && !is_back(stream))
 		ret = kcmping_stream_step(stream);
-	*end = ktime_get();
+	*end = kcmping_link_end_span(stream->link);
 	return ret;
 }
 

@@ -40,12 +40,11 @@ void kcmping_payload_fill(struct kcmping_stream *stream, struct kcmping_buf *buf
 	if (faulty && test->fault == KCMPING_FAULT_STALE)
 		place.seed -= stream->shape.segments;
 
-	kcmping_buf_for_cpu(buf);
 	kcmping_pattern_fill(buf->data, place.len, place.seed);
 	if (faulty)
 		kcmping_pattern_damage(buf->data, place.len, test->fault);
-	kcmping_buf_for_device(buf);
-	cond_resched();
+	kcmping_buf_for_device(buf, 0, place.len);
+	kcmping_link_resched(stream->link);
 }
 
 int kcmping_payload_check(struct kcmping_stream *stream, const u8 *data, u64 position, bool own)
@@ -53,7 +52,7 @@ int kcmping_payload_check(struct kcmping_stream *stream, const u8 *data, u64 pos
 	struct place place = locate(stream, position, own);
 	struct kcmping_corruption found = { .op = place.op };
 
-	cond_resched();
+	kcmping_link_resched(stream->link);
 	if (kcmping_pattern_check(data, place.len, place.seed, &found))
 		return 0;
 
@@ -64,17 +63,19 @@ int kcmping_payload_check(struct kcmping_stream *stream, const u8 *data, u64 pos
 int kcmping_payload_check_buf(struct kcmping_stream *stream, struct kcmping_buf *buf, u64 position,
 			      bool own)
 {
+	u32 len;
 	int ret;
 
 	if (!stream->test->verify)
 		return 0;
 
-	kcmping_buf_for_cpu(buf);
+	len = locate(stream, position, own).len;
+	kcmping_buf_for_cpu(buf, 0, len);
 	/* An atomic adds 1 to the pattern at its target, so undo that before the check. */
 	if (stream->test->op == KCMPING_ATOMIC && !own)
 		--*(u64 *)buf->data;
 	ret = kcmping_payload_check(stream, buf->data, position, own);
-	kcmping_buf_for_device(buf);
+	kcmping_buf_for_device(buf, 0, len);
 	return ret;
 }
 

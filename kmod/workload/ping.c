@@ -43,7 +43,8 @@ static int ping_plan(struct kcmping_test *test, enum kcmping_role role,
 				    "READ_WITH_INV", port, err);
 }
 
-static int add_buf(struct kcmping_link *link, int access, struct kcmping_buf **buf)
+static int add_buf(struct kcmping_link *link, int access, bool register_now,
+		   struct kcmping_buf **buf)
 {
 	struct kcmping_buf_attr attr = {
 		.len = link->test.size,
@@ -52,7 +53,7 @@ static int add_buf(struct kcmping_link *link, int access, struct kcmping_buf **b
 		.needs_mr = link->test.per_io,
 	};
 
-	return kcmping_link_add_buf(link, &attr, !link->test.per_io, buf);
+	return kcmping_link_add_buf(link, &attr, register_now, buf);
 }
 
 struct pinger {
@@ -99,22 +100,19 @@ static int advertise(struct pinger *pinger, struct kcmping_buf *buf)
 
 static void prepare(struct pinger *pinger, u64 number)
 {
-	kcmping_buf_for_cpu(pinger->source);
 	kcmping_pattern_fill_text(pinger->source->data, pinger->source->len, number);
-	kcmping_buf_for_device(pinger->source);
+	kcmping_buf_for_device(pinger->source, 0, pinger->source->len);
 
 	/* Poison the sink, so that data from the previous echo cannot pass the check. */
-	kcmping_buf_for_cpu(pinger->sink);
 	memset(pinger->sink->data, POISON, pinger->sink->len);
-	kcmping_buf_for_device(pinger->sink);
+	kcmping_buf_for_device(pinger->sink, 0, pinger->sink->len);
 }
 
 static int verify(struct pinger *pinger, u64 number)
 {
 	struct kcmping_corruption found = { .op = number };
 
-	kcmping_buf_for_cpu(pinger->source);
-	kcmping_buf_for_cpu(pinger->sink);
+	kcmping_buf_for_cpu(pinger->sink, 0, pinger->sink->len);
 	if (kcmping_pattern_compare(pinger->source->data, pinger->sink->data, pinger->sink->len,
 				    &found))
 		return 0;
@@ -129,12 +127,12 @@ static int ping_once(struct pinger *pinger, struct kcmping_meter *meter, ktime_t
 	int ret;
 
 	prepare(pinger, number);
-	*start = ktime_get();
-	ret = advertise(pinger, pinger->source) ?: advertise(pinger, pinger->sink);
+	ret = kcmping_link_begin_span(link, start) ?:
+	      advertise(pinger, pinger->source) ?: advertise(pinger, pinger->sink);
 	if (!ret && link->test.per_io)
 		ret = kcmping_link_await_count(link, KCMPING_COUNT_INVALIDATE,
 					       pinger->invalidations);
-	end = ktime_get();
+	end = kcmping_link_end_span(link);
 
 	ret = ret ?: verify(pinger, number);
 	if (!ret)
@@ -166,8 +164,8 @@ static int ping_client(struct kcmping_worker *worker)
 	ktime_t start;
 	int ret;
 
-	ret = add_buf(link, IB_ACCESS_REMOTE_READ, &pinger.source) ?:
-	      add_buf(link, IB_ACCESS_REMOTE_WRITE, &pinger.sink);
+	ret = add_buf(link, IB_ACCESS_REMOTE_READ, !link->test.per_io, &pinger.source) ?:
+	      add_buf(link, IB_ACCESS_REMOTE_WRITE, !link->test.per_io, &pinger.sink);
 	if (ret)
 		return ret;
 
@@ -210,7 +208,7 @@ static int take_advertisement(struct echoer *echoer, bool may_finish)
 	if (recv->len != sizeof(*wire))
 		return kcmping_link_out_of_turn(link, recv);
 
-	wire = recv->head;
+	wire = recv->data;
 	echoer->remote.addr = be64_to_cpu(wire->addr);
 	echoer->remote.rkey = be32_to_cpu(wire->rkey);
 	echoer->len = be32_to_cpu(wire->len);
@@ -233,7 +231,7 @@ static void transfer_and_answer(struct echoer *echoer, enum ib_wr_opcode opcode,
 	bool reads = opcode != IB_WR_RDMA_WRITE;
 	struct kcmping_wire_ping answer = {};
 
-	if (link->test.per_io)
+	if (link->test.per_io || !echoer->buf->valid)
 		kcmping_sq_register(sq, echoer->buf);
 	if (len) {
 		kcmping_sq_transfer(sq, opcode, echoer->buf, len, &echoer->remote);
@@ -256,11 +254,11 @@ static u32 echo_length(struct echoer *echoer, u32 read)
 	struct kcmping_buf *buf = echoer->buf;
 	u32 len;
 
-	kcmping_buf_for_cpu(buf);
+	kcmping_buf_for_cpu(buf, 0, read);
 	len = min_t(u32, strnlen((char *)buf->data, read) + 1, read);
 	if (echoer->faulty)
 		kcmping_pattern_damage(buf->data, len, echoer->link->test.fault);
-	kcmping_buf_for_device(buf);
+	kcmping_buf_for_device(buf, 0, read);
 	return min(len, echoer->len);
 }
 
@@ -297,8 +295,8 @@ static int ping_server(struct kcmping_worker *worker)
 	int ret;
 
 	/* Not even a registration is posted before the client has spoken. */
-	ret = kcmping_link_await_message(link) ?:
-	      add_buf(link, kcmping_link_port(link)->read_sink_access, &echoer.buf);
+	ret = add_buf(link, kcmping_link_port(link)->read_sink_access, false, &echoer.buf) ?:
+	      kcmping_link_await_message(link);
 	if (ret)
 		return ret;
 

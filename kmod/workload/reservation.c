@@ -40,7 +40,7 @@ static int plan(struct kcmping_reservation *resv, struct kcmping_need *need,
 	int ret;
 
 	*need->test = *asked;
-	ret = kcmping_workload_of(asked)->plan(need->test, role, port, need->plan, err);
+	ret = kcmping_plan_test(need->test, role, port, need->plan, err);
 	if (!ret)
 		*bytes = kcmping_test_bytes(need->test, role, need->id, need->plan,
 					    need->connections);

@@ -64,8 +64,10 @@ static void begin(struct kcmping_worker *worker)
 
 	kcmping_baseline_start(&result->baseline, &link->id->dev);
 	atomic_inc(&result->transferring);
-	if (!kcmping_workload_of(test)->threadless)
-		kcmping_worker_place(worker, test->connections == 1);
+	if (kcmping_workload_of(test)->threadless)
+		link->rank = test->index;
+	else
+		kcmping_worker_place(worker, min_t(u32, test->connections, KCMPING_MAX_THREADS));
 	worker->may_leave = cycle || test->endless || link->info.peer.foreign;
 	if (cycle)
 		kcmping_meter_start(&worker->meter, 0);

@@ -150,7 +150,6 @@ static inline u64 kcmping_stream_measured_in(const struct kcmping_stream *stream
 /* stream_plan.c */
 void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmping_test *test,
 			  enum kcmping_role role);
-u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_plan *plan);
 int kcmping_stream_check(const struct kcmping_test *test, struct kcmping_refusal *why);
 int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
 			const struct kcmping_port *port, struct kcmping_plan *plan,

@@ -16,11 +16,8 @@
 #define MAX_BATCH	32
 #define MAX_BATCH_BYTES	SZ_1M
 
-/*
- * With verify, every receive has a buffer of a segment's size, including the spare
- * receives. Limiting the segment bounds that memory.
- */
-#define MAX_VERIFIED_SEND SZ_1M
+/* This bounds the memory if every receive, including the spare ones, has a body of its own. */
+#define MAX_OWN_BODY	SZ_1M
 
 static int check_atomic(const struct kcmping_test *test, struct kcmping_refusal *why)
 {
@@ -70,11 +67,10 @@ void kcmping_stream_shape(struct kcmping_stream_shape *shape, const struct kcmpi
 	shape->target_counts = sends || shape->dones || shape->watches_memory;
 }
 
-u32 kcmping_stream_bodies(const struct kcmping_test *test, const struct kcmping_plan *plan)
+/* Receives can share a body only if its data is not checked, and only as their second SGE. */
+static bool needs_own_bodies(const struct kcmping_test *test, const struct kcmping_port *port)
 {
-	if (!plan->bodies)
-		return 0;
-	return test->verify ? kcmping_rq_size(plan->messages) : 1;
+	return test->op == KCMPING_SEND && (test->verify || port->max_recv_sges < 2);
 }
 
 static void describe_traffic(const struct kcmping_test *test,
@@ -92,7 +88,7 @@ static void describe_traffic(const struct kcmping_test *test,
 }
 
 static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
-			struct kcmping_plan *plan)
+			const struct kcmping_port *port, struct kcmping_plan *plan)
 {
 	struct kcmping_stream_shape shape;
 	bool sends = test->op == KCMPING_SEND;
@@ -109,7 +105,6 @@ static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
 		.messages	= SPARE_MESSAGES,
 		.max_inline	= test->max_inline,
 		.reads		= kcmping_test_pushes(test) ? 1 : test->window,
-		.bodies		= shape.is_target && sends && test->segment > KCMPING_MSG_SIZE,
 	};
 
 	if (shape.grants) {
@@ -122,8 +117,10 @@ static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
 		plan->messages += test->window;
 	}
 
-	bufs = shape.slots * (shape.initiates + (shape.is_target && !sends));
-	bufs += kcmping_stream_bodies(test, plan);
+	if (shape.is_target && sends && test->segment > KCMPING_MSG_SIZE)
+		plan->bodies = needs_own_bodies(test, port) ? kcmping_rq_size(plan->messages) : 1;
+
+	bufs = shape.slots * (shape.initiates + (shape.is_target && !sends)) + plan->bodies;
 	plan->buffer_bytes = (u64)bufs * kcmping_buf_footprint(test->segment, test->offset);
 	describe_traffic(test, &shape, plan);
 }
@@ -143,11 +140,14 @@ static void tune(struct kcmping_test *test)
 static int check_features(const struct kcmping_test *test, enum kcmping_role role,
 			  const struct kcmping_port *port, struct kcmping_error *err)
 {
+	bool atomic = test->op == KCMPING_ATOMIC;
 	struct kcmping_stream_shape shape;
 
 	kcmping_stream_shape(&shape, test, role);
-	return kcmping_plan_require(port->atomics || test->op != KCMPING_ATOMIC, "atomics",
-				    port, err) ?:
+	return kcmping_plan_require(port->posts_atomics || !atomic || !shape.initiates,
+				    "atomics from the kernel", port, err) ?:
+	       kcmping_plan_require(port->answers_atomics || !atomic || !shape.is_target,
+				    "atomics on the kernel's memory", port, err) ?:
 	       kcmping_plan_require(port->read_with_inv || !shape.initiates ||
 				    !(test->invalidate & KCMPING_INV_READ), "READ_WITH_INV",
 				    port, err);
@@ -159,8 +159,8 @@ int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
 {
 	int ret;
 
-	if (test->op == KCMPING_SEND && test->verify)
-		test->segment = min_t(u32, test->segment, MAX_VERIFIED_SEND);
+	if (needs_own_bodies(test, port))
+		test->segment = min_t(u32, test->segment, MAX_OWN_BODY);
 	ret = kcmping_plan_segment(test, port, KCMPING_MAX_SEGMENTS, err) ?:
 	      check_features(test, role, port, err);
 	if (ret)
@@ -169,12 +169,12 @@ int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
 	if (role == KCMPING_CLIENT)
 		test->window = min_t(u32, test->window * kcmping_test_segments(test),
 				     KCMPING_MAX_DEPTH);
-	if (test->verify || test->per_io)
+	if (test->verify || test->per_io || needs_own_bodies(test, port))
 		test->window = min_t(u32, test->window, KCMPING_MAX_ROTATING_BYTES / test->segment);
 	tune(test);
 
 	for (;;) {
-		size_queues(test, role, plan);
+		size_queues(test, role, port, plan);
 		if (kcmping_plan_fits(plan, port))
 			break;
 		if (test->window == 1)

@@ -49,7 +49,7 @@ static int open_send_target(struct kcmping_stream *stream)
 {
 	struct kcmping_link *link = stream->link;
 	struct kcmping_buf_attr attr = buf_attr(stream->test, 0);
-	u32 count = kcmping_stream_bodies(stream->test, &link->plan);
+	u32 count = link->plan.bodies;
 	struct kcmping_rq *rq = &link->qp.rq;
 	int ret;
 
@@ -130,7 +130,7 @@ static int take_setup(struct kcmping_stream *stream)
 	if (kcmping_link_type(link, recv) != KCMPING_MSG_SETUP || recv->len < sizeof(*wire))
 		return kcmping_link_out_of_turn(link, recv);
 
-	wire = recv->head;
+	wire = recv->data;
 	for (i = 0; has_fixed_regions(stream) && i < stream->shape.slots; i++) {
 		stream->out.remotes[i].addr = be64_to_cpu(wire->regions[i].addr);
 		stream->out.remotes[i].rkey = be32_to_cpu(wire->regions[i].rkey);
@@ -161,7 +161,7 @@ static int open(struct kcmping_stream *stream)
 		return ret;
 
 	if (stream->test->op == KCMPING_SEND)
-		link->data_len = stream->shape.last_len;
+		link->qp.rq.data_len = stream->shape.last_len;
 	kcmping_link_enter(link, KCMPING_PHASE_TRANSFER);
 	return 0;
 }

@@ -5,18 +5,8 @@
 
 static int check_send(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
-	struct kcmping_buf *body = recv->body;
-	int ret;
-
-	if (recv->len <= KCMPING_MSG_SIZE)
-		return kcmping_payload_check(stream, recv->head, stream->in.checked, false);
-
-	/* The first bytes went to the receive's small buffer. Copy them in front of the rest. */
-	kcmping_buf_for_cpu(body);
-	memcpy(body->data, recv->head, KCMPING_MSG_SIZE);
-	ret = kcmping_payload_check(stream, body->data, stream->in.checked, false);
-	kcmping_buf_for_device(body);
-	return ret;
+	kcmping_rq_sync_data(&stream->link->qp.rq);
+	return kcmping_payload_check(stream, recv->data, stream->in.checked, false);
 }
 
 /* Anything that is not a control message. */
@@ -80,7 +70,7 @@ static bool take_mark(struct kcmping_target *in, const struct kcmping_wire_msg *
 /* A DONE or MARK. */
 int kcmping_target_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv)
 {
-	const struct kcmping_wire_msg *msg = recv->head;
+	const struct kcmping_wire_msg *msg = recv->data;
 
 	if (stream->shape.is_target && (msg->type == KCMPING_MSG_DONE ?
 					take_done(stream, recv) : take_mark(&stream->in, msg)))
@@ -93,11 +83,11 @@ bool kcmping_target_has_landed(void *arg)
 {
 	struct kcmping_stream *stream = arg;
 	struct kcmping_buf *buf = stream->in.bufs[stream->shape.segments - 1];
-	u8 tag;
+	u32 last = stream->shape.last_len - 1;
 
-	kcmping_buf_for_cpu(buf);
-	tag = READ_ONCE(buf->data[stream->shape.last_len - 1]);
-	return tag == kcmping_payload_tag(stream, stream->in.checked);
+	/* The byte is not given back to the device, which may be about to write it. */
+	kcmping_buf_for_cpu(buf, last, 1);
+	return READ_ONCE(buf->data[last]) == kcmping_payload_tag(stream, stream->in.checked);
 }
 
 /* As storage protocols do: the peer's access ends before the data is trusted. */

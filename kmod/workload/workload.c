@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of workloads, and what happens around each of them on a client's thread. */
 
-#include "base/thread.h"
 #include "conn/goodbye.h"
 #include "workload/ending.h"
 
@@ -25,16 +24,6 @@ void kcmping_barrier_arrive(struct kcmping_barrier *barrier)
 			kcmping_waiter_wake(barrier->waiters[i]);
 }
 
-/* Move the thread near the device before its queues are allocated, so that they are near too. */
-void kcmping_worker_place(struct kcmping_worker *worker, bool alone)
-{
-	if (!worker->placed)
-		kcmping_thread_place(&worker->settings->cpus,
-				     ibdev_to_node(worker->link->id->dev.ibdev), worker->index,
-				     alone);
-	worker->placed = true;
-}
-
 /* Client: call this for each connection, once its device is known and before its QP is made. */
 void kcmping_worker_prepare(struct kcmping_worker *worker)
 {
@@ -50,7 +39,7 @@ void kcmping_worker_prepare(struct kcmping_worker *worker)
 		kcmping_baseline_start(baseline, &link->id->dev);
 		kcmping_baseline_await(baseline);
 	}
-	kcmping_worker_place(worker, worker->barrier->count == 1);
+	kcmping_worker_place(worker, worker->barrier->count);
 }
 
 /* Close @link, add it to the result and free it. Return why it failed, if it did. */

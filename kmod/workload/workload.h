@@ -135,6 +135,10 @@ int kcmping_workload_read_request(const void *data, size_t len, struct kcmping_p
 				  struct kcmping_test *test, struct kcmping_error *err);
 
 /* plan.c */
+int kcmping_plan_test(struct kcmping_test *test, enum kcmping_role role,
+		      const struct kcmping_port *port, struct kcmping_plan *plan,
+		      struct kcmping_error *err);
+int kcmping_plan_require_local_inv(const struct kcmping_port *port, struct kcmping_error *err);
 int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_port *port,
 			 u32 max_segments, struct kcmping_error *err);
 int kcmping_plan_require(bool has, const char *feature, const struct kcmping_port *port,
@@ -145,8 +149,10 @@ void kcmping_plan_small(struct kcmping_test *test, struct kcmping_plan *plan);
 /* open.c */
 int kcmping_worker_connect(struct kcmping_worker *worker);
 
+/* place.c */
+void kcmping_worker_place(struct kcmping_worker *worker, u32 threads);
+
 /* workload.c */
-void kcmping_worker_place(struct kcmping_worker *worker, bool alone);
 enum kcmping_reason kcmping_worker_close(struct kcmping_worker *worker, struct kcmping_link *link,
 					 bool first, bool await_drep);
 int kcmping_worker_run_client(struct kcmping_worker *worker);

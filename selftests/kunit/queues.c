@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Several QPs on one CQ, over a device that completes what it is told to. */
 
+#include "verbs/buf.c"
 #include "verbs/cq.c"
 #include "verbs/msg_bufs.c"
 #include "verbs/rq.c"

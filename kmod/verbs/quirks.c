@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The drivers that cannot be taken at their word. Paths are under drivers/infiniband/, and
+ * hold for Linux 6.12 and 7.3 unless they name one.
+ */
+
+#include "verbs/quirks.h"
+
+/* The ids are part of the kernel's ABI, but older headers lack these names. */
+#define DRIVER_IRDMA	RDMA_DRIVER_I40IW
+#define DRIVER_ERDMA	19
+#define DRIVER_MANA	20
+
+static const struct kcmping_driver drivers[] = {
+	/*
+	 * hw/bnxt_re/ib_verbs.c: bnxt_re_copy_inline_data() fills a field that
+	 * bnxt_qplib_put_inline() never reads, so the message goes out empty.
+	 */
+	{ RDMA_DRIVER_BNXT_RE, KCMPING_QUIRK_NO_INLINE },
+
+	/* hw/erdma/erdma_cm.c: erdma_create_listen() and erdma_connect() take only AF_INET. */
+	{ DRIVER_ERDMA, KCMPING_QUIRK_IPV4_ONLY },
+
+	/*
+	 * hw/hns/hns_roce_hw_v2.c: set_rc_opcode() has no LOCAL_INV, and set_rc_wqe() warns.
+	 * hw/hns/hns_roce_mr.c: hns_roce_map_mr_sg() wants HNS_ROCE_FRMR_ALIGN_SIZE.
+	 */
+	{ RDMA_DRIVER_HNS, KCMPING_QUIRK_NO_LOCAL_INV, .mr_align = 128 },
+
+	/*
+	 * hw/irdma/verbs.c: irdma_post_send() never enables atomics in a REG_MR (7.3), and
+	 * fences a LOCAL_INV only on request (6.12). It also takes an MR's page list to be
+	 * flat, which irdma_alloc_mr() ensures only up to one page of entries.
+	 */
+	{ DRIVER_IRDMA, KCMPING_QUIRK_NO_ATOMIC_MR | KCMPING_QUIRK_UNFENCED_INV,
+	  .max_mr_pages = 512 },
+
+	/* hw/mana/qp.c: mana_ib_create_rc_qp() serves only user space. */
+	{ DRIVER_MANA, KCMPING_QUIRK_NO_RC },
+
+	/*
+	 * hw/mlx5/wr.c: handle_qpt_rc() refuses every atomic. set_reg_wr() refuses atomic
+	 * access with a warning, by a firmware flag that verbs do not show.
+	 * hw/mlx5/counters.c has {req,resp}_cqe_error, of which the flush errors are a part.
+	 */
+	{ RDMA_DRIVER_MLX5, KCMPING_QUIRK_NO_ATOMIC_WR | KCMPING_QUIRK_NO_ATOMIC_MR |
+			    KCMPING_QUIRK_COUNTS_FLUSHES },
+
+	/* hw/vmw_pvrdma/pvrdma_mr.c: pvrdma_alloc_mr() ignores the hypervisor's limit. */
+	{ RDMA_DRIVER_VMW_PVRDMA, .max_mr_pages = 128 },
+
+	/* sw/rxe/rxe_net.c, and Documentation/kernel-faults.rst here for its QP1. */
+	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS },
+
+	/* sw/siw/siw_cm.c */
+	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },
+};
+
+/* This also works on a device that is not registered yet. */
+const struct kcmping_driver *kcmping_driver_of(const struct ib_device *ibdev)
+{
+	static const struct kcmping_driver any_other;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (drivers[i].id == ibdev->ops.driver_id)
+			return &drivers[i];
+	return &any_other;
+}

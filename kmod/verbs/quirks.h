@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KCMPING_VERBS_QUIRKS_H
+#define KCMPING_VERBS_QUIRKS_H
+
+#include <rdma/ib_verbs.h>
+
+/* What a driver does that it does not report, or reports wrongly. */
+enum kcmping_quirk {
+	KCMPING_QUIRK_QP1_STALLS	= BIT(0),	/* after a send has failed */
+	KCMPING_QUIRK_HOST_PACKETS	= BIT(1),	/* queues packets in the host's memory */
+	KCMPING_QUIRK_HOST_SOCKETS	= BIT(2),	/* uses the host's TCP sockets */
+	KCMPING_QUIRK_NO_RC		= BIT(3),	/* for kernel users */
+	KCMPING_QUIRK_NO_INLINE		= BIT(4),
+	KCMPING_QUIRK_NO_ATOMIC_WR	= BIT(5),
+	KCMPING_QUIRK_NO_ATOMIC_MR	= BIT(6),	/* in a fast registration */
+	KCMPING_QUIRK_NO_LOCAL_INV	= BIT(7),
+	KCMPING_QUIRK_UNFENCED_INV	= BIT(8),	/* unless a fence is asked for */
+	KCMPING_QUIRK_COUNTS_FLUSHES	= BIT(9),	/* among its CQE errors */
+	KCMPING_QUIRK_IPV4_ONLY		= BIT(10),	/* over iWARP */
+};
+
+struct kcmping_driver {
+	u32 id;
+	u32 quirks;
+	u32 max_mr_pages;	/* if not 0, this holds even if it reports more */
+	u32 mr_align;		/* if not 0, an MR has to start at a multiple of this */
+};
+
+const struct kcmping_driver *kcmping_driver_of(const struct ib_device *ibdev);
+
+static inline u32 kcmping_driver_quirks(const struct ib_device *ibdev)
+{
+	return kcmping_driver_of(ibdev)->quirks;
+}
+
+#endif
