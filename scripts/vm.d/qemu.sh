@@ -52,6 +52,18 @@ kernel_arguments()
 	kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
 
+# Node 0 has CPUs 0 and 1 and half the memory, and node 1 the rest.
+numa_arguments()
+{
+	local n
+
+	printf '%s\n' -smp 4,sockets=2
+	for n in 0 1; do
+		printf '%s\n' -object "memory-backend-ram,id=node$n,size=$((memory * 512))M" \
+			-numa "node,memdev=node$n,cpus=$((2 * n))-$((2 * n + 1))"
+	done
+}
+
 start_qemu()
 {
 	local args=(-m "${memory}G" -kernel "$kernel/vmlinux" -initrd "$run/initramfs"
@@ -70,6 +82,7 @@ start_qemu()
 		# With ERMS the kernel copies by "rep movsb", which is emulated a byte at a time.
 		args+=(-accel "tcg,thread=${KCMPING_TCG_THREAD:-multi}" -cpu "max,la57=off,erms=off,fsrm=off")
 	fi
+	! $numa || mapfile -t -O "${#args[@]}" args < <(numa_arguments)
 	mkfifo "$run"/monitor.{in,out}
 
 	if $interactive; then
