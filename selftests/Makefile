@@ -28,6 +28,7 @@ TEST_PROGS += verdicts.sh
 TEST_PROGS += limits.sh
 TEST_PROGS += memory.sh
 TEST_PROGS += listeners.sh
+TEST_PROGS += failover.sh
 TEST_PROGS += reaper.sh
 TEST_PROGS += soak.sh
 TEST_PROGS += hardware.sh
