@@ -51,6 +51,7 @@ it_describes_each_port()
 	      .ok and all(.checks[]; .status == \"ok\") and
 	      (port(\"$SERVER\") | .state == \"active\" and .transport == \"roce\" and
 		      any(.gids[]; .gid == \"::ffff:$SERVER\" and .type == \"RoCE v2\") and
+		      .link.bytes_per_second > 0 and .pcie == null and
 		      .path_mtu < .netdevs[0].mtu and .rdma_cm.usable and .ib_cm.usable) and
 	      (port(\"$IWARP\") | .transport == \"iwarp\" and .rdma_cm.usable and
 		      .ib_cm.usable == false)"
@@ -90,6 +91,28 @@ it_sees_what_is_missing_and_mends_nothing()
 	tool 4 ping "$SERVER" -c 1
 	expect revision "$ERR" "*has interface 1.0*the module is too old*"
 	tool 0 stop --all
+}
+
+# To the module a device without kernel verbs does not exist, just like this made-up one.
+a_device_without_rc_cannot_run_here()
+{
+	local device=$TMP/infiniband/mana_0 command
+
+	mkdir -p "$device"/{device,ports/1/{gids,gid_attrs/ndevs}} "$TMP/mana"
+	ln -s "$TMP/mana" "$device/device/driver"
+	echo "1: CA" >"$device/node_type"
+	echo "4: ACTIVE" >"$device/ports/1/state"
+	echo ::ffff:127.0.0.1 >"$device/ports/1/gids/0"
+	echo lo >"$device/ports/1/gid_attrs/ndevs/0"
+	after "mount --bind $TMP/infiniband /sys/class/infiniband"
+
+	tool 4 doctor
+	expect doctor "$OUT" "*cannot work: the mana driver has no RC*problem  devices*"
+	for command in "ping $SERVER -c 1" "bw $SERVER -s 1k:4k" "compare $SERVER $IWARP" serve; do
+		# shellcheck disable=SC2086 # several words
+		tool 4 $command --device mana_0
+		expect "$command" "$ERR" "*mana_0 cannot run tests: the mana driver*"
+	done
 }
 
 it_works_with_the_module_unloaded()
@@ -155,5 +178,6 @@ run_cases \
 	it_describes_each_port \
 	any_user_may_ask \
 	it_sees_what_is_missing_and_mends_nothing \
+	a_device_without_rc_cannot_run_here \
 	it_works_with_the_module_unloaded \
 	"${cases[@]}"

@@ -14,6 +14,14 @@ _kcmping_options()
 	"$1" "$2" --help 2>/dev/null | sed -n 's/^  \(-[^ ]\+\( [^ ]\+\)\?\).*/\1/p'
 }
 
+# _kcmping_devices PROGRAM: those on which a test can run
+_kcmping_devices()
+{
+	"$1" doctor 2>/dev/null | awk '
+		$2 == "port" { device = $1 }
+		$2 == "can" && $3 == "work" && !seen[device]++ { print device }'
+}
+
 _kcmping_entries()
 {
 	local path
@@ -33,7 +41,7 @@ _kcmping_candidates()
 		options+=${names/,/$'\n'}$'\n'
 		[[ $value && ,$names, == *,"$4",* ]] || continue
 		case $4 in
-		--device) _kcmping_entries /sys/class/infiniband ;;
+		--device) _kcmping_devices "$1" ;;
 		-I | --source) _kcmping_entries /sys/class/net ;;
 		-o | --output) return 1 ;;
 		*) [[ $value != [a-z]*'|'* ]] || echo "${value//|/$'\n'}" ;;

@@ -113,6 +113,17 @@ completion_offers_an_options_choices()
 	is "$(completions bw -s "")" ""
 }
 
+completion_offers_the_devices_that_can_work()
+{
+	# shellcheck disable=SC2317 # the completion calls it
+	kcmping()
+	{
+		[[ $1 == doctor ]] || { command kcmping "$@" && return; }
+		printf '%s port 1\n  rdma_cm     %s\n' a0 "can work" b0 "cannot work: no" a0 "can work"
+	}
+	is "$(completions ping --device "")" a0
+}
+
 run_cases given_the_help \
 	the_page_builds_without_warnings \
 	the_page_has_every_command \
@@ -121,4 +132,5 @@ run_cases given_the_help \
 	the_pages_examples_use_real_options \
 	completion_offers_every_command \
 	completion_offers_each_commands_options \
-	completion_offers_an_options_choices
+	completion_offers_an_options_choices \
+	completion_offers_the_devices_that_can_work

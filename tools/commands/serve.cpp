@@ -14,6 +14,7 @@
 #include "run/hint.h"
 #include "run/routes.h"
 #include "run/setup.h"
+#include "run/unfit.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -32,6 +33,7 @@ struct Listener : OwnedJob {
 Run result_of(const Job& job, const Target& target)
 {
     Run run = run_from(job.read_record("result/snapshot"));
+    blame_unfit_device(run, target);
     add_hint(run, target);
     if (run.failure)
         run.failure->message.insert(0, job.name() + ": ");

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "host/address.h"
+#include "host/card.h"
 
 #include <algorithm>
 #include <arpa/inet.h>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <fmt/core.h>
 #include <ifaddrs.h>
@@ -98,6 +100,45 @@ std::vector<std::string> netdev_names(const Port& port, const std::string& direc
     return names;
 }
 
+/// From "40 Gb/sec (4X QDR)", which on InfiniBand counts the bits of the line encoding too.
+std::optional<LinkRate> parse_link_rate(const std::string& text, bool infiniband)
+{
+    constexpr double bytes_per_gigabit = 1e9 / 8;
+    const auto words = split(text, ' ');
+    if (words.size() < 3)
+        return std::nullopt;
+    double gigabits = std::strtod(text.c_str(), nullptr);
+    const std::string& speed = words.back();
+    if (infiniband && (speed == "SDR)" || speed == "DDR)" || speed == "QDR)"))
+        gigabits *= 8.0 / 10;
+    // A lane of FDR is called 14 Gb/sec, and has 14.0625 before 64b/66b.
+    if (infiniband && speed == "FDR)")
+        gigabits *= 14.0625 / 14 * 64 / 66;
+    return LinkRate{static_cast<uint64_t>(std::llround(gigabits * bytes_per_gigabit)),
+                    parse_count(words[2].substr(1, words[2].find('X') - 1))};
+}
+
+std::optional<LinkRate> read_link_rate(const Port& port, const std::string& directory,
+                                       const std::string& sysfs)
+{
+    constexpr uint64_t bytes_per_megabit = 1'000'000 / 8;
+    // A port that is down shows a default.
+    if (port.state == "down")
+        return std::nullopt;
+    const auto rate = parse_link_rate(text_of(directory + "/rate"), port.transport == "infiniband");
+    if (port.link_layer != "Ethernet" || port.netdevs.empty())
+        return rate;
+
+    // The RDMA core rounds Ethernet's speed up to one of InfiniBand's, and makes one up if the
+    // interface says -1. So the interface is believed, and the lanes only if the two agree.
+    const auto megabits = parse_count(
+        text_of(fmt::format("{}/class/net/{}/speed", sysfs, port.netdevs.front().name)));
+    const uint64_t bytes = megabits.value_or(0) * bytes_per_megabit;
+    if (bytes == 0)
+        return std::nullopt;
+    return rate && rate->bytes_per_second == bytes ? rate : LinkRate{bytes};
+}
+
 Port read_port(const std::string& directory, const std::string& node_type)
 {
     Port port{.state = lower(word_of(directory + "/state")),
@@ -143,6 +184,7 @@ std::vector<Port> read_ports(const std::string& sysfs, const AddressBook& addres
     std::vector<Port> ports;
     for (const auto& device : list_directory(sysfs + "/class/infiniband")) {
         const std::string root = fmt::format("{}/class/infiniband/{}", sysfs, device);
+        const Card card = read_card(root);
         for (const auto& number : list_directory(root + "/ports")) {
             const std::string directory = fmt::format("{}/ports/{}", root, number);
             Port& port = ports.emplace_back(read_port(directory, word_of(root + "/node_type")));
@@ -152,14 +194,21 @@ std::vector<Port> read_ports(const std::string& sysfs, const AddressBook& addres
                 port.netdevs.push_back(
                     {name, parse_count(text_of(fmt::format("{}/class/net/{}/mtu", sysfs, name))),
                      addresses.contains(name) ? addresses.at(name) : std::vector<std::string>{}});
+            port.link = read_link_rate(port, directory, sysfs);
+            port.card = card;
         }
     }
     return ports;
 }
 
-std::vector<std::string> rdma_devices()
+std::vector<std::string> rdma_devices(const std::string& sysfs)
 {
-    return list_directory("/sys/class/infiniband");
+    const std::string directory = sysfs + "/class/infiniband/";
+    auto devices = list_directory(directory);
+    std::erase_if(devices, [&directory](const std::string& device) {
+        return !has_kernel_rc(read_card(directory + device));
+    });
+    return devices;
 }
 
 bool is_iwarp(const std::string& device)
@@ -167,13 +216,14 @@ bool is_iwarp(const std::string& device)
     return word_of("/sys/class/infiniband/" + device + "/node_type") == "RNIC";
 }
 
-std::vector<RdmaAddress> rdma_addresses()
+std::vector<RdmaAddress> rdma_addresses(const std::vector<Port>& ports)
 {
     std::vector<RdmaAddress> addresses;
-    for (const Port& port : read_ports())
+    for (const Port& port : ports)
         for (const Netdev& netdev : port.netdevs)
             for (const auto& address : netdev.addresses)
-                addresses.push_back({address, netdev.name, port.device});
+                if (has_kernel_rc(port.card))
+                    addresses.push_back({address, netdev.name, port.device});
     return addresses;
 }
 

@@ -16,7 +16,8 @@ AddressBook local_addresses();
 std::vector<Port> read_ports(const std::string& sysfs = "/sys",
                              const AddressBook& addresses = local_addresses());
 
-std::vector<std::string> rdma_devices();
+/// The devices that have RC QPs for the kernel. No other is worth suggesting or choosing.
+std::vector<std::string> rdma_devices(const std::string& sysfs = "/sys");
 bool is_iwarp(const std::string& device);
 
 struct RdmaAddress {
@@ -25,8 +26,8 @@ struct RdmaAddress {
     std::string device;
 };
 
-/// Each local address that has an RDMA device, once for each such device.
-std::vector<RdmaAddress> rdma_addresses();
+/// Each local address that has one of rdma_devices(), once for each such device.
+std::vector<RdmaAddress> rdma_addresses(const std::vector<Port>& ports = read_ports());
 
 /// The name of an Ethernet interface that has an address, or else a likely name.
 std::string ethernet_interface();

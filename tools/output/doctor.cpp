@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/doctor.h"
 
+#include "base/units.h"
 #include "output/layout.h"
 
 #include <fmt/core.h>
@@ -29,6 +30,43 @@ std::string link_line(const Port& port)
     if (port.sm_lid > 0U)
         items.push_back(fmt::format("subnet manager at LID {}", port.sm_lid.value_or(0)));
     return labelled("link layer", items);
+}
+
+std::string rate_line(const Port& port)
+{
+    if (!port.link)
+        return {};
+    Items items{format_bit_rate(static_cast<double>(port.link->bytes_per_second)) + " of data"};
+    if (const auto lanes = port.link->lanes)
+        items.push_back(format_count(*lanes, "lane"));
+    return labelled("link rate", items);
+}
+
+std::string card_line(const Card& card)
+{
+    Items items;
+    if (!card.driver.empty())
+        items.push_back("driver " + card.driver);
+    if (!card.firmware.empty())
+        items.push_back("firmware " + card.firmware);
+    if (card.numa_node)
+        items.push_back(fmt::format("NUMA node {}", *card.numa_node));
+    return labelled("card", items);
+}
+
+std::string pcie_lines(const Port& port)
+{
+    const auto& pcie = port.card.pcie;
+    if (!pcie)
+        return {};
+    Items items{pcie->address};
+    if (pcie->function != "physical")
+        items.emplace_back(pcie->function == "virtual" ? "virtual function" : "subfunction");
+    items.push_back(pcie->current ? format_link(*pcie->current) : "link not known");
+    std::string text = labelled("PCIe", items);
+    for (const auto& limit : pcie_limits(port))
+        text += labelled("", {limit});
+    return text;
 }
 
 std::string netdev_lines(const Port& port)
@@ -77,8 +115,9 @@ std::string doctor_text(const Report& report)
         const std::string physical =
             port.physical_state.empty() ? "" : ", physically " + port.physical_state;
         text += fmt::format("{} port {}\n", port.device, port.number) +
-                labelled("state", {port.state + physical}) + link_line(port) + netdev_lines(port) +
-                gid_lines(port) + mtu_line(port);
+                labelled("state", {port.state + physical}) + link_line(port) + rate_line(port) +
+                card_line(port.card) + pcie_lines(port) + netdev_lines(port) + gid_lines(port) +
+                mtu_line(port);
         for (const char* cm : {rdma_cm, ib_cm}) {
             const auto [usable, remark] = usability(port, cm);
             text += labelled(cm, {(usable ? "can work " : "cannot work: ") + remark});

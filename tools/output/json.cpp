@@ -246,6 +246,30 @@ void to_json(Json& json, const Comparison& comparison)
         {"attributes", comparison.attributes},   {"diagnosis", text_or_null(comparison.diagnosis)}};
 }
 
+void to_json(Json& json, const LinkRate& link)
+{
+    json = {{"bytes_per_second", link.bytes_per_second}, {"lanes", link.lanes}};
+}
+
+void to_json(Json& json, const PcieLink& link)
+{
+    json = {{"megatransfers_per_second", link.megatransfers},
+            {"lanes", link.lanes},
+            {"bytes_per_second", link.bytes_per_second()}};
+}
+
+void to_json(Json& json, const Pcie& pcie)
+{
+    json = {{"address", pcie.address},
+            {"function", pcie.function},
+            {"current", pcie.current},
+            {"card_max", pcie.card_max},
+            {"slot_max", pcie.slot_max},
+            {"bridge", pcie.bridge},
+            {"bridge_address", text_or_null(pcie.bridge_address)},
+            {"degraded", is_degraded(pcie)}};
+}
+
 void to_json(Json& json, const Port& port)
 {
     json = {{"device", port.device},
@@ -259,7 +283,16 @@ void to_json(Json& json, const Port& port)
             {"sm_lid", port.sm_lid},
             {"netdevs", port.netdevs},
             {"gids", port.gids},
-            {"path_mtu", largest_path_mtu(port)}};
+            {"path_mtu", largest_path_mtu(port)},
+            {"link", port.link},
+            {"driver", text_or_null(port.card.driver)},
+            {"firmware", text_or_null(port.card.firmware)},
+            {"numa_node", port.card.numa_node},
+            {"pcie", port.card.pcie}};
+    if (port.card.pcie) {
+        json["pcie"]["bottleneck"] = is_bottleneck(*port.card.pcie, network_rate(port));
+        json["pcie"]["limits"] = pcie_limits(port);
+    }
     for (const char* cm : {rdma_cm, ib_cm}) {
         const auto [usable, remark] = usability(port, cm);
         json[cm] = {{"usable", usable}, {"remark", text_or_null(remark)}};

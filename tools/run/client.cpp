@@ -6,6 +6,7 @@
 #include "host/ports.h"
 #include "run/hint.h"
 #include "run/setup.h"
+#include "run/unfit.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -107,6 +108,7 @@ std::optional<Run> Client::poll(CmJob& entry)
     if (!run)
         return std::nullopt;
 
+    blame_unfit_device(*run, target_);
     entry.attempts.push_back(*run);
     if (missed_server(*run) && has_next_route(entry)) {
         ++entry.route;
