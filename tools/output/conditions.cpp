@@ -7,6 +7,7 @@
 #include "output/progress.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fmt/core.h>
 #include <map>
@@ -126,7 +127,50 @@ std::string connection_line(const Run& run)
     return labelled("connection", items);
 }
 
-/// What can be said of an end at which no counter rose. It claims no more than was looked at.
+enum class Counting { errors, congestion };
+
+/// Only a counter's name says what it counts. A fabric that slows its senders down is working.
+Counting counting_of(const std::string& counter)
+{
+    constexpr std::array words{"ecn",          "cnp",    "congest",    "xmit_wait",
+                               "slow_restart", "txwait", "txflowstall"};
+    const std::string name = lower(counter);
+    const auto has = [&name](const char* word) { return name.find(word) != std::string::npos; };
+    // hfi1 has a PioCurrentFreeCntParityErr, with "ecn" in it.
+    return std::ranges::any_of(words, has) && !has("err") ? Counting::congestion : Counting::errors;
+}
+
+std::vector<std::string> risen(const Run& run, std::string_view side, Counting counting)
+{
+    const Record counters = side == "local" ? run.counters : run.snapshot.section("peer_counters");
+    std::vector<std::string> items;
+    for (const auto& fact : counters)
+        if (counters.real(fact.key) > 0 && counting_of(fact.key) == counting)
+            items.push_back(fmt::format("{} +{}", fact.key, counters.text(fact.key)));
+    return items;
+}
+
+/// Those for which there was no room may be errors too.
+std::vector<std::string> risen_errors(const Run& run, std::string_view side)
+{
+    auto items = risen(run, side, Counting::errors);
+    if (const auto omitted = run.snapshot.section("counted").section(side).number("omitted"))
+        items.push_back(items.empty() ? fmt::format("{} rose and did not fit", *omitted)
+                                      : fmt::format("and {} more", *omitted));
+    return items;
+}
+
+/// Only the first of the lines has the label.
+void add_owned_line(std::string& lines, const char* label, const std::string& owner,
+                    std::vector<std::string> items)
+{
+    if (items.empty())
+        return;
+    items.front().insert(0, owner + ": ");
+    lines += labelled(lines.empty() ? label : "", items);
+}
+
+/// What can be said of an end that counted no error. It claims no more than was looked at.
 const char* quiet_counters(const Record& counted, bool any_rose)
 {
     if (counted.empty())
@@ -161,35 +205,36 @@ std::string path_line(const Run& run)
 
 std::vector<std::string> risen_counters(const Run& run, std::string_view side)
 {
-    const Record counters = side == "local" ? run.counters : run.snapshot.section("peer_counters");
-    std::vector<std::string> items;
-    for (const auto& fact : counters)
-        if (counters.real(fact.key) > 0)
-            items.push_back(fmt::format("{} +{}", fact.key, counters.text(fact.key)));
-    if (const auto omitted = run.snapshot.section("counted").section(side).number("omitted"))
-        items.push_back(fmt::format("and {} more", *omitted));
+    auto items = risen(run, side, Counting::congestion);
+    const auto errors = risen_errors(run, side);
+    items.insert(items.end(), errors.begin(), errors.end());
     return items;
 }
 
 std::string counters_line(const Run& run)
 {
-    const bool any_rose =
-        !risen_counters(run, "local").empty() || !risen_counters(run, "peer").empty();
-    const auto line = [&](const char* label, const std::string& owner, const char* side) {
-        auto items = risen_counters(run, side);
-        if (items.empty())
-            items.emplace_back(
-                quiet_counters(run.snapshot.section("counted").section(side), any_rose));
-        items.front().insert(0, owner + ": ");
-        return labelled(label, items);
-    };
-    if (!connected(run) && run.snapshot.section("counted").empty() && !any_rose)
+    if (!connected(run) && run.snapshot.section("counted").empty() &&
+        risen_counters(run, "local").empty() && risen_counters(run, "peer").empty())
         return {};
 
-    const std::string local = line("counters", run.snapshot.text("device"), "local");
+    const bool any_error =
+        !risen_errors(run, "local").empty() || !risen_errors(run, "peer").empty();
+    std::string errors;
+    std::string congestion;
+    const auto add = [&](const std::string& owner, const char* side) {
+        auto items = risen_errors(run, side);
+        if (items.empty())
+            items.emplace_back(
+                quiet_counters(run.snapshot.section("counted").section(side), any_error));
+        add_owned_line(errors, "counters", owner, items);
+        add_owned_line(congestion, "congestion", owner, risen(run, side, Counting::congestion));
+    };
+    add(run.snapshot.text("device"), "local");
     if (run.snapshot.has("peer_device"))
-        return local + line("", "server's " + run.snapshot.text("peer_device"), "peer");
-    return connected(run) ? local + line("", "server", "peer") : local;
+        add("server's " + run.snapshot.text("peer_device"), "peer");
+    else if (connected(run))
+        add("server", "peer");
+    return errors + congestion;
 }
 
 std::string thread_load(const Run& run, std::string_view side)

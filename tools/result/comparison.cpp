@@ -2,6 +2,7 @@
 #include "result/comparison.h"
 
 #include <algorithm>
+#include <array>
 #include <fmt/core.h>
 
 namespace kcmping {
@@ -122,9 +123,11 @@ std::string lone_failure_cause(const Run& run)
 /// If runs failed over one CM and worked over the other, what that points to. Else empty.
 std::string diagnose_lone_failure(const std::vector<Run>& runs)
 {
+    // These name their own cause, which is not the CM that happened to have its turn.
+    constexpr std::array self_explaining{"gate", "lease_expired", "unsupported", "device_error",
+                                         "device_removed"};
     const auto broken = std::ranges::find_if(runs, is_broken);
-    if (broken == runs.end() || broken->failure->reason == "gate" ||
-        broken->failure->reason == "lease_expired")
+    if (broken == runs.end() || std::ranges::count(self_explaining, broken->failure->reason) > 0)
         return {};
     const std::string cm = broken->snapshot.text("cm");
     bool other_worked = false;

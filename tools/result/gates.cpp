@@ -96,7 +96,8 @@ void apply(const Gates& gates, Run& run)
     if (misses.empty())
         return;
     run.failure = Failure{"gate", join(misses, ", and "),
-                          "look for retries in the device's counters, and for a busy CPU"};
+                          "look for retries or congestion in the counters, for a PCIe limit in "
+                          "\"kcmping doctor\", and for a busy CPU"};
     run.snapshot.set("state", std::string("failed"));
 }
 

@@ -48,7 +48,7 @@ struct Run {
     Record settings;
     Record path;
     Record phases;
-    Record counters; ///< By how much the local port's retry and error counters rose.
+    Record counters; ///< By how much the local port's error and congestion counters rose.
     Histogram histogram;
     std::optional<Log<Sample>> samples;
     std::optional<Log<Event>> timeline; ///< In order of time.

@@ -32,6 +32,9 @@ constexpr std::string_view on_purpose = "leave out --fault {fault}, which causes
 constexpr auto hints = std::to_array<Hint>({
     {"corrupt", "damages=yes", on_purpose},
     {"rejected", "fault=reject", on_purpose},
+    {"device_error", "",
+     "see the driver's report in the kernel log (\"dmesg\") on {finder}; the card may need a "
+     "reset, or its driver a reload"},
     {"", "command=serve phase=accept",
      "see what the client advises, since it chooses the test and the path"},
     {"no_device", "dgid=yes side=local",
@@ -92,6 +95,11 @@ constexpr auto hints = std::to_array<Hint>({
      "give both interfaces the same MTU (\"ip link\"), or pass the smaller path MTU with --mtu"},
     {"unsupported", "cm=ib_cm phase=resolve_addr", no_ib_cm},
     {"unsupported", "cm=ib_cm phase=listen", no_ib_cm},
+    {"unsupported", "atomics=yes",
+     "use --op read, the nearest to an atomic: a driver may refuse atomics to the kernel though "
+     "ibv_devinfo shows them, as mlx5 does on any firmware"},
+    {"unsupported", "side=peer",
+     "leave out the option that needs this, or use a server whose device and release have it"},
     {"unsupported", "",
      "leave out the option that needs this, or use a device or peer that has it"},
     {"timeout", "phase=resolve_addr",
@@ -141,6 +149,7 @@ Record facts_for(const Run& run, const Options& options)
     facts.set("fault", run.settings.text("fault"));
     // The module lists fault_at only with a fault that damages a message.
     facts.set("damages", run.settings.has("fault_at"));
+    facts.set("atomics", run.failure->message.find("atomic") != std::string::npos);
     return facts;
 }
 

@@ -125,6 +125,15 @@ TEST(Comparison, DiagnosesOnlyALoneFailure)
     EXPECT_THAT(compare(runs).diagnosis, IsEmpty());
 }
 
+TEST(Comparison, DoesNotBlameACmForTheCard)
+{
+    for (const char* reason : {"unsupported", "device_error", "device_removed"}) {
+        auto runs = pings({100}, {});
+        runs.push_back(failed_run(reason, identity(ib_cm, "bw")));
+        EXPECT_THAT(compare(runs).diagnosis, IsEmpty()) << reason;
+    }
+}
+
 TEST(Merge, AddsTotalsAndTakesPercentilesFromTheWholeHistogram)
 {
     auto few = passed_run("size 64\nops 1\nbytes 10\nelapsed_ns 5\ncpu.local.cpus 2\n"

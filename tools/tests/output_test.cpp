@@ -113,6 +113,23 @@ TEST(Counters, ARiseAtEitherEndShowsAlsoAfterAFailure)
                 HasSubstr("a0: cm_tx_retries_req +1\n"));
 }
 
+TEST(Counters, CongestionIsShownAndIsNoError)
+{
+    const std::string both = counted_at("local") + counted_at("peer");
+    const auto run = passed_run(both + "counters.port_xmit_wait 9\npeer_counters.RxECNMrkd 2\n"
+                                       "peer_counters.np_cnp_sent 1");
+    EXPECT_EQ(exit_status(run), ExitStatus::passed);
+    EXPECT_EQ(counters_line(run), "  counters    a0: no retries or errors\n"
+                                  "              server's b0: no retries or errors\n"
+                                  "  congestion  a0: port_xmit_wait +9\n"
+                                  "              server's b0: RxECNMrkd +2, np_cnp_sent +1\n");
+    EXPECT_THAT(risen_counters(run, "local"), ElementsAre("port_xmit_wait +9"));
+    for (const char* error : {"counted.peer.omitted 1", "counters.missing_resp 1",
+                              "counters.PioCurrentFreeCntParityErr 1"})
+        EXPECT_THAT(counters_line(passed_run(both + "peer_counters.np_cnp_sent 1\n" + error)),
+                    Not(HasSubstr("no retries")));
+}
+
 TEST(Verdict, AServerExcusesOnlyTheStopOfAnEndlessClient)
 {
     EXPECT_EQ(exit_status(failed_run("cancelled", "error.endless true")), ExitStatus::passed);

@@ -168,12 +168,27 @@ TEST(Hints, EveryReasonOfTheModuleHasItsOwn)
           "denied",          "version",       "mtu_mismatch", "unsupported", "timeout",
           "not_established", "peer_gone",     "protocol",     "completion",  "corrupt",
           "device_removed",  "port_down",     "no_memory",    "local_error", "lease_expired",
-          "no_sm",           "no_path",       "sa_timeout"}) {
+          "no_sm",           "no_path",       "sa_timeout",   "device_error"}) {
         const std::string hint = hint_for(failed_run(reason));
         EXPECT_THAT(hint, Not(IsEmpty())) << reason;
         EXPECT_TRUE(seen.insert(hint).second) << reason;
     }
     EXPECT_THAT(hint_for(failed_run("cancelled")), IsEmpty());
+}
+
+TEST(Hints, BlameTheDeviceOfTheEndThatFoundTheFault)
+{
+    const std::string at_peer = "error.side \"peer\"";
+    EXPECT_EQ(exit_status(failed_run("device_error")), ExitStatus::failed);
+    EXPECT_THAT(hint_for(failed_run("device_error", at_peer)), HasSubstr("on the peer"));
+    EXPECT_THAT(hint_for(failed_run("device_error", "error.phase \"accept\""), "serve"),
+                HasSubstr("on this host"));
+
+    auto refused = failed_run("unsupported", at_peer);
+    EXPECT_EQ(exit_status(refused), ExitStatus::cannot_run);
+    EXPECT_THAT(hint_for(refused), HasSubstr("a server whose device"));
+    refused.failure->message = "mlx5_0 does not support atomics";
+    EXPECT_THAT(hint_for(refused), HasSubstr("--op read"));
 }
 
 TEST(Hints, FollowThePhaseAndNameThePeer)
