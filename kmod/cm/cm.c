@@ -61,9 +61,11 @@ struct kcmping_cm_id *kcmping_cm_create(const struct kcmping_cm_owner *owner)
 
 static void wake_owner(struct kcmping_cm_id *id)
 {
+	const u64 lost = BIT_ULL(KCMPING_EV_DEVICE_REMOVED) | BIT_ULL(KCMPING_EV_DEVICE_FATAL);
+
 	lockdep_assert_held(&id->lock);
 
-	if (id->parked && id->posted & BIT_ULL(KCMPING_EV_DEVICE_REMOVED))
+	if (id->parked && id->posted & lost)
 		kcmping_waiter_stop(id->owner.waiter);
 	else if (id->owner.waiter)
 		kcmping_waiter_wake(id->owner.waiter);
@@ -71,7 +73,7 @@ static void wake_owner(struct kcmping_cm_id *id)
 
 /*
  * Mark @id as one that its owner keeps open while it waits on other ids. A wake-up would
- * not make the owner look at @id, so the removal of its device stops the owner instead.
+ * not make the owner look at @id, so the loss of its device stops the owner instead.
  */
 void kcmping_cm_park(struct kcmping_cm_id *id)
 {

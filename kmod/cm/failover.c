@@ -13,7 +13,10 @@ static bool is_complete(const struct ib_gid_attr *gid)
 	       !rdma_protocol_roce_udp_encap(gid->device, gid->port_num);
 }
 
-/* Is the listener's address on @only or, if that is NULL, ready on any device that it may use? */
+/*
+ * Is the listener's address on @only or, if that is NULL, ready on a device to move to? An
+ * iWARP device is none: it has no GID for an address, and would seem to have them all.
+ */
 static bool is_on(const struct kcmping_cm_listener *listener, struct net_device *ndev,
 		  const struct ib_device *only)
 {
@@ -21,6 +24,7 @@ static bool is_on(const struct kcmping_cm_listener *listener, struct net_device 
 		.addr = &listener->params->address,
 		.ndev = ndev,
 		.only = only,
+		.no_iwarp = !only,
 	};
 	struct kcmping_devref dev = {};
 	const struct ib_gid_attr *gid;

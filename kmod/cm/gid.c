@@ -162,7 +162,7 @@ static const struct ib_gid_attr *search_port(const struct kcmping_cm_params *par
 		gid = find_ipoib(search, ibdev, port);
 	else if (rdma_protocol_roce(ibdev, port))
 		gid = find_roce(params, search, ibdev, port);
-	else if (rdma_protocol_iwarp(ibdev, port))
+	else if (rdma_protocol_iwarp(ibdev, port) && !search->no_iwarp)
 		gid = find_iwarp(params, search, ibdev, port);
 	if (!gid)
 		return NULL;

@@ -21,6 +21,7 @@ struct kcmping_gid_search {
 	const union kcmping_addr *addr;
 	struct net_device *ndev;
 	bool routed;
+	bool no_iwarp;
 	const struct ib_device *only;	/* if set, other devices are left out */
 
 	enum kcmping_gid_fit fit;

@@ -126,7 +126,7 @@ static int bind_ids(struct cma_listener *cma)
 
 	if (!cma->listener.any_family)
 		return bind_id(cma, 0, addr, kcmping_addr_is_any(addr), false);
-	if (!ipv6_mod_enabled() || cma->lacks_ipv6)
+	if (!ipv6_mod_enabled() || !kcmping_hotplug_all_have_ipv6())
 		return bind_id(cma, 0, &any4, true, true);
 	return bind_id(cma, 0, &any6, true, false) ?: bind_id(cma, 1, &any4, false, true);
 }
@@ -199,10 +199,18 @@ static int take_service(struct cma_listener *cma)
 	return ret == -EINVAL ? -EBUSY : ret;
 }
 
+static bool is_ipv6_wildcard(const struct cma_listener *cma)
+{
+	return !cma->ids[0]->device && cma->ids[0]->route.addr.src_addr.ss_family == AF_INET6;
+}
+
 static int open_ids(struct cma_listener *cma, struct kcmping_error *err)
 {
 	int ret = bind_ids(cma);
 
+	if (!ret && !cma->listener.any_family && is_ipv6_wildcard(cma) &&
+	    !kcmping_hotplug_all_have_ipv6())
+		ret = -EAFNOSUPPORT;
 	if (ret)
 		return kcmping_cm_fail_listen(&cma->listener, ret, err);
 	ret = get_bound_device(cma, err) ?: guard_siw(cma, err);
@@ -278,32 +286,10 @@ static int check_new_siw(struct cma_listener *cma, struct ib_device *ibdev)
 	return check_guard(&cma->err);
 }
 
-static bool lacks_ipv6(struct ib_device *ibdev)
-{
-	return kcmping_driver_quirks(ibdev) & KCMPING_QUIRK_IPV4_ONLY && rdma_cap_iw_cm(ibdev, 1);
-}
-
-static bool any_device_lacks_ipv6(void)
-{
-	struct kcmping_devref dev = {};
-	unsigned long cursor = 0;
-	bool lacks = false;
-
-	while (!lacks && kcmping_devref_get_next(&dev, &cursor)) {
-		lacks = lacks_ipv6(dev.ibdev);
-		kcmping_devref_put(&dev);
-	}
-	return lacks;
-}
-
-/* Return whether a wildcard's ids must go before @ibdev comes. With no error, they come back. */
+/* Return whether a wildcard's ids must go before @ibdev comes. With no error, they are reopened. */
 static bool obstructs(struct cma_listener *cma, struct ib_device *ibdev)
 {
-	if (kcmping_is_siw(ibdev))
-		return check_new_siw(cma, ibdev);
-
-	cma->lacks_ipv6 = true;
-	return cma->ids[0]->route.addr.src_addr.ss_family == AF_INET6;
+	return kcmping_is_siw(ibdev) ? check_new_siw(cma, ibdev) : is_ipv6_wildcard(cma);
 }
 
 /*
@@ -327,7 +313,7 @@ static int follow_devices(struct notifier_block *notifier, unsigned long event, 
 {
 	struct cma_listener *cma = container_of(notifier, struct cma_listener, hotplug);
 	bool fussy = event == KCMPING_HOTPLUG_COMING &&
-		     (kcmping_is_siw(ibdev) || lacks_ipv6(ibdev));
+		     (kcmping_is_siw(ibdev) || kcmping_lacks_ipv6(ibdev));
 
 	if ((!fussy && event != KCMPING_HOTPLUG_LEAVING) || !lock_for_hotplug(cma))
 		return NOTIFY_DONE;
@@ -352,7 +338,6 @@ int kcmping_cma_listen(struct kcmping_cm_listener *listener, struct kcmping_erro
 	kcmping_hotplug_register(&cma->hotplug);
 
 	mutex_lock(&cma->lock);
-	cma->lacks_ipv6 = any_device_lacks_ipv6();
 	ret = open_ids(cma, err);
 	mutex_unlock(&cma->lock);
 	return ret;

@@ -13,7 +13,6 @@ struct cma_listener {
 	struct mutex lock;		/* covers all below; no request's callback takes it */
 	struct rdma_cm_id *ids[2];	/* a wildcard takes one for each family */
 	struct kcmping_siw_guard *guard;
-	bool lacks_ipv6;		/* a device cannot listen on that */
 	bool evicted;			/* a new device has closed the ids; also read unlocked */
 	struct kcmping_error err;	/* why they cannot be opened again */
 };

@@ -11,11 +11,15 @@
 
 #include "base/compat.h"
 #include "verbs/hotplug.h"
+#include "verbs/port.h"
 
 static BLOCKING_NOTIFIER_HEAD(notifiers);
 
 /* The devices that are between LEAVING and GONE, by index. */
 static DEFINE_XARRAY(leaving);
+
+/* Likewise those that lack IPv6, from COMING to GONE. */
+static DEFINE_XARRAY(ipv4_only);
 
 void kcmping_hotplug_register(struct notifier_block *notifier)
 {
@@ -34,6 +38,12 @@ bool kcmping_hotplug_is_settled(void)
 	return xa_empty(&leaving);
 }
 
+/* False from before the COMING of a device that cannot listen on IPv6, until it has gone. */
+bool kcmping_hotplug_all_have_ipv6(void)
+{
+	return xa_empty(&ipv4_only);
+}
+
 /* The class also has a copy of each device for every other network namespace. */
 static struct ib_device *to_ibdev(struct device *dev)
 {
@@ -46,8 +56,12 @@ static int class_add(struct device *dev)
 {
 	struct ib_device *ibdev = to_ibdev(dev);
 
-	if (ibdev)
-		blocking_notifier_call_chain(&notifiers, KCMPING_HOTPLUG_COMING, ibdev);
+	if (!ibdev)
+		return 0;
+
+	if (kcmping_lacks_ipv6(ibdev))
+		xa_store(&ipv4_only, ibdev->index, ibdev, GFP_KERNEL | __GFP_NOFAIL);
+	blocking_notifier_call_chain(&notifiers, KCMPING_HOTPLUG_COMING, ibdev);
 	return 0;
 }
 
@@ -57,6 +71,7 @@ static void class_remove(struct device *dev)
 
 	if (ibdev) {
 		xa_erase(&leaving, ibdev->index);
+		xa_erase(&ipv4_only, ibdev->index);
 		blocking_notifier_call_chain(&notifiers, KCMPING_HOTPLUG_GONE, ibdev);
 	}
 }

@@ -15,6 +15,7 @@ enum kcmping_hotplug_event {
 void kcmping_hotplug_register(struct notifier_block *notifier);
 void kcmping_hotplug_unregister(struct notifier_block *notifier);
 bool kcmping_hotplug_is_settled(void);
+bool kcmping_hotplug_all_have_ipv6(void);
 
 int kcmping_hotplug_init(void);
 void kcmping_hotplug_exit(void);

@@ -3,6 +3,12 @@
 
 #include "verbs/port.h"
 
+/* This also works on a device that is not registered yet. */
+bool kcmping_lacks_ipv6(const struct ib_device *ibdev)
+{
+	return kcmping_driver_quirks(ibdev) & KCMPING_QUIRK_IPV4_ONLY && rdma_cap_iw_cm(ibdev, 1);
+}
+
 static void describe_limits(struct kcmping_port *port, u32 number)
 {
 	const struct ib_device_attr *attrs = &port->ibdev->attrs;

@@ -84,6 +84,7 @@ static inline u32 kcmping_mtu_bytes(u8 code)
 	return max(opa_mtu_enum_to_int(code), 0);
 }
 
+bool kcmping_lacks_ipv6(const struct ib_device *ibdev);
 void kcmping_port_describe(struct kcmping_port *port, struct ib_device *ibdev, u32 number);
 
 #endif

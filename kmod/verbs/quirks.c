@@ -23,7 +23,8 @@ static const struct kcmping_driver drivers[] = {
 
 	/*
 	 * hw/hns/hns_roce_hw_v2.c: set_rc_opcode() has no LOCAL_INV, and set_rc_wqe() warns.
-	 * hw/hns/hns_roce_mr.c: hns_roce_map_mr_sg() wants HNS_ROCE_FRMR_ALIGN_SIZE.
+	 * hw/hns/hns_roce_mr.c: hns_roce_map_mr_sg() refuses an offset that is not a multiple
+	 * of HNS_ROCE_FRMR_ALIGN_SIZE, which is taken to be a limit of the hardware.
 	 */
 	{ RDMA_DRIVER_HNS, KCMPING_QUIRK_NO_LOCAL_INV, .mr_align = 128 },
 

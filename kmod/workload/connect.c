@@ -26,7 +26,8 @@ struct cycler {
 static bool ends_run(enum kcmping_reason reason)
 {
 	return reason == KCMPING_CANCELLED || reason == KCMPING_DEVICE_REMOVED ||
-	       reason == KCMPING_UNSUPPORTED || reason == KCMPING_LIMIT;
+	       reason == KCMPING_DEVICE_ERROR || reason == KCMPING_UNSUPPORTED ||
+	       reason == KCMPING_LIMIT;
 }
 
 /* The run's first connection also fetches the server's timeline, outside the timed phases. */
@@ -123,9 +124,8 @@ static void run_cycle(struct cycler *cycler)
 	}
 
 	/*
-	 * If a held link's device is removed, this thread is stopped. Close the failed
-	 * held links first, so that the verdict is the removal, and not this link's
-	 * "stopped".
+	 * If a held link's device is lost, this thread is stopped. Close the failed held
+	 * links first, so that the verdict is that loss, and not this link's "stopped".
 	 */
 	if (kcmping_waiter_stopped(worker->waiter))
 		close_held(cycler, false);
