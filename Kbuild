@@ -64,7 +64,34 @@ ccflags-y += $(addprefix -include ,$(wildcard $(ofed)/include/linux/compat-2.6.h
 ccflags-y += -DKCMPING_OFED_SUM=$(firstword $(shell cksum $(rdma-symvers)))
 endif
 
-# For kmod/base/compat.h: $(call kcmping-have,SYMBOL,SYMVERS)
-kcmping-have = $(shell grep -qsw $(1) $(2) && echo -DKCMPING_HAVE_$(1))
-ccflags-y += $(call kcmping-have,system_dfl_wq,$(kernel-symvers))
-ccflags-y += $(call kcmping-have,ib_send_cm_mra,$(rdma-symvers))
+# For kmod/base/compat*.h. Each defines KCMPING_HAVE_NAME:
+#   $(call kcmping-exports,NAME,SYMVERS)
+#   $(call kcmping-declares,NAME,HEADER[,PATTERN]), where PATTERN may span lines
+kcmping-exports = $(shell grep -qsw $(1) $(2) && echo -DKCMPING_HAVE_$(1))
+kcmping-declares = $(shell grep -qswzE '$(or $(3),$(1))' $(2) && echo -DKCMPING_HAVE_$(1))
+kernel-include := $(srctree)/include
+rdma-include := $(if $(filter-out none,$(ofed)),$(ofed),$(srctree))/include/rdma
+
+kcmping-features := \
+	$(foreach name,ipv6_stub system_dfl_wq tcp_hashinfo wait_for_completion_state, \
+		$(call kcmping-exports,$(name),$(kernel-symvers))) \
+	$(foreach name,ib_send_cm_mra rdma_free_hw_stats_struct rdma_set_min_rnr_timer, \
+		$(call kcmping-exports,$(name),$(rdma-symvers))) \
+	$(foreach name,alloc_hw_port_stats rdma_stat_desc, \
+		$(call kcmping-declares,$(name),$(rdma-include)/ib_verbs.h)) \
+	$(call kcmping-declares,cpumask_nth,$(kernel-include)/linux/cpumask.h) \
+	$(call kcmping-declares,file_open_root_mnt,$(kernel-include)/linux/fs.h) \
+	$(call kcmping-declares,lookup_hashinfo,$(kernel-include)/net/inet_hashtables.h,sock \
+		.__inet_lookup_listener[^;]*inet_hashinfo) \
+	$(call kcmping-declares,afonly,$(rdma-include)/iw_cm.h) \
+	$(call kcmping-declares,num_prs,$(rdma-include)/ib_sa.h) \
+	$(call kcmping-declares,service_mask,$(rdma-include)/ib_cm.h,int \
+		ib_cm_listen[^;]*service_mask)
+subdir-ccflags-y += $(kcmping-features)
+
+# The code is C11, and older kernels are built as C89.
+ifneq ($(filter -std=gnu89,$(KBUILD_CFLAGS)),)
+subdir-ccflags-y += -std=gnu11 -Wno-shift-negative-value
+endif
+# A guard() is a declaration.
+subdir-ccflags-y += -Wno-declaration-after-statement

@@ -101,8 +101,9 @@ for dev in veth0 veth1 iw0; do
 	fi
 done
 
-# siw needs the crc32c algorithm but does not always name it as a dependency.
-modprobe -a libcrc32c veth rdma_rxe siw rdma_ucm
+# An older siw needs the crc32c algorithm but does not name it as a dependency.
+modprobe -q libcrc32c || true
+modprobe -a veth rdma_rxe siw rdma_ucm
 modprobe dummy numdummies=0
 make_netdevs | ip -batch -
 tune_netdevs

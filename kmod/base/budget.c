@@ -4,12 +4,12 @@
  * max_memory, and a share of the host's free memory that all jobs have in common.
  */
 
-#include <linux/cleanup.h>
 #include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
 #include "base/budget.h"
+#include "base/compat.h"
 #include "base/settings.h"
 #include "base/status.h"
 

@@ -2,6 +2,7 @@
 /* Failures, in words. */
 
 #include <linux/ctype.h>
+#include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 

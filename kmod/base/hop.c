@@ -4,9 +4,9 @@
 #include <linux/if_arp.h>
 #include <net/ip6_fib.h>
 #include <net/ip_fib.h>
-#include <net/ipv6_stubs.h>
 #include <net/route.h>
 
+#include "base/compat_net.h"
 #include "base/error.h"
 #include "base/hop.h"
 
@@ -49,7 +49,7 @@ static int find_v6(struct kcmping_hop *hop, const union kcmping_addr *peer)
 		.saddr		= hop->source.v6.sin6_addr,
 		.daddr		= peer->v6.sin6_addr,
 	};
-	struct dst_entry *dst = ipv6_stub->ipv6_dst_lookup_flow(&init_net, NULL, &flow, NULL);
+	struct dst_entry *dst = ip6_dst_lookup_flow(&init_net, NULL, &flow, NULL);
 	const struct rt6_info *route;
 
 	if (IS_ERR(dst))

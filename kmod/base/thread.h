@@ -5,6 +5,7 @@
 #include <linux/completion.h>
 #include <linux/cpumask.h>
 
+#include "base/compat.h"
 #include "base/wait.h"
 
 /* A kthread with a waiter. Whoever creates it joins it, exactly once. */

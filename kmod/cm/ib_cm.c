@@ -8,7 +8,7 @@
 #include <linux/random.h>
 #include <rdma/ib_cache.h>
 
-#include "base/compat.h"
+#include "base/compat_rdma.h"
 #include "base/status.h"
 #include "cm/ib_cm.h"
 

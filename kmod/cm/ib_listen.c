@@ -4,6 +4,7 @@
  * is an id for each device, and addresses are ours to check.
  */
 
+#include "base/compat_rdma.h"
 #include "base/status.h"
 #include "cm/ib_cm.h"
 #include "cm/reaper.h"
@@ -122,7 +123,7 @@ static int listen_on_device(struct kcmping_ib_listener *ib, struct ib_device *ib
 	cm = ib_create_cm_id(ibdev, request, &ib->listener);
 	if (IS_ERR(cm))
 		return PTR_ERR(cm);
-	ret = ib_cm_listen(cm, kcmping_ib_service_id(ib->listener.params));
+	ret = kcmping_ib_cm_listen(cm, kcmping_ib_service_id(ib->listener.params));
 	if (ret) {
 		ib_destroy_cm_id(cm);
 		return ret;
@@ -183,7 +184,7 @@ static int try_service(struct ib_device *ibdev, const struct kcmping_cm_params *
 
 	if (IS_ERR(cm))
 		return PTR_ERR(cm);
-	ret = ib_cm_listen(cm, kcmping_ib_service_id(params));
+	ret = kcmping_ib_cm_listen(cm, kcmping_ib_service_id(params));
 	ib_destroy_cm_id(cm);
 	return ret;
 }

@@ -4,6 +4,7 @@
 #include <linux/netdevice.h>
 
 #include "base/compat.h"
+#include "base/compat_net.h"
 #include "cm/backend.h"
 
 /*

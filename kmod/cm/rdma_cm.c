@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rdma_cm back end: InfiniBand, RoCE and iWARP, with the work done for us. */
 
+#include "base/compat_rdma.h"
 #include "base/status.h"
 #include "cm/origin.h"
 #include "cm/rdma_listen.h"
@@ -176,7 +177,7 @@ static int cma_create_qp(struct kcmping_cm_id *id, struct ib_pd *pd, struct ib_q
 	struct ib_qp *qp;
 	int ret;
 
-	ret = rdma_set_min_rnr_timer(cm, id->rnr_timer);
+	ret = kcmping_set_min_rnr_timer(cm, id->rnr_timer);
 	if (ret)
 		return ret;
 
@@ -217,6 +218,15 @@ static int cma_connect(struct kcmping_cm_id *id, const struct kcmping_conn_param
 	return rdma_connect(to_cma(id)->cm, &param);
 }
 
+/* This fails only if the connection has already ended, which its own event reports. */
+static void correct_rnr_timer(struct kcmping_cm_id *id)
+{
+	struct ib_qp_attr attr = { .min_rnr_timer = id->rnr_timer };
+
+	if (!KCMPING_CMA_SETS_RNR_TIMER && !kcmping_cm_is_iwarp(id))
+		ib_modify_qp(id->qp, &attr, IB_QP_MIN_RNR_TIMER);
+}
+
 static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param *conn_param)
 {
 	struct rdma_conn_param param = param_for(id, conn_param);
@@ -226,6 +236,8 @@ static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param 
 	kcmping_cm_log(id, KCMPING_EV_REP_SENT);
 	rdma_lock_handler(cm);
 	ret = rdma_accept(cm, &param);
+	if (!ret)
+		correct_rnr_timer(id);
 	rdma_unlock_handler(cm);
 	return ret;
 }
@@ -233,12 +245,16 @@ static int cma_accept(struct kcmping_cm_id *id, const struct kcmping_conn_param 
 static int cma_ready(struct kcmping_cm_id *id)
 {
 	const struct rdma_cm_id *spare = to_cma(id)->connector.spare;
+	int ret = to_cma(id)->reply_status;
 
 	if (spare)
 		kcmping_addr_set_port(&id->local, kcmping_cma_port(spare));
-	if (!id->manual_rtu)
-		return to_cma(id)->reply_status;
-	return move_qp(id, IB_QPS_INIT) ?: move_qp(id, IB_QPS_RTR) ?: move_qp(id, IB_QPS_RTS);
+	if (id->manual_rtu)
+		ret = move_qp(id, IB_QPS_INIT) ?: move_qp(id, IB_QPS_RTR) ?:
+		      move_qp(id, IB_QPS_RTS);
+	if (!ret)
+		correct_rnr_timer(id);
+	return ret;
 }
 
 static int cma_send_rtu(struct kcmping_cm_id *id)

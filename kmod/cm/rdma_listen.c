@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rdma_cm back end: listening. */
 
-#include <linux/cleanup.h>
 #include <linux/delay.h>
 #include <linux/inet.h>
 #include <linux/ipv6.h>
 #include <linux/nsproxy.h>
 #include <net/sock.h>
 
+#include "base/compat.h"
+#include "base/compat_rdma.h"
 #include "base/status.h"
 #include "cm/rdma_listen.h"
 #include "cm/reaper.h"
@@ -116,7 +117,8 @@ static int bind_id(struct cma_listener *cma, int slot, const union kcmping_addr 
  * matches the newest id first, and on device removal destroys the oldest first.
  *
  * There is no IPv6 id if it could not listen on every device, as on siw with IPv6 disabled.
- * rdma_cm would fail the listen or, if the device comes later, drop that device.
+ * rdma_cm would fail the listen or, if the device comes later, drop that device. An iw_cm
+ * that cannot keep a socket to IPv6 is another such case, as the two ids' ports would clash.
  */
 static int bind_ids(struct cma_listener *cma)
 {
@@ -126,7 +128,7 @@ static int bind_ids(struct cma_listener *cma)
 
 	if (!cma->listener.any_family)
 		return bind_id(cma, 0, addr, kcmping_addr_is_any(addr), false);
-	if (!ipv6_mod_enabled() || !kcmping_hotplug_all_have_ipv6())
+	if (!ipv6_mod_enabled() || !kcmping_hotplug_all_have_ipv6() || !KCMPING_IW_CM_HAS_AFONLY)
 		return bind_id(cma, 0, &any4, true, true);
 	return bind_id(cma, 0, &any6, true, false) ?: bind_id(cma, 1, &any4, false, true);
 }
@@ -209,7 +211,7 @@ static int open_ids(struct cma_listener *cma, struct kcmping_error *err)
 	int ret = bind_ids(cma);
 
 	if (!ret && !cma->listener.any_family && is_ipv6_wildcard(cma) &&
-	    !kcmping_hotplug_all_have_ipv6())
+	    !kcmping_hotplug_all_have_ipv6() || !KCMPING_IW_CM_HAS_AFONLY)
 		ret = -EAFNOSUPPORT;
 	if (ret)
 		return kcmping_cm_fail_listen(&cma->listener, ret, err);
@@ -261,7 +263,7 @@ static bool tcp_port_is_taken(struct rdma_addr *addr, int ifindex)
 	sock->sk->sk_ipv6only = true;
 	if (inet_addr_is_any((void *)local))
 		sock->sk->sk_bound_dev_if = ifindex;
-	ret = kernel_bind(sock, local, rdma_addr_size(local));
+	ret = kernel_bind(sock, (void *)local, rdma_addr_size(local));
 	sock_release(sock);
 	return ret == -EADDRINUSE;
 }

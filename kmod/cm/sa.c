@@ -4,7 +4,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_user_sa.h>
 
-#include "base/compat.h"
+#include "base/compat_rdma.h"
 #include "base/status.h"
 #include "cm/sa.h"
 
@@ -15,15 +15,16 @@ static const struct sa_path_rec *cm_record(const struct sa_path_rec *records, u3
 {
 	u32 i;
 
-	for (i = 0; i < count; i++)
-		if ((!records[i].flags || records[i].flags & IB_PATH_GMP) &&
-		    kcmping_mtu_bytes(records[i].mtu))
+	for (i = 0; i < count; i++) {
+		u32 flags = kcmping_path_flags(&records[i]);
+
+		if ((!flags || flags & IB_PATH_GMP) && kcmping_mtu_bytes(records[i].mtu))
 			return &records[i];
+	}
 	return NULL;
 }
 
-static void callback(int status, struct sa_path_rec *records, kcmping_sa_count_t count,
-		     void *context)
+static void take_answer(int status, struct sa_path_rec *records, u32 count, void *context)
 {
 	const struct sa_path_rec *path = status ? NULL : cm_record(records, count);
 	struct kcmping_sa_query *query = context;
@@ -33,6 +34,8 @@ static void callback(int status, struct sa_path_rec *records, kcmping_sa_count_t
 	spin_unlock(&query->lock);
 	query->answered(query, path ? 0 : status ?: -EINVAL, path);
 }
+
+KCMPING_DEFINE_SA_CALLBACK(callback, take_answer)
 
 /**
  * kcmping_sa_ask() - ask for one reversible path

@@ -21,6 +21,7 @@
 #include <net/inet6_hashtables.h>
 #include <net/tcp.h>
 
+#include "base/compat_net.h"
 #include "cm/siw_guard.h"
 #include "verbs/device.h"
 #include "verbs/hotplug.h"
@@ -88,15 +89,14 @@ static bool parse(struct segment *seg)
 /* The caller must put the socket that is returned. */
 static struct sock *find_connection(const struct segment *seg)
 {
-	struct inet_hashinfo *table = init_net.ipv4.tcp_death_row.hashinfo;
 	const struct sk_buff *skb = seg->skb;
 	u16 port = ntohs(seg->tcp.dest);
 
 	if (IS_ENABLED(CONFIG_IPV6) && seg->family == NFPROTO_IPV6)
-		return __inet6_lookup_established(&init_net, table, &ipv6_hdr(skb)->saddr,
+		return __inet6_lookup_established(&init_net, &ipv6_hdr(skb)->saddr,
 						  seg->tcp.source, &ipv6_hdr(skb)->daddr, port,
 						  inet6_iif(skb), inet6_sdif(skb));
-	return __inet_lookup_established(&init_net, table, ip_hdr(skb)->saddr, seg->tcp.source,
+	return __inet_lookup_established(&init_net, ip_hdr(skb)->saddr, seg->tcp.source,
 					 ip_hdr(skb)->daddr, port, inet_iif(skb),
 					 inet_sdif(seg->skb));
 }
@@ -104,15 +104,14 @@ static struct sock *find_connection(const struct segment *seg)
 /* No reference is taken: the socket is valid for the hook's RCU read section. */
 static struct sock *find_listener(const struct segment *seg)
 {
-	struct inet_hashinfo *table = init_net.ipv4.tcp_death_row.hashinfo;
 	const struct sk_buff *skb = seg->skb;
 	u16 port = ntohs(seg->tcp.dest);
 
 	if (IS_ENABLED(CONFIG_IPV6) && seg->family == NFPROTO_IPV6)
-		return inet6_lookup_listener(&init_net, table, NULL, 0, &ipv6_hdr(skb)->saddr,
+		return inet6_lookup_listener(&init_net, NULL, 0, &ipv6_hdr(skb)->saddr,
 					     seg->tcp.source, &ipv6_hdr(skb)->daddr, port,
 					     inet6_iif(skb), inet6_sdif(skb));
-	return __inet_lookup_listener(&init_net, table, NULL, 0, ip_hdr(skb)->saddr,
+	return __inet_lookup_listener(&init_net, NULL, 0, ip_hdr(skb)->saddr,
 				      seg->tcp.source, ip_hdr(skb)->daddr, port, inet_iif(skb),
 				      inet_sdif(seg->skb));
 }

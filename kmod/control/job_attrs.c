@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files that start, stop and watch a job. */
 
-#include <linux/cleanup.h>
 #include <linux/module.h>
 
+#include "base/compat.h"
 #include "control/control.h"
 #include "control/parse.h"
 

@@ -3,7 +3,7 @@
 
 #include <linux/ctype.h>
 #include <linux/inet.h>
-#include <linux/math.h>
+#include <linux/kernel.h>
 #include <linux/math64.h>
 #include <linux/netdevice.h>
 #include <linux/overflow.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading and writing any one setting, from its description. */
 
-#include <linux/cleanup.h>
 #include <linux/log2.h>
 
+#include "base/compat.h"
 #include "control/parse.h"
 #include "control/setting.h"
 #include "workload/workload.h"

@@ -4,13 +4,13 @@
  * belong to the port, so they also count what others do during a run.
  */
 
-#include <linux/cleanup.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mount.h>
 #include <rdma/ib_pma.h>
 
 #include "base/compat.h"
+#include "base/compat_rdma.h"
 #include "base/error.h"
 #include "verbs/counter_names.h"
 #include "verbs/counters.h"
@@ -32,11 +32,10 @@ static void add_counter(struct kcmping_reading *reading, enum kcmping_counted so
 
 /* Ask the driver directly, since sysfs answers from a cache that can outlast a short run. */
 static int read_driver(struct kcmping_reading *reading, const struct kcmping_devref *dev,
-		       struct rdma_hw_stats *stats)
+		       struct rdma_hw_stats *stats, u32 port)
 {
 	/* Drivers count on the core to make one such call at a time. */
 	static DEFINE_MUTEX(stats_lock);
-	u32 port = dev->ibdev->ops.alloc_hw_port_stats ? dev->port : 0;
 	int i, count;
 
 	if (!stats)
@@ -47,9 +46,10 @@ static int read_driver(struct kcmping_reading *reading, const struct kcmping_dev
 	mutex_unlock(&stats_lock);
 
 	for (i = 0; i < count && i < stats->num_counters; i++)
-		if (!(stats->descs[i].flags & IB_STAT_FLAG_OPTIONAL) &&
-		    kcmping_counts_trouble(stats->descs[i].name, kcmping_devref_port(dev)->quirks))
-			add_counter(reading, KCMPING_COUNTED_DEVICE, stats->descs[i].name,
+		if (!kcmping_stat_is_optional(stats, i) &&
+		    kcmping_counts_trouble(kcmping_stat_name(stats, i),
+					   kcmping_devref_port(dev)->quirks))
+			add_counter(reading, KCMPING_COUNTED_DEVICE, kcmping_stat_name(stats, i),
 				    stats->value[i]);
 	return min(count, 0);
 }
@@ -169,19 +169,18 @@ static struct kcmping_reading *read_port(const struct kcmping_devref *dev)
 	const struct ib_device_ops *ops = &dev->ibdev->ops;
 	struct rdma_hw_stats *stats = NULL;
 	struct kcmping_reading *reading;
+	u32 port = dev->port;
 
 	/* cxgb4 counts for the device as a whole. */
-	if (ops->get_hw_stats && (ops->alloc_hw_port_stats || ops->alloc_hw_device_stats)) {
-		stats = ops->alloc_hw_port_stats ?
-			ops->alloc_hw_port_stats(dev->ibdev, dev->port) :
-			ops->alloc_hw_device_stats(dev->ibdev);
+	if (ops->get_hw_stats && kcmping_has_hw_stats(ops)) {
+		stats = kcmping_alloc_hw_stats(dev->ibdev, &port);
 		if (!stats)
 			return NULL;
 		room += stats->num_counters;
 	}
 
 	reading = kzalloc(struct_size(reading, counters, room), GFP_KERNEL);
-	if (reading && (read_cm(reading, dev) || read_driver(reading, dev, stats) ||
+	if (reading && (read_cm(reading, dev) || read_driver(reading, dev, stats, port) ||
 			read_link(reading, dev))) {
 		kfree(reading);
 		reading = NULL;

@@ -3,6 +3,7 @@
 
 #include <net/tcp.h>
 
+#include "base/compat_net.h"
 #include "workload/workload.h"
 
 /* The driver's PD, CQ and QP, the CM's ids, a socket, and a few control messages on their way. */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fitting a test to the memory that its job may take. */
 
-#include <linux/cleanup.h>
-
+#include "base/compat.h"
 #include "workload/workload.h"
 
 /* The job keeps @budget for as long as the reservation lasts. */

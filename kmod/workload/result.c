@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Results: state, verdict, and what each connection leaves behind. */
 
-#include <linux/cleanup.h>
-
+#include "base/compat.h"
 #include "base/status.h"
 #include "workload/workload.h"
 

@@ -49,7 +49,7 @@ install_toolchain()
 	quietly apt-get "${APT[@]}" -o Dir::Cache::Archives="$debs" -o Debug::NoLocking=true \
 		install --download-only --yes "$gcc" "$kbuild=$2"
 	unpack_debs "$debs" "$toolchain"
-	rm -rf "$toolchain"/usr/{share,lib/"$kbuild"}
+	rm -rf "${toolchain:?}"/usr/{share,lib/"$kbuild"}
 
 	mapfile -t found < <(programs "$toolchain" "$1/usr/lib/$kbuild")
 	for program in "${found[@]}"; do
@@ -60,5 +60,6 @@ install_toolchain()
 		toolchain := \$(realpath \$(dir \$(lastword \$(MAKEFILE_LIST)))../../../toolchain)
 		override CROSS_COMPILE = \$(toolchain)/usr/bin/$TRIPLET-
 		CC = \$(CROSS_COMPILE)$gcc -B\$(CROSS_COMPILE)
+		override PAHOLE = \$(toolchain)/usr/bin/pahole
 	END
 }

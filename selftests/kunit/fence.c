@@ -6,7 +6,7 @@
 
 #define kcmping_ib_cm_ops unit_raw_ops
 
-#include "base/compat.h"
+#include "base/compat_rdma.h"
 #include "cm/ib_cm.h"
 #include "unit.h"
 

@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Uses all of base/compat.h, in a module that builds in a moment. It is never loaded. */
+/* Uses base/compat*.h, in a module that builds in a moment. It is never loaded. */
 
 #include <linux/module.h>
 #include <rdma/ib_cm.h>
 
 #include "base/compat.h"
+#include "base/compat_rdma.h"
 
 /* A stand-in for OFED defines each of these in one of its headers. */
 MODULE_INFO(verbs, __stringify(OFED_VERBS));
 MODULE_INFO(uapi, __stringify(OFED_UAPI));
 MODULE_INFO(backports, __stringify(OFED_BACKPORTS));
 
-static void answered(int status, struct sa_path_rec *paths, kcmping_sa_count_t count, void *context)
+static void take_answer(int status, struct sa_path_rec *paths, u32 count, void *context)
 {
 }
+
+KCMPING_DEFINE_SA_CALLBACK(answered, take_answer)
 
 static int __init user_init(void)
 {
