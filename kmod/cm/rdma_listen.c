@@ -211,7 +211,7 @@ static int open_ids(struct cma_listener *cma, struct kcmping_error *err)
 	int ret = bind_ids(cma);
 
 	if (!ret && !cma->listener.any_family && is_ipv6_wildcard(cma) &&
-	    !kcmping_hotplug_all_have_ipv6() || !KCMPING_IW_CM_HAS_AFONLY)
+	    !kcmping_hotplug_all_have_ipv6())
 		ret = -EAFNOSUPPORT;
 	if (ret)
 		return kcmping_cm_fail_listen(&cma->listener, ret, err);
