@@ -3,6 +3,7 @@
 #
 # Install what is already built into a DESTDIR, use it in a guest, and remove it.
 # deb.sh has the slow part: building from a clone, and the packages in a guest.
+# rpm.sh has that of the RPMs.
 
 # shellcheck source=scripts/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -48,7 +49,7 @@ install_module()
 
 given_a_key_and_a_system_with_other_files()
 {
-	"$SCRIPTS/deps" deb package
+	"$SCRIPTS/deps" deb rpm package
 	"$SCRIPTS/build" module 6.12
 	quietly openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test-key \
 		-keyout "$TMP/key" -outform DER -out "$TMP/cert"
@@ -202,6 +203,13 @@ the_dkms_package_has_the_modules_source_and_no_other()
 	diff -r kmod "$ROOT/kmod"
 }
 
+the_dkms_rpm_has_the_same_source()
+{
+	quietly "$SCRIPTS/rpm" --dkms-only "$TMP"
+	rpm2cpio "$TMP"/kcmping-dkms-*.rpm | cpio --quiet -idD "$TMP/rpm"
+	diff -r "$TMP"/{deb,rpm}/usr/src
+}
+
 LC_ALL=C
 run_cases given_a_key_and_a_system_with_other_files \
 	a_bad_key_installs_nothing \
@@ -220,4 +228,5 @@ run_cases given_a_key_and_a_system_with_other_files \
 	the_selftests_leave_a_users_jobs_alone \
 	uninstall_leaves_what_was_there \
 	the_dkms_package_is_clean_under_lintian \
-	the_dkms_package_has_the_modules_source_and_no_other
+	the_dkms_package_has_the_modules_source_and_no_other \
+	the_dkms_rpm_has_the_same_source
