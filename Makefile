@@ -7,7 +7,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 # scripts/install and Kbuild find their variables, such as PREFIX, in the environment.
 export KDIR
 
-.PHONY: all module tool install install-module install-tool install-selftests uninstall deb
+.PHONY: all module tool install install-module install-tool install-selftests uninstall deb rpm
 .PHONY: demo check check-deb lint fuzz soak bench clean help
 
 all: module tool
@@ -35,6 +35,9 @@ uninstall:
 
 deb:
 	@scripts/deb
+
+rpm:
+	@scripts/rpm
 
 demo:
 	@scripts/demo
@@ -70,6 +73,7 @@ help:
 	@echo '  make install  both of them [DESTDIR=] [PREFIX=/usr/local] [SIGN_KEY= SIGN_CERT=]'
 	@echo '                also install-module, install-tool, install-selftests and uninstall'
 	@echo '  make deb      kcmping-dkms and kcmping-tools, in build/deb'
+	@echo '  make rpm      the same as RPMs, with a source RPM, in build/rpm'
 	@echo
 	@echo 'With no RDMA hardware, on Debian 12 (these install the packages they need):'
 	@echo '  make demo     boot a guest and compare rdma_cm with ib_cm'
