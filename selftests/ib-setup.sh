@@ -9,7 +9,8 @@
 #   softib0  fe80::200:0:0:101  203.0.113.1/24
 #   softib1  fe80::200:0:0:201  203.0.113.2/24  OpenSM
 #
-# softib.ko is looked for beside $KCMPING_KO, and opensm on PATH.
+# softib.ko is looked for beside $KCMPING_KO, and opensm on PATH. $KCMPING_CARD
+# is NAME or NAME,NAME: the card that both adapters, or each, are to behave as.
 
 # shellcheck disable=SC2034 # for the tests that source this
 
@@ -123,7 +124,7 @@ ipoib_find()
 	local dir address
 
 	IB_NETDEV=() IB_LLADDR=()
-	for dir in /sys/devices/softib/net/*; do
+	for dir in /sys/devices/platform/softib.[01]/net/*; do
 		read -r address <"$dir/address" || return
 		IB_NETDEV[${address: -4:1} - 1]=${dir##*/}
 		IB_LLADDR[${address: -4:1} - 1]=$address
@@ -174,17 +175,36 @@ ib_load()
 {
 	[[ -p $IB_RUN/never ]] || { mkdir -p $IB_RUN && mkfifo $IB_RUN/never; } || return
 	[[ ! -d /sys/module/softib ]] || return 0
-	modprobe -a ib_umad ib_ipoib && insmod "$IB_MODULE" || return
+	modprobe -a ib_umad ib_ipoib || return
+	insmod "$IB_MODULE" "cards=${KCMPING_CARD:-plain}" || return
 	[[ -d $IB_SWITCHES ]] || mount -t debugfs debugfs "${IB_SWITCHES%/*}"
+}
+
+# ib_is_card ADAPTER NAME: and it is alive
+ib_is_card()
+{
+	local firmware dead
+
+	read -r firmware 2>/dev/null <"/sys/class/infiniband/softib$1/fw_ver" &&
+		read -r dead <"$IB_SWITCHES/fatal$1" && [[ $firmware,$dead == "softib-$2,0" ]]
+}
+
+# Unplug each adapter that is not the card that it should be. With the link up, IPoIB
+# might wait for the SA to let it leave its groups. OpenSM does not outlive its adapter.
+ib_choose_cards()
+{
+	local cards=${KCMPING_CARD:-plain}
+
+	echo "$cards" >/sys/module/softib/parameters/cards || return
+	ib_is_card 0 "${cards%,*}" || ib_switch link=0 plugged0=0 || return
+	ib_is_card 1 "${cards#*,}" || { ib_switch link=0 && sm_stop && ib_switch plugged1=0; }
 }
 
 # Everything but IPoIB, with every fault switched off.
 ib_subnet_up()
 {
-	ib_load || return
-	# OpenSM does not outlive its adapter.
-	[[ -d /sys/class/infiniband/softib1 ]] || sm_stop || return
-	ib_switch drop_class=0 drop_attribute=0 dropped=0 corrupt=0 link=1 plugged{0,1}=1 &&
+	ib_load && ib_choose_cards || return
+	ib_switch drop_class=0 drop_attribute=0 dropped=0 corrupt=0 path_mtu=0 plugged{0,1}=1 link=1 &&
 		ib_activate
 }
 

@@ -189,8 +189,13 @@ bad_switches_are_refused()
 	local pair
 
 	subnet
-	for pair in drop_class=256 drop_attribute=0x10000 dropped=1 corrupt=-1 link=2 plugged0=on; do
+	for pair in drop_class=256 drop_attribute=0x10000 dropped=1 corrupt=-1 link=2 plugged0=on \
+		    path_mtu=8 fatal0=0 cq_error1=2 'raise0=nonesuch 1' raise0=1; do
 		! ib_switch "$pair" 2>/dev/null || fail "$pair was taken"
+	done
+	for pair in mlx mlx55 'mlx5,' mlx5,mlx4,hns; do
+		! set_file /sys/module/softib/parameters/cards "$pair" 2>/dev/null ||
+			fail "$pair was taken"
 	done
 	ib_is_active
 }

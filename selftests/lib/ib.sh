@@ -19,6 +19,13 @@ subnet()
 	ib_up || fail "the subnet did not come up"
 }
 
+# cards NAME[,NAME]: the subnet with those cards, until the case ends
+cards()
+{
+	export KCMPING_CARD=$1
+	subnet
+}
+
 # go WAY KEY=VALUE...: start that client
 go()
 {

@@ -11,37 +11,34 @@
 static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
 {
-	*attr = (struct ib_device_attr) {
-		.sys_image_guid			= ibdev->node_guid,
-		.device_cap_flags		= IB_DEVICE_MEM_MGT_EXTENSIONS |
-						  IB_DEVICE_RC_RNR_NAK_GEN |
-						  IB_DEVICE_PORT_ACTIVE_EVENT,
-		.max_mr_size			= U64_MAX,
-		.page_size_cap			= PAGE_SIZE,
-		.max_qp				= SOFTIB_MAX_ID,
-		.max_qp_wr			= SOFTIB_MAX_WRS,
-		.max_send_sge			= SOFTIB_MAX_SGES,
-		.max_recv_sge			= SOFTIB_MAX_SGES,
-		.max_sge_rd			= SOFTIB_MAX_SGES,
-		.max_cq				= INT_MAX,
-		.max_cqe			= SOFTIB_MAX_CQES,
-		.max_mr				= SOFTIB_MAX_ID,
-		.max_pd				= INT_MAX,
-		.max_ah				= INT_MAX,
-		.max_qp_rd_atom			= SOFTIB_MAX_RD_ATOMIC,
-		.max_qp_init_rd_atom		= SOFTIB_MAX_RD_ATOMIC,
-		.max_res_rd_atom		= SOFTIB_MAX_RD_ATOMIC * SOFTIB_MAX_ID,
-		.atomic_cap			= IB_ATOMIC_HCA,
-		.max_mcast_grp			= INT_MAX,
-		.max_mcast_qp_attach		= INT_MAX,
-		.max_total_mcast_qp_attach	= INT_MAX,
-		.max_fast_reg_page_list_len	= SOFTIB_MAX_MR_PAGES,
-		.max_pkeys			= SOFTIB_PKEYS,
-	};
+	const struct softib_card *card = to_adapter(ibdev)->card;
+
+	*attr = card->limits;
+	attr->sys_image_guid = ibdev->node_guid;
+	attr->max_mr_size = U64_MAX;
+	attr->max_qp = SOFTIB_MAX_ID;
+	attr->max_cq = INT_MAX;
+	attr->max_mr = SOFTIB_MAX_ID;
+	attr->max_pd = INT_MAX;
+	attr->max_ah = INT_MAX;
+	attr->max_res_rd_atom = INT_MAX;
+	attr->max_mcast_grp = INT_MAX;
+	attr->max_mcast_qp_attach = INT_MAX;
+	attr->max_total_mcast_qp_attach = INT_MAX;
+	attr->max_pkeys = SOFTIB_PKEYS;
+	if (card->local_dma_lkey)
+		attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
 	return 0;
 }
 
-static int get_port_immutable(struct ib_device *ibdev, u32 port_num, struct ib_port_immutable *port)
+/* This is how a test, or whoever reads a result, learns which card is being imitated. */
+static void get_dev_fw_str(struct ib_device *ibdev, char *text)
+{
+	snprintf(text, IB_FW_VERSION_NAME_MAX, KBUILD_MODNAME "-%s", to_adapter(ibdev)->card->name);
+}
+
+static int get_port_immutable(struct ib_device *ibdev, softib_port_t port_num,
+			      struct ib_port_immutable *port)
 {
 	port->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
 	port->max_mad_size = IB_MGMT_MAD_SIZE;
@@ -77,37 +74,22 @@ static int destroy_ah(struct ib_ah *ibah, u32 flags)
 	return 0;
 }
 
-/* There are no userspace verbs, but the core hides a device that lacks this operation. */
-static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
-				 struct ib_udata *udata)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
 static const struct ib_device_ops ops = {
 	.owner			= THIS_MODULE,
-	.driver_id		= RDMA_DRIVER_UNKNOWN,
 
-	.alloc_mr		= softib_alloc_mr,
 	.alloc_pd		= accept_pd,
 	.attach_mcast		= softib_attach_mcast,
 	.create_ah		= create_ah,
 	.create_cq		= softib_create_cq,
-	.create_qp		= softib_create_qp,
 	.dealloc_pd		= accept_pd,
 	.dereg_mr		= softib_dereg_mr,
 	.destroy_ah		= destroy_ah,
 	.destroy_cq		= softib_destroy_cq,
-	.destroy_qp		= softib_destroy_qp,
 	.detach_mcast		= softib_detach_mcast,
-	.get_dma_mr		= softib_get_dma_mr,
+	.get_dev_fw_str		= get_dev_fw_str,
 	.get_port_immutable	= get_port_immutable,
-	.map_mr_sg		= softib_map_mr_sg,
 	.modify_port		= softib_modify_port,
 	.modify_qp		= softib_modify_qp,
-	.poll_cq		= softib_poll_cq,
-	.post_recv		= softib_post_recv,
-	.post_send		= softib_post_send,
 	.process_mad		= softib_process_mad,
 	.query_ah		= query_ah,
 	.query_device		= query_device,
@@ -115,17 +97,45 @@ static const struct ib_device_ops ops = {
 	.query_pkey		= softib_query_pkey,
 	.query_port		= softib_query_port,
 	.query_qp		= softib_query_qp,
-	.reg_user_mr		= reg_user_mr,
-	.req_notify_cq		= softib_req_notify_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, softib_ah, ibah),
 	INIT_RDMA_OBJ_SIZE(ib_cq, softib_cq, ibcq),
 	INIT_RDMA_OBJ_SIZE(ib_pd, softib_pd, ibpd),
-	INIT_RDMA_OBJ_SIZE(ib_qp, softib_qp, ibqp),
 };
 
+static const struct ib_device_ops kernel_ops = {
+	.get_dma_mr		= softib_get_dma_mr,
+	.poll_cq		= softib_poll_cq,
+	.post_recv		= softib_post_recv,
+	.post_send		= softib_post_send,
+	.req_notify_cq		= softib_req_notify_cq,
+};
+
+static const struct ib_device_ops fast_reg_ops = {
+	.alloc_mr		= softib_alloc_mr,
+	.map_mr_sg		= softib_map_mr_sg,
+};
+
+static void take_on(struct softib_adapter *adapter, const struct softib_card *card)
+{
+	struct ib_device *ibdev = &adapter->ibdev;
+
+	adapter->card = card;
+	ibdev->num_comp_vectors = min(card->vectors, num_online_cpus());
+	ibdev->local_dma_lkey = card->local_dma_lkey ? SOFTIB_DMA_LKEY : 0;
+
+	ib_set_device_ops(ibdev, &ops);
+	ib_set_device_ops(ibdev, &softib_compat_ops);
+	if (!card->no_kernel_verbs)
+		ib_set_device_ops(ibdev, &kernel_ops);
+	if (card->limits.max_fast_reg_page_list_len)
+		ib_set_device_ops(ibdev, &fast_reg_ops);
+	ibdev->ops.driver_id = card->driver_id;
+	softib_counters_init(adapter);
+}
+
 /* The adapter comes back registered, with its link down. */
-struct softib_adapter *softib_adapter_create(unsigned int index, struct device *parent)
+struct softib_adapter *softib_adapter_create(unsigned int index, struct device *slot)
 {
 	struct softib_adapter *adapter = ib_alloc_device(softib_adapter, ibdev);
 	u64 guid = GUID_BASE | (index + 1) << 8;
@@ -148,13 +158,11 @@ struct softib_adapter *softib_adapter_create(unsigned int index, struct device *
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->node_guid = cpu_to_be64(guid);
 	ibdev->phys_port_cnt = 1;
-	ibdev->num_comp_vectors = 1;
-	ibdev->dev.parent = parent;
+	ibdev->dev.parent = slot;
 	snprintf(ibdev->node_desc, sizeof(ibdev->node_desc), KBUILD_MODNAME "%u", index);
-	ib_set_device_ops(ibdev, &ops);
+	take_on(adapter, softib_card_chosen(index));
 
-	/* With no DMA device, the core hands out kernel addresses for DMA. */
-	ret = ib_register_device(ibdev, ibdev->node_desc, NULL);
+	ret = ib_register_device(ibdev, ibdev->node_desc, slot);
 	if (ret) {
 		softib_adapter_destroy(adapter);
 		return ERR_PTR(ret);

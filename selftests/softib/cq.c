@@ -11,6 +11,19 @@ static void interrupt(struct irq_work *work)
 		ibcq->comp_handler(ibcq, ibcq->cq_context);
 }
 
+static void report_error(struct irq_work *work)
+{
+	struct ib_cq *ibcq = &container_of(work, struct softib_cq, error)->ibcq;
+	struct ib_event event = {
+		.device = ibcq->device,
+		.element.cq = ibcq,
+		.event = IB_EVENT_CQ_ERR,
+	};
+
+	if (ibcq->event_handler)
+		ibcq->event_handler(&event, ibcq->cq_context);
+}
+
 int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		     struct SOFTIB_CQ_UDATA *udata)
 {
@@ -18,7 +31,8 @@ int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 
 	if (attr->flags)
 		return -EOPNOTSUPP;
-	if (!attr->cqe || attr->cqe > SOFTIB_MAX_CQES)
+	if (!attr->cqe || attr->cqe > ibcq->device->attrs.max_cqe ||
+	    attr->comp_vector >= ibcq->device->num_comp_vectors)
 		return -EINVAL;
 
 	cq->mask = roundup_pow_of_two(attr->cqe) - 1;
@@ -27,8 +41,10 @@ int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		return -ENOMEM;
 
 	ibcq->cqe = attr->cqe;
+	cq->vector = attr->comp_vector;
 	spin_lock_init(&cq->lock);
 	init_irq_work(&cq->interrupt, interrupt);
+	init_irq_work(&cq->error, report_error);
 	return 0;
 }
 
@@ -37,6 +53,7 @@ int softib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct softib_cq *cq = to_cq(ibcq);
 
 	irq_work_sync(&cq->interrupt);
+	irq_work_sync(&cq->error);
 	kvfree(cq->ring);
 	return 0;
 }
@@ -82,6 +99,9 @@ void softib_cq_push(struct ib_cq *ibcq, const struct softib_cqe *cqe)
 
 	lockdep_assert_held(&softib_lock);
 
+	if (cq->broken)
+		return;
+
 	spin_lock(&cq->lock);
 	if (!WARN_ONCE(cq->tail - cq->head == ibcq->cqe, "a CQ of %d overran\n", ibcq->cqe))
 		cq->ring[cq->tail++ & cq->mask] = *cqe;
@@ -90,6 +110,18 @@ void softib_cq_push(struct ib_cq *ibcq, const struct softib_cqe *cqe)
 		irq_work_queue(&cq->interrupt);
 	}
 	spin_unlock(&cq->lock);
+}
+
+/* It takes no more completions. */
+void softib_cq_break(struct ib_cq *ibcq)
+{
+	struct softib_cq *cq = to_cq(ibcq);
+
+	lockdep_assert_held(&softib_lock);
+
+	if (!cq->broken)
+		irq_work_queue(&cq->error);
+	cq->broken = true;
 }
 
 /* Forget the completions of a QP that is being reset or destroyed. */

@@ -8,36 +8,40 @@
 DEFINE_SPINLOCK(softib_lock);
 struct workqueue_struct *softib_wq;
 
-/* IPoIB expects an adapter to have a parent. */
-static struct device *parent;
+static struct device *slots[SOFTIB_ADAPTERS];
 
-/* Covers slots and cabled. */
+/* Covers adapters and cabled. */
 static DEFINE_MUTEX(fabric_mutex);
-static struct softib_adapter *slots[SOFTIB_ADAPTERS];
+static struct softib_adapter *adapters[SOFTIB_ADAPTERS];
 static bool cabled = true;
 
 static void update_link(void)
 {
-	bool up = cabled && slots[0] && slots[1];
+	bool up = cabled && adapters[0] && adapters[1];
 	unsigned int i;
 
 	lockdep_assert_held(&fabric_mutex);
 
 	spin_lock_irq(&softib_lock);
 	for (i = 0; i < SOFTIB_ADAPTERS; i++)
-		if (slots[i])
-			softib_port_set_peer(slots[i], up ? slots[!i] : NULL);
+		if (adapters[i])
+			softib_port_set_peer(adapters[i], up ? adapters[!i] : NULL);
 	spin_unlock_irq(&softib_lock);
 }
 
 static int plug(unsigned int index)
 {
-	struct softib_adapter *adapter = softib_adapter_create(index, parent);
+	int ret = softib_slot_place(slots[index]);
+	struct softib_adapter *adapter;
 
+	if (ret)
+		return ret;
+
+	adapter = softib_adapter_create(index, slots[index]);
 	if (IS_ERR(adapter))
 		return PTR_ERR(adapter);
 
-	slots[index] = adapter;
+	adapters[index] = adapter;
 	update_link();
 	return 0;
 }
@@ -45,10 +49,10 @@ static int plug(unsigned int index)
 /* The link outlasts the adapter's consumers, so that their goodbyes get through. */
 static void unplug(unsigned int index)
 {
-	struct softib_adapter *adapter = slots[index];
+	struct softib_adapter *adapter = adapters[index];
 
 	ib_unregister_device(&adapter->ibdev);
-	slots[index] = NULL;
+	adapters[index] = NULL;
 	update_link();
 	softib_adapter_destroy(adapter);
 }
@@ -58,9 +62,9 @@ int softib_set_plugged(unsigned int index, bool plugged)
 	int ret = 0;
 
 	mutex_lock(&fabric_mutex);
-	if (plugged && !slots[index])
+	if (plugged && !adapters[index])
 		ret = plug(index);
-	else if (!plugged && slots[index])
+	else if (!plugged && adapters[index])
 		unplug(index);
 	mutex_unlock(&fabric_mutex);
 	return ret;
@@ -71,9 +75,21 @@ bool softib_is_plugged(unsigned int index)
 	bool plugged;
 
 	mutex_lock(&fabric_mutex);
-	plugged = slots[index];
+	plugged = adapters[index];
 	mutex_unlock(&fabric_mutex);
 	return plugged;
+}
+
+/* Nothing is plugged or unplugged until the release, which follows even if this is NULL. */
+struct softib_adapter *softib_adapter_hold(unsigned int index)
+{
+	mutex_lock(&fabric_mutex);
+	return adapters[index];
+}
+
+void softib_adapter_release(void)
+{
+	mutex_unlock(&fabric_mutex);
 }
 
 void softib_set_cabled(bool connected)
@@ -94,6 +110,27 @@ bool softib_is_cabled(void)
 	return connected;
 }
 
+static int add_slot(unsigned int index)
+{
+	struct device *slot = softib_slot_create(index);
+
+	if (IS_ERR(slot))
+		return PTR_ERR(slot);
+
+	slots[index] = slot;
+	return softib_set_plugged(index, true);
+}
+
+static void remove_slots(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < SOFTIB_ADAPTERS && slots[i]; i++) {
+		softib_set_plugged(i, false);
+		softib_slot_destroy(slots[i]);
+	}
+}
+
 static int __init softib_init(void)
 {
 	int ret;
@@ -102,32 +139,21 @@ static int __init softib_init(void)
 	if (!softib_wq)
 		return -ENOMEM;
 
-	parent = root_device_register(KBUILD_MODNAME);
-	ret = PTR_ERR_OR_ZERO(parent);
-	if (ret)
-		goto destroy_wq;
-
-	ret = softib_set_plugged(0, true) ?: softib_set_plugged(1, true);
-	if (ret)
-		goto unplug;
+	ret = add_slot(0) ?: add_slot(1);
+	if (ret) {
+		remove_slots();
+		destroy_workqueue(softib_wq);
+		return ret;
+	}
 
 	softib_switches_init();
 	return 0;
-
-unplug:
-	softib_set_plugged(0, false);
-	root_device_unregister(parent);
-destroy_wq:
-	destroy_workqueue(softib_wq);
-	return ret;
 }
 
 static void __exit softib_exit(void)
 {
 	softib_switches_exit();
-	softib_set_plugged(0, false);
-	softib_set_plugged(1, false);
-	root_device_unregister(parent);
+	remove_slots();
 	destroy_workqueue(softib_wq);
 }
 

@@ -10,6 +10,7 @@ struct softib_mr {
 	struct ib_mr ibmr;
 	struct softib_region region;
 	bool valid;
+	bool stray;		/* one of its pages is no DMA address */
 	u32 max_pages;		/* 0 for a DMA MR, which covers all memory */
 	u32 nr_mapped;
 	u64 *mapped;		/* by ib_map_mr_sg(), for the next registration */
@@ -18,10 +19,16 @@ struct softib_mr {
 
 #define to_mr(p)	container_of(p, struct softib_mr, ibmr)
 
+/* What a card's local DMA lkey stands for, in every PD. It never changes. */
+static struct softib_mr all_memory = {
+	.region = { .key = SOFTIB_DMA_LKEY, .access = IB_ACCESS_LOCAL_WRITE },
+	.valid = true,
+};
+
 static struct ib_mr *create_mr(struct ib_pd *pd, u32 max_pages, u32 access)
 {
 	struct softib_adapter *adapter = to_adapter(pd->device);
-	struct softib_mr *mr = kvzalloc(struct_size(mr, pages, 2 * max_pages), GFP_KERNEL);
+	struct softib_mr *mr = kvzalloc(struct_size(mr, pages, 2UL * max_pages), GFP_KERNEL);
 	u32 number;
 	int ret;
 
@@ -55,7 +62,8 @@ struct ib_mr *softib_get_dma_mr(struct ib_pd *pd, int access)
 
 struct ib_mr *softib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pages)
 {
-	if (type != IB_MR_TYPE_MEM_REG || !max_pages || max_pages > SOFTIB_MAX_MR_PAGES)
+	if (type != IB_MR_TYPE_MEM_REG || !max_pages ||
+	    max_pages > pd->device->attrs.max_fast_reg_page_list_len)
 		return ERR_PTR(-EINVAL);
 	return create_mr(pd, max_pages, 0);
 }
@@ -84,8 +92,10 @@ static int map_page(struct ib_mr *ibmr, u64 addr)
 
 int softib_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents, unsigned int *offset)
 {
-	if (ibmr->page_size != PAGE_SIZE)
-		return -EINVAL;
+	const struct softib_card *card = to_adapter(ibmr->device)->card;
+
+	if (card->can_map && !card->can_map(ibmr, offset ? *offset : 0))
+		return 0;
 
 	to_mr(ibmr)->nr_mapped = 0;
 	return ib_sg_to_pages(ibmr, sg, nents, offset, map_page);
@@ -97,16 +107,65 @@ static struct softib_mr *find_mr(struct softib_qp *qp, u32 key)
 
 	lockdep_assert_held(&softib_lock);
 
+	if (key == SOFTIB_DMA_LKEY && softib_qp_card(qp)->local_dma_lkey)
+		return &all_memory;
 	return mr && mr->ibmr.pd == qp->ibqp.pd ? mr : NULL;
 }
 
-/* An MR has to be invalidated before it is registered again. */
-bool softib_mr_register(struct softib_qp *qp, const struct softib_region *region)
+/* No driver refuses a page size that its card lacks. The card then misreads the page list. */
+static u32 shift_in_use(const struct softib_card *card, u32 mapped_with)
 {
-	u64 nr_pages = DIV_ROUND_UP(offset_in_page(region->iova) + region->length, PAGE_SIZE);
+	if (card->host_pages_only)
+		return PAGE_SHIFT;
+	return mapped_with & card->limits.page_size_cap ? ilog2(mapped_with) :
+							  __ffs64(card->limits.page_size_cap);
+}
+
+struct softib_region softib_region_of(const struct softib_qp *qp, const struct ib_reg_wr *wr)
+{
+	return (struct softib_region) {
+		.iova = wr->mr->iova,
+		.length = wr->mr->length,
+		.key = wr->key,
+		.access = wr->access,
+		.page_shift = shift_in_use(softib_qp_card(qp), wr->mr->page_size),
+	};
+}
+
+/* The DMA address of @iova. *@length is cut to the end of its page. */
+static dma_addr_t translate(const struct softib_mr *mr, u64 iova, u32 *length)
+{
+	u32 shift = mr->region.page_shift;
+	u64 offset = iova & (BIT_ULL(shift) - 1);
+
+	*length = min_t(u64, *length, BIT_ULL(shift) - offset);
+	return mr->pages[(iova >> shift) - (mr->region.iova >> shift)] + offset;
+}
+
+static bool has_stray_page(const struct softib_adapter *adapter, const struct softib_mr *mr)
+{
+	u64 done;
+	u32 run;
+
+	for (done = 0; done < mr->region.length; done += run) {
+		dma_addr_t addr;
+
+		run = min_t(u64, mr->region.length - done, U32_MAX);
+		addr = translate(mr, mr->region.iova + done, &run);
+		if (!softib_dma_reaches(adapter, addr, run))
+			return true;
+	}
+	return false;
+}
+
+/* Register an MR, even if it is valid. */
+bool softib_mr_replace(struct softib_qp *qp, const struct softib_region *region)
+{
+	u64 page_size = BIT_ULL(region->page_shift);
+	u64 nr_pages = DIV_ROUND_UP((region->iova & (page_size - 1)) + region->length, page_size);
 	struct softib_mr *mr = find_mr(qp, region->key);
 
-	if (!mr || mr->valid || nr_pages > mr->max_pages)
+	if (!mr || !mr->max_pages || nr_pages > mr->max_pages)
 		return false;
 	if ((region->access & (IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)) &&
 	    !(region->access & IB_ACCESS_LOCAL_WRITE))
@@ -114,8 +173,17 @@ bool softib_mr_register(struct softib_qp *qp, const struct softib_region *region
 
 	memcpy(mr->pages, mr->mapped, nr_pages * sizeof(*mr->pages));
 	mr->region = *region;
+	mr->stray = has_stray_page(softib_qp_adapter(qp), mr);
 	mr->valid = true;
 	return true;
+}
+
+/* An MR has to be invalidated before it is registered again. */
+bool softib_mr_register(struct softib_qp *qp, const struct softib_region *region)
+{
+	const struct softib_mr *mr = find_mr(qp, region->key);
+
+	return mr && !mr->valid && softib_mr_replace(qp, region);
 }
 
 bool softib_mr_invalidate(struct softib_qp *qp, u32 key)
@@ -133,45 +201,50 @@ static bool permits(const struct softib_mr *mr, const struct ib_sge *sge, u32 ac
 {
 	const struct softib_region *region = &mr->region;
 
-	if (!mr->valid || region->key != sge->lkey || (access & ~region->access))
+	if (!(access & SOFTIB_ACCESS_CHECKED) &&
+	    (!mr->valid || region->key != sge->lkey || (access & ~region->access)))
 		return false;
 	return !mr->max_pages ||
 	       (sge->addr >= region->iova && sge->length <= region->length &&
 		sge->addr - region->iova <= region->length - sge->length);
 }
 
-/* Fails unless @qp has @access to every byte. What is empty needs no key. */
-bool softib_buffer_from_sges(struct softib_buffer *buffer, struct softib_qp *qp,
-			     const struct ib_sge *sges, u32 num_sge, u32 access)
+/* What is empty needs no key. */
+bool softib_key_permits(struct softib_qp *qp, const struct ib_sge *sge, u32 access)
 {
-	const struct ib_sge *sge;
+	const struct softib_mr *mr = find_mr(qp, sge->lkey);
 
-	buffer->length = 0;
-	buffer->nr_spans = 0;
-	for (sge = sges; sge < sges + num_sge; sge++) {
-		const struct softib_mr *mr;
+	return !sge->length || (mr && permits(mr, sge, access));
+}
 
-		if (!sge->length)
+static bool reaches(struct softib_qp *qp, const struct softib_span *span)
+{
+	if (span->mr->max_pages)
+		return !span->mr->stray;
+	return softib_dma_reaches(softib_qp_adapter(qp), span->sge.addr, span->sge.length);
+}
+
+/* Fails unless @qp has @access to every byte, and there is memory behind it. */
+bool softib_buffer_from_spans(struct softib_buffer *buffer, struct softib_qp *qp,
+			      struct softib_span *spans, u32 count, u32 access)
+{
+	struct softib_span *span;
+
+	*buffer = (struct softib_buffer) { .adapter = softib_qp_adapter(qp), .spans = spans };
+	for (span = spans; span < spans + count; span++) {
+		if (!span->sge.length)
 			continue;
-		mr = find_mr(qp, sge->lkey);
-		if (!mr || !permits(mr, sge, access))
+		span->mr = find_mr(qp, span->sge.lkey);
+		if (!span->mr || !permits(span->mr, &span->sge, access) || !reaches(qp, span))
 			return false;
-
-		buffer->length += sge->length;
-		buffer->spans[buffer->nr_spans++] = (struct softib_span) {
-			.mr = mr->max_pages ? mr : NULL,
-			.addr = sge->addr,
-			.length = sge->length,
-		};
+		buffer->length += span->sge.length;
 	}
 	return true;
 }
 
 void softib_buffer_from_memory(struct softib_buffer *buffer, void *data, u32 length)
 {
-	buffer->length = length;
-	buffer->nr_spans = 1;
-	buffer->spans[0] = (struct softib_span) { .addr = (uintptr_t)data, .length = length };
+	*buffer = (struct softib_buffer) { .length = length, .memory = data };
 }
 
 /* The byte at @offset, which must exist. *@length is cut to what is contiguous from there. */
@@ -180,18 +253,16 @@ void *softib_buffer_at(const struct softib_buffer *buffer, u32 offset, u32 *leng
 	const struct softib_span *span = buffer->spans;
 	u64 addr;
 
-	for (; offset >= span->length; span++)
-		offset -= span->length;
-	addr = span->addr + offset;
-	*length = min(*length, span->length - offset);
+	if (buffer->memory)
+		return buffer->memory + offset;
 
-	if (span->mr) {
-		u64 page = (addr >> PAGE_SHIFT) - (span->mr->region.iova >> PAGE_SHIFT);
-
-		*length = min_t(u32, *length, PAGE_SIZE - offset_in_page(addr));
-		addr = span->mr->pages[page] + offset_in_page(addr);
-	}
-	return (void *)(uintptr_t)addr;
+	for (; offset >= span->sge.length; span++)
+		offset -= span->sge.length;
+	addr = span->sge.addr + offset;
+	*length = min(*length, span->sge.length - offset);
+	if (span->mr->max_pages)
+		addr = translate(span->mr, addr, length);
+	return softib_dma_at(buffer->adapter, addr);
 }
 
 void softib_buffer_copy(const struct softib_buffer *to, u32 to_offset,

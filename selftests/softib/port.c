@@ -28,7 +28,7 @@ static struct softib_port snapshot(struct ib_device *ibdev)
 	return port;
 }
 
-int softib_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr *attr)
+int softib_query_port(struct ib_device *ibdev, softib_port_t port_num, struct ib_port_attr *attr)
 {
 	struct softib_port port = snapshot(ibdev);
 
@@ -54,7 +54,7 @@ int softib_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr
 }
 
 /* This is how ib_cm and a subnet manager announce themselves. */
-int softib_modify_port(struct ib_device *ibdev, u32 port_num, int mask,
+int softib_modify_port(struct ib_device *ibdev, softib_port_t port_num, int mask,
 		       struct ib_port_modify *change)
 {
 	struct softib_port *port = &to_adapter(ibdev)->port;
@@ -69,7 +69,7 @@ int softib_modify_port(struct ib_device *ibdev, u32 port_num, int mask,
 	return 0;
 }
 
-int softib_query_gid(struct ib_device *ibdev, u32 port_num, int index, union ib_gid *gid)
+int softib_query_gid(struct ib_device *ibdev, softib_port_t port_num, int index, union ib_gid *gid)
 {
 	if (index)
 		return -EINVAL;
@@ -79,7 +79,7 @@ int softib_query_gid(struct ib_device *ibdev, u32 port_num, int index, union ib_
 	return 0;
 }
 
-int softib_query_pkey(struct ib_device *ibdev, u32 port_num, u16 index, u16 *pkey)
+int softib_query_pkey(struct ib_device *ibdev, softib_port_t port_num, u16 index, u16 *pkey)
 {
 	if (index >= SOFTIB_PKEYS)
 		return -EINVAL;
@@ -134,6 +134,8 @@ struct softib_adapter *softib_port_route(struct softib_adapter *from, u16 dlid, 
 
 	lockdep_assert_held(&softib_lock);
 
+	if (from->dead || (to && to->dead))
+		return NULL;
 	if (smp && dlid == be16_to_cpu(IB_LID_PERMISSIVE))
 		return from->peer;
 	if (!to || !dlid || dlid != to->port.lid)

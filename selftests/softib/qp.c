@@ -37,19 +37,37 @@ u16 softib_qp_pkey(const struct softib_qp *qp)
 	return softib_qp_adapter(qp)->port.pkeys[qp->attr.pkey_index];
 }
 
-static int check_init_attr(const struct ib_qp_init_attr *init)
-{
-	const struct ib_qp_cap *cap = &init->cap;
+/* Datagrams are the subnet's own, and IPoIB has to work on cards that never meet it. */
+static const struct ib_device_attr datagram_limits = {
+	.max_qp_wr	= SZ_16K,
+	.max_send_sge	= 64,
+	.max_recv_sge	= 4,
+};
 
-	if (init->create_flags || init->srq ||
-	    (init->qp_type != IB_QPT_SMI && init->qp_type != IB_QPT_GSI &&
-	     init->qp_type != IB_QPT_UD && init->qp_type != IB_QPT_RC))
+static bool fits(const struct ib_qp_cap *cap, const struct ib_device_attr *limits)
+{
+	return cap->max_send_wr <= limits->max_qp_wr && cap->max_recv_wr <= limits->max_qp_wr &&
+	       cap->max_send_sge <= limits->max_send_sge &&
+	       cap->max_recv_sge <= limits->max_recv_sge;
+}
+
+static int size_qp(const struct softib_card *card, struct ib_qp_init_attr *init)
+{
+	struct ib_qp_cap *cap = &init->cap;
+
+	if (init->create_flags || init->srq)
 		return -EOPNOTSUPP;
-	if (cap->max_send_wr > SOFTIB_MAX_WRS || cap->max_recv_wr > SOFTIB_MAX_WRS ||
-	    cap->max_send_sge > SOFTIB_MAX_SGES || cap->max_recv_sge > SOFTIB_MAX_SGES ||
-	    cap->max_inline_data > SOFTIB_MAX_INLINE)
-		return -EINVAL;
-	return 0;
+
+	switch (init->qp_type) {
+	case IB_QPT_RC:
+		return fits(cap, &card->limits) ? card->size_qp(cap) : -EINVAL;
+	case IB_QPT_SMI:
+	case IB_QPT_GSI:
+	case IB_QPT_UD:
+		return fits(cap, &datagram_limits) ? softib_plain.size_qp(cap) : -EINVAL;
+	default:
+		return -EOPNOTSUPP;
+	}
 }
 
 static int publish(struct softib_qp *qp)
@@ -71,30 +89,47 @@ static void free_rings(struct softib_qp *qp)
 	kvfree(qp->rq.ring);
 }
 
-/* A QP is granted exactly what it asks for, so that a consumer that miscounts is found out. */
+static int alloc_rings(struct softib_qp *qp)
+{
+	const struct ib_qp_cap *cap = &qp->attr.cap;
+	size_t span = sizeof(struct softib_span);
+	size_t send_spans = max_t(u32, cap->max_send_sge, DIV_ROUND_UP(cap->max_inline_data, span));
+
+	qp->sq.mask = roundup_pow_of_two(cap->max_send_wr ?: 1) - 1;
+	qp->rq.mask = roundup_pow_of_two(cap->max_recv_wr ?: 1) - 1;
+	qp->sq.stride = sizeof(struct softib_send) + send_spans * span;
+	qp->rq.stride = sizeof(struct softib_recv) + cap->max_recv_sge * span;
+	qp->sq.ring = kvmalloc_array(qp->sq.mask + 1, qp->sq.stride, GFP_KERNEL);
+	qp->rq.ring = kvmalloc_array(qp->rq.mask + 1, qp->rq.stride, GFP_KERNEL);
+	return qp->sq.ring && qp->rq.ring ? 0 : -ENOMEM;
+}
+
+/*
+ * A QP is granted exactly the entries and SGEs that it asks for, although cards round
+ * them up, so that a consumer that miscounts is found out.
+ */
 int softib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct softib_qp *qp = to_qp(ibqp);
-	int ret = check_init_attr(init);
+	int ret = size_qp(softib_qp_card(qp), init);
 
 	if (ret)
 		return ret;
+	if (ibqp->qp_type == IB_QPT_RC && READ_ONCE(softib_qp_adapter(qp)->dead))
+		return -EIO;
 
 	qp->attr.cap = init->cap;
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	init_irq_work(&qp->interrupt, interrupt);
 	INIT_DELAYED_WORK(&qp->sq.work, softib_sq_work);
 
-	qp->sq.mask = roundup_pow_of_two(init->cap.max_send_wr ?: 1) - 1;
-	qp->rq.mask = roundup_pow_of_two(init->cap.max_recv_wr ?: 1) - 1;
-	qp->sq.ring = kvmalloc_array(qp->sq.mask + 1, sizeof(*qp->sq.ring), GFP_KERNEL);
-	qp->rq.ring = kvmalloc_array(qp->rq.mask + 1, sizeof(*qp->rq.ring), GFP_KERNEL);
-
-	ret = qp->sq.ring && qp->rq.ring ? publish(qp) : -ENOMEM;
+	ret = alloc_rings(qp) ?: publish(qp);
 	if (ret < 0) {
 		free_rings(qp);
 		return ret;
 	}
+	if (ibqp->qp_type == IB_QPT_RC)
+		WRITE_ONCE(softib_qp_adapter(qp)->last_vector, to_cq(init->send_cq)->vector);
 	return 0;
 }
 
@@ -172,12 +207,14 @@ static void merge(struct ib_qp_attr *to, const struct ib_qp_attr *from, int mask
 	to->ah_attr.grh.sgid_attr = NULL;
 }
 
-static bool is_within_limits(const struct ib_qp_attr *attr)
+static bool is_within_limits(const struct softib_card *card, const struct ib_qp_attr *attr)
 {
+	u32 max_mtu = card->path_mtu ? OPA_MTU_10240 : SOFTIB_MTU;
+
 	return attr->qp_state != IB_QPS_SQD && attr->port_num <= SOFTIB_PORT &&
-	       attr->pkey_index < SOFTIB_PKEYS && attr->path_mtu <= SOFTIB_MTU &&
-	       attr->max_rd_atomic <= SOFTIB_MAX_RD_ATOMIC &&
-	       attr->max_dest_rd_atomic <= SOFTIB_MAX_RD_ATOMIC &&
+	       attr->pkey_index < SOFTIB_PKEYS && attr->path_mtu <= max_mtu &&
+	       attr->max_rd_atomic <= card->limits.max_qp_init_rd_atom &&
+	       attr->max_dest_rd_atomic <= card->limits.max_qp_rd_atom &&
 	       attr->timeout <= MAX_TIMER && attr->min_rnr_timer <= MAX_TIMER &&
 	       attr->retry_cnt <= MAX_RETRIES && attr->rnr_retry <= MAX_RETRIES;
 }
@@ -187,7 +224,7 @@ static int modify(struct softib_qp *qp, const struct ib_qp_attr *attr, int mask)
 	struct ib_qp_attr next = qp->attr;
 
 	merge(&next, attr, mask);
-	if (!is_within_limits(&next) ||
+	if (!is_within_limits(softib_qp_card(qp), &next) ||
 	    !ib_modify_qp_is_ok(qp->attr.qp_state, next.qp_state, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 

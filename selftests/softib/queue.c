@@ -3,9 +3,22 @@
 
 #include "softib.h"
 
+/* What a consumer finds in a field of a completion that its driver has not written. */
+#define STALE	0x6b6b6b6b
+
+static struct softib_send *sq_entry(const struct softib_qp *qp, u32 position)
+{
+	return qp->sq.ring + (position & qp->sq.mask) * qp->sq.stride;
+}
+
+static struct softib_recv *rq_entry(const struct softib_qp *qp, u32 position)
+{
+	return qp->rq.ring + (position & qp->rq.mask) * qp->rq.stride;
+}
+
 static struct softib_send *sq_head(const struct softib_qp *qp)
 {
-	return &qp->sq.ring[qp->sq.head & qp->sq.mask];
+	return sq_entry(qp, qp->sq.head);
 }
 
 static enum ib_wc_opcode wc_opcode(enum ib_wr_opcode opcode)
@@ -14,6 +27,7 @@ static enum ib_wc_opcode wc_opcode(enum ib_wr_opcode opcode)
 	case IB_WR_RDMA_WRITE:
 		return IB_WC_RDMA_WRITE;
 	case IB_WR_RDMA_READ:
+	case IB_WR_RDMA_READ_WITH_INV:
 		return IB_WC_RDMA_READ;
 	case IB_WR_ATOMIC_CMP_AND_SWP:
 		return IB_WC_COMP_SWAP;
@@ -26,6 +40,33 @@ static enum ib_wc_opcode wc_opcode(enum ib_wr_opcode opcode)
 	default:
 		return IB_WC_SEND;
 	}
+}
+
+static void spoil(const struct softib_card *card, struct softib_cqe *cqe)
+{
+	struct ib_wc *wc = &cqe->wc;
+	bool fetched = wc->opcode == IB_WC_RDMA_READ || wc->opcode == IB_WC_COMP_SWAP ||
+		       wc->opcode == IB_WC_FETCH_ADD;
+
+	if (card->terse_sends && cqe->is_send && !fetched)
+		wc->byte_len = STALE;
+	if (!(wc->wc_flags & IB_WC_WITH_INVALIDATE))
+		wc->ex.invalidate_rkey = STALE;
+	if (card->terse_errors && wc->status) {
+		/* The most misleading opcode is one that belongs to the other queue. */
+		wc->opcode = cqe->is_send ? IB_WC_RECV : IB_WC_SEND;
+		wc->byte_len = STALE;
+		wc->wc_flags = STALE;
+	}
+}
+
+static void report(struct softib_qp *qp, struct ib_cq *cq, struct softib_cqe *cqe)
+{
+	if (cqe->wc.status)
+		softib_count_failure(qp, cqe);
+	if (qp->ibqp.qp_type == IB_QPT_RC)
+		spoil(softib_qp_card(qp), cqe);
+	softib_cq_push(cq, cqe);
 }
 
 static void retire_send(struct softib_qp *qp, enum ib_wc_status status)
@@ -45,7 +86,7 @@ static void retire_send(struct softib_qp *qp, enum ib_wc_status status)
 			.is_send = true,
 		};
 
-		softib_cq_push(qp->ibqp.send_cq, &cqe);
+		report(qp, qp->ibqp.send_cq, &cqe);
 	}
 }
 
@@ -53,11 +94,11 @@ static void retire_recv(struct softib_qp *qp, const struct ib_wc *wc)
 {
 	struct softib_cqe cqe = { .wc = *wc };
 
-	cqe.wc.wr_cqe = qp->rq.ring[qp->rq.head++ & qp->rq.mask].cqe;
+	cqe.wc.wr_cqe = rq_entry(qp, qp->rq.head++)->cqe;
 	cqe.wc.qp = &qp->ibqp;
 	cqe.wc.opcode = IB_WC_RECV;
 	cqe.wc.port_num = SOFTIB_PORT;
-	softib_cq_push(qp->ibqp.recv_cq, &cqe);
+	report(qp, qp->ibqp.recv_cq, &cqe);
 }
 
 void softib_queues_flush(struct softib_qp *qp)
@@ -93,11 +134,23 @@ void softib_rq_complete(struct softib_qp *qp, const struct ib_wc *wc)
 bool softib_sq_buffer(struct softib_qp *qp, struct softib_send *send, u32 access,
 		      struct softib_buffer *buffer)
 {
+	if (send->keys_checked)
+		access |= SOFTIB_ACCESS_CHECKED;
 	if (!(send->flags & IB_SEND_INLINE))
-		return softib_buffer_from_sges(buffer, qp, send->sges, send->num_sge, access);
+		return softib_buffer_from_spans(buffer, qp, send->spans, send->num_sge, access);
 
-	softib_buffer_from_memory(buffer, send->data, send->length);
+	softib_buffer_from_memory(buffer, send->spans, send->length);
 	return true;
+}
+
+bool softib_sq_will_invalidate(const struct softib_qp *qp)
+{
+	u32 at;
+
+	for (at = qp->sq.head; at != qp->sq.tail; at++)
+		if (sq_entry(qp, at)->opcode == IB_WR_LOCAL_INV && !sq_entry(qp, at)->idle)
+			return true;
+	return false;
 }
 
 bool softib_rq_is_empty(const struct softib_qp *qp)
@@ -108,9 +161,10 @@ bool softib_rq_is_empty(const struct softib_qp *qp)
 /* Make the oldest receive a @buffer for @length bytes, or return what it is to fail with. */
 enum ib_wc_status softib_rq_buffer(struct softib_qp *qp, u32 length, struct softib_buffer *buffer)
 {
-	const struct softib_recv *recv = &qp->rq.ring[qp->rq.head & qp->rq.mask];
+	struct softib_recv *recv = rq_entry(qp, qp->rq.head);
 
-	if (!softib_buffer_from_sges(buffer, qp, recv->sges, recv->num_sge, IB_ACCESS_LOCAL_WRITE))
+	if (!softib_buffer_from_spans(buffer, qp, recv->spans, recv->num_sge,
+				      IB_ACCESS_LOCAL_WRITE))
 		return IB_WC_LOC_PROT_ERR;
 	return length > buffer->length ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
 }
@@ -132,6 +186,8 @@ static void run(struct softib_qp *qp)
 
 		if (qp->ibqp.qp_type != IB_QPT_RC) {
 			softib_ud_send(qp, send);
+		} else if (softib_qp_adapter(qp)->dead) {
+			return;
 		} else if (spent < SOFTIB_STEP) {
 			spent += send->length - qp->sq.copied;
 			softib_rc_step(qp, send);
@@ -151,25 +207,27 @@ void softib_sq_work(struct work_struct *work)
 	spin_unlock_irq(&softib_lock);
 }
 
+/* Take send->num_sge of them, which is not always what the consumer asked for. */
 static int take_data(const struct softib_qp *qp, struct softib_send *send,
 		     const struct ib_send_wr *wr)
 {
-	bool is_inline = wr->send_flags & IB_SEND_INLINE;
+	bool is_inline = send->flags & IB_SEND_INLINE;
 	u32 limit = is_inline ? qp->attr.cap.max_inline_data : SOFTIB_MAX_MESSAGE;
+	u32 i;
 
-	if ((u32)wr->num_sge > qp->attr.cap.max_send_sge)
+	if (send->num_sge > qp->attr.cap.max_send_sge)
 		return -EINVAL;
 
-	for (send->num_sge = 0; send->num_sge < wr->num_sge; send->num_sge++) {
-		const struct ib_sge *sge = &wr->sg_list[send->num_sge];
+	for (i = 0; i < send->num_sge; i++) {
+		const struct ib_sge *sge = &wr->sg_list[i];
 		const void *data = (void *)(uintptr_t)sge->addr;
 
 		if (sge->length > limit - send->length)
 			return -EINVAL;
 		if (is_inline)
-			memcpy(send->data + send->length, data, sge->length);
+			memcpy((void *)send->spans + send->length, data, sge->length);
 		else
-			send->sges[send->num_sge] = *sge;
+			send->spans[i].sge = *sge;
 		send->length += sge->length;
 	}
 	return 0;
@@ -198,8 +256,12 @@ static int take_rc(const struct softib_qp *qp, struct softib_send *send,
 	case IB_WR_SEND_WITH_INV:
 		send->rc.rkey = wr->ex.invalidate_rkey;
 		return take_data(qp, send, wr);
-	case IB_WR_RDMA_WRITE:
 	case IB_WR_RDMA_READ:
+	case IB_WR_RDMA_READ_WITH_INV:
+		if (send->num_sge > softib_qp_card(qp)->limits.max_sge_rd)
+			return -EINVAL;
+		fallthrough;
+	case IB_WR_RDMA_WRITE:
 		send->rc.remote_addr = rdma_wr(wr)->remote_addr;
 		send->rc.rkey = rdma_wr(wr)->rkey;
 		break;
@@ -211,10 +273,7 @@ static int take_rc(const struct softib_qp *qp, struct softib_send *send,
 		send->rc.swap = atomic_wr(wr)->swap;
 		break;
 	case IB_WR_REG_MR:
-		send->region.iova = reg_wr(wr)->mr->iova;
-		send->region.length = reg_wr(wr)->mr->length;
-		send->region.key = reg_wr(wr)->key;
-		send->region.access = reg_wr(wr)->access;
+		send->region = softib_region_of(qp, reg_wr(wr));
 		return 0;
 	case IB_WR_LOCAL_INV:
 		send->rc.rkey = wr->ex.invalidate_rkey;
@@ -223,29 +282,49 @@ static int take_rc(const struct softib_qp *qp, struct softib_send *send,
 		return -EINVAL;
 	}
 
-	if ((wr->send_flags & IB_SEND_INLINE) && wr->opcode != IB_WR_RDMA_WRITE)
+	if ((send->flags & IB_SEND_INLINE) && wr->opcode != IB_WR_RDMA_WRITE)
 		return -EINVAL;
 	return take_data(qp, send, wr);
+}
+
+/* The driver's part, which comes before the card sees anything. */
+static int build_wqe(struct softib_qp *qp, struct softib_send *send, const struct ib_send_wr *wr)
+{
+	struct softib_wqe wqe = { .flags = wr->send_flags, .num_sge = wr->num_sge };
+	bool is_rc = qp->ibqp.qp_type == IB_QPT_RC;
+	int ret = is_rc ? softib_qp_card(qp)->post_send(qp, wr, &wqe) : 0;
+
+	send->cqe = wr->wr_cqe;
+	send->opcode = wr->opcode;
+	send->flags = wqe.flags;
+	send->length = 0;
+	send->num_sge = wqe.num_sge;
+	send->idle = wqe.idle;
+	send->keys_checked = wqe.keys_checked;
+	if (ret || qp->attr.qp_state == IB_QPS_ERR)
+		return ret;
+	return is_rc ? take_rc(qp, send, wr) : take_ud(qp, send, wr);
+}
+
+static bool refuses_work(const struct softib_qp *qp)
+{
+	return softib_qp_adapter(qp)->dead && softib_qp_card(qp)->flushes_when_dead &&
+	       qp->ibqp.qp_type == IB_QPT_RC;
 }
 
 /* As on a card, an entry is free only once its completion, or a later one, has been polled. */
 static int enqueue_send(struct softib_qp *qp, const struct ib_send_wr *wr)
 {
-	struct softib_send *send = &qp->sq.ring[qp->sq.tail & qp->sq.mask];
-	int ret = 0;
+	int ret;
 
+	if (refuses_work(qp))
+		return -EIO;
 	if (qp->sq.tail - READ_ONCE(qp->sq.polled) == qp->attr.cap.max_send_wr)
 		return -ENOMEM;
+	if (qp->attr.qp_state != IB_QPS_RTS && qp->attr.qp_state != IB_QPS_ERR)
+		return -EINVAL;
 
-	send->cqe = wr->wr_cqe;
-	send->opcode = wr->opcode;
-	send->flags = wr->send_flags;
-	send->length = 0;
-	if (qp->attr.qp_state == IB_QPS_RTS)
-		ret = qp->ibqp.qp_type == IB_QPT_RC ? take_rc(qp, send, wr) : take_ud(qp, send, wr);
-	else if (qp->attr.qp_state != IB_QPS_ERR)
-		ret = -EINVAL;
-
+	ret = build_wqe(qp, sq_entry(qp, qp->sq.tail), wr);
 	if (!ret)
 		qp->sq.tail++;
 	return ret;
@@ -274,16 +353,20 @@ int softib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 
 static int enqueue_recv(struct softib_qp *qp, const struct ib_recv_wr *wr)
 {
-	struct softib_recv *recv = &qp->rq.ring[qp->rq.tail & qp->rq.mask];
+	const struct softib_card *card = softib_qp_card(qp);
+	u32 num_sge = card->recv_sges ? card->recv_sges(wr) : wr->num_sge;
+	struct softib_recv *recv = rq_entry(qp, qp->rq.tail);
 
-	if (qp->attr.qp_state == IB_QPS_RESET || (u32)wr->num_sge > qp->attr.cap.max_recv_sge)
+	if (refuses_work(qp))
+		return -EIO;
+	if (qp->attr.qp_state == IB_QPS_RESET || num_sge > qp->attr.cap.max_recv_sge)
 		return -EINVAL;
 	if (qp->rq.tail - qp->rq.head == qp->attr.cap.max_recv_wr)
 		return -ENOMEM;
 
 	recv->cqe = wr->wr_cqe;
-	for (recv->num_sge = 0; recv->num_sge < wr->num_sge; recv->num_sge++)
-		recv->sges[recv->num_sge] = wr->sg_list[recv->num_sge];
+	for (recv->num_sge = 0; recv->num_sge < num_sge; recv->num_sge++)
+		recv->spans[recv->num_sge].sge = wr->sg_list[recv->num_sge];
 	qp->rq.tail++;
 	return 0;
 }

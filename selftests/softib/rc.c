@@ -17,6 +17,7 @@ struct exchange {
 	struct softib_send *send;
 	struct softib_buffer local;
 	struct softib_buffer remote;
+	struct softib_span target;	/* of remote, unless that is a receive */
 };
 
 static struct softib_qp *addressee(struct softib_qp *qp)
@@ -49,6 +50,7 @@ static void await_ack(struct softib_qp *qp)
 		return;
 	}
 	qp->sq.timeouts++;
+	softib_count(qp, SOFTIB_TIMED_OUT);
 	softib_sq_defer(qp, nsecs_to_jiffies(ACK_TIMEOUT_UNIT_NS << qp->attr.timeout) + 1);
 }
 
@@ -61,8 +63,10 @@ static unsigned int rnr_timer_us(u8 code)
 	return (code & 1 ? 30 : 20) << (code / 2 - 1);
 }
 
-static void await_receiver(struct softib_qp *qp, const struct softib_qp *responder)
+static void await_receiver(struct softib_qp *qp, struct softib_qp *responder)
 {
+	softib_count(responder, SOFTIB_SENT_RNR);
+	softib_count(qp, SOFTIB_GOT_RNR);
 	if (qp->attr.rnr_retry != RNR_RETRY_FOREVER && qp->sq.rnr_naks++ == qp->attr.rnr_retry)
 		softib_sq_complete(qp, IB_WC_RNR_RETRY_EXC_ERR);
 	else
@@ -115,6 +119,8 @@ static enum ib_wc_status respond_to_send(struct exchange *x)
 /* The responder has no work request to fail, so it is told by an event. */
 static enum ib_wc_status refuse(struct exchange *x, enum ib_wc_status status)
 {
+	if (status == IB_WC_REM_ACCESS_ERR)
+		softib_count(x->responder, SOFTIB_DENIED_ACCESS);
 	softib_qp_fail(x->responder);
 	softib_qp_event(x->responder, status == IB_WC_REM_ACCESS_ERR ? IB_EVENT_QP_ACCESS_ERR :
 								       IB_EVENT_QP_REQ_ERR);
@@ -140,7 +146,9 @@ static void perform_atomic(struct exchange *x)
 static enum ib_wc_status respond_to_rdma(struct exchange *x, u32 access)
 {
 	const struct ib_qp_attr *attr = &x->responder->attr;
-	struct ib_sge sge = {
+	bool has_atomics = softib_qp_card(x->responder)->limits.atomic_cap != IB_ATOMIC_NONE;
+
+	x->target.sge = (struct ib_sge) {
 		.addr = x->send->rc.remote_addr,
 		.length = x->send->length,
 		.lkey = x->send->rc.rkey,
@@ -148,10 +156,11 @@ static enum ib_wc_status respond_to_rdma(struct exchange *x, u32 access)
 
 	if (access != IB_ACCESS_REMOTE_WRITE && !attr->max_dest_rd_atomic)
 		return refuse(x, IB_WC_REM_INV_REQ_ERR);
-	if (access == IB_ACCESS_REMOTE_ATOMIC && !IS_ALIGNED(sge.addr, sizeof(u64)))
+	if (access == IB_ACCESS_REMOTE_ATOMIC &&
+	    (!has_atomics || !IS_ALIGNED(x->target.sge.addr, sizeof(u64))))
 		return refuse(x, IB_WC_REM_INV_REQ_ERR);
 	if (!(attr->qp_access_flags & access) ||
-	    !softib_buffer_from_sges(&x->remote, x->responder, &sge, 1, access))
+	    !softib_buffer_from_spans(&x->remote, x->responder, &x->target, 1, access))
 		return refuse(x, IB_WC_REM_ACCESS_ERR);
 
 	if (access == IB_ACCESS_REMOTE_WRITE)
@@ -170,6 +179,7 @@ static u32 remote_access(enum ib_wr_opcode opcode)
 	case IB_WR_RDMA_WRITE:
 		return IB_ACCESS_REMOTE_WRITE;
 	case IB_WR_RDMA_READ:
+	case IB_WR_RDMA_READ_WITH_INV:
 		return IB_ACCESS_REMOTE_READ;
 	case IB_WR_ATOMIC_CMP_AND_SWP:
 	case IB_WR_ATOMIC_FETCH_AND_ADD:
@@ -204,6 +214,31 @@ static void hear_peer(struct softib_qp *qp)
 	qp->heard_peer = true;
 }
 
+static enum softib_tally arrival(u32 access)
+{
+	if (access == IB_ACCESS_REMOTE_WRITE)
+		return SOFTIB_GOT_WRITE;
+	if (access == IB_ACCESS_REMOTE_READ)
+		return SOFTIB_GOT_READ;
+	return access ? SOFTIB_GOT_ATOMIC : SOFTIB_GOT_SEND;
+}
+
+static void conclude(struct exchange *x, u32 access, enum ib_wc_status status)
+{
+	struct softib_qp *qp = x->requester;
+
+	/* With no packets to count, a message takes one sequence number. */
+	qp->attr.sq_psn = (qp->attr.sq_psn + 1) & SOFTIB_PSN_MASK;
+	x->responder->attr.rq_psn = qp->attr.sq_psn;
+	softib_count(qp, SOFTIB_SENT);
+	softib_count(x->responder, arrival(access));
+
+	if (!status && x->send->opcode == IB_WR_RDMA_READ_WITH_INV &&
+	    !(x->send->num_sge && softib_mr_invalidate(qp, x->send->spans->sge.lkey)))
+		status = IB_WC_LOC_PROT_ERR;
+	softib_sq_complete(qp, status);
+}
+
 static void transmit(struct softib_qp *qp, struct softib_send *send)
 {
 	u32 access = remote_access(send->opcode);
@@ -233,13 +268,8 @@ static void transmit(struct softib_qp *qp, struct softib_send *send)
 	qp->sq.rnr_naks = 0;
 
 	status = access ? respond_to_rdma(&x, access) : respond_to_send(&x);
-	if (!status && !is_all_copied(&x))
-		return;
-
-	/* With no packets to count, a message takes one sequence number. */
-	qp->attr.sq_psn = (qp->attr.sq_psn + 1) & SOFTIB_PSN_MASK;
-	x.responder->attr.rq_psn = qp->attr.sq_psn;
-	softib_sq_complete(qp, status);
+	if (status || is_all_copied(&x))
+		conclude(&x, access, status);
 }
 
 /* Complete @send, which is the oldest, or copy a part of it, or defer the queue. */
@@ -247,7 +277,9 @@ void softib_rc_step(struct softib_qp *qp, struct softib_send *send)
 {
 	bool done;
 
-	if (send->opcode == IB_WR_REG_MR) {
+	if (send->idle) {
+		done = true;
+	} else if (send->opcode == IB_WR_REG_MR) {
 		done = softib_mr_register(qp, &send->region);
 	} else if (send->opcode == IB_WR_LOCAL_INV) {
 		done = softib_mr_invalidate(qp, send->rc.rkey);

@@ -186,14 +186,16 @@ static bool is_for_agent(const struct ib_smp *smp)
 }
 
 /* Every MAD that arrives is offered here first. */
-int softib_process_mad(struct ib_device *ibdev, int mad_flags, u32 port_num, const struct ib_wc *wc,
-		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-		       size_t *out_size, u16 *out_pkey_index)
+int softib_process_mad(struct ib_device *ibdev, int mad_flags, softib_port_t port_num,
+		       const struct ib_wc *wc, const struct ib_grh *grh, const struct ib_mad *in,
+		       struct ib_mad *out, size_t *out_size, u16 *out_pkey_index)
 {
 	const struct ib_smp *request = (const void *)in;
 	struct ib_smp *reply = (void *)out;
 	unsigned long flags;
 
+	if (in->mad_hdr.mgmt_class == IB_MGMT_CLASS_PERF_MGMT)
+		return softib_pma_answer(to_adapter(ibdev), in, out);
 	if (!is_for_agent(request))
 		return IB_MAD_RESULT_SUCCESS;
 

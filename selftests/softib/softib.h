@@ -12,21 +12,17 @@
 #include <linux/irq_work.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_smi.h>
-#include <rdma/ib_verbs.h>
+
+#include "card.h"
 
 #define SOFTIB_ADAPTERS		2
 #define SOFTIB_PORT		1
 #define SOFTIB_MTU		IB_MTU_4096
 #define SOFTIB_PKEYS		32
-#define SOFTIB_MAX_WRS		SZ_16K
-#define SOFTIB_MAX_CQES		SZ_64K
-#define SOFTIB_MAX_SGES		4
-#define SOFTIB_MAX_INLINE	256
-#define SOFTIB_MAX_RD_ATOMIC	16
-#define SOFTIB_MAX_MR_PAGES	SZ_64K
 #define SOFTIB_MAX_MESSAGE	SZ_1G
 #define SOFTIB_MAX_ID		0xfffffe	/* of a QP or an MR */
 #define SOFTIB_PSN_MASK		0xffffff
+#define SOFTIB_DMA_LKEY		0x80		/* of no MR, since their numbers start at 1 */
 
 /* Interrupts are off during a copy, so longer ones are made in steps of this many bytes. */
 #define SOFTIB_STEP		SZ_128K
@@ -53,8 +49,19 @@ struct softib_port {
 	u16 pkeys[SOFTIB_PKEYS];
 };
 
+struct softib_counters {
+	u32 count;
+	struct rdma_stat_desc descs[SOFTIB_MAX_COUNTERS];
+	u64 tallies[SOFTIB_TALLIES];
+	u64 raised[SOFTIB_MAX_COUNTERS];	/* by a switch */
+	u64 xmit_wait;
+};
+
 struct softib_adapter {
 	struct ib_device ibdev;
+	const struct softib_card *card;
+	bool dead;			/* after a fatal error */
+	u32 last_vector;		/* of the latest RC QP's send CQ */
 	__be64 port_guid;
 	struct softib_port port;
 	struct softib_adapter *peer;	/* NULL while the link is down */
@@ -63,6 +70,7 @@ struct softib_adapter {
 	u32 next_qp;
 	u32 next_mr;
 	struct list_head members;	/* of multicast groups */
+	struct softib_counters counters;
 };
 
 struct softib_pd {
@@ -83,6 +91,9 @@ struct softib_cqe {
 struct softib_cq {
 	struct ib_cq ibcq;
 	struct irq_work interrupt;
+	struct irq_work error;
+	u32 vector;
+	bool broken;		/* under softib_lock */
 	spinlock_t lock;	/* covers the rest */
 	struct softib_cqe *ring;
 	u32 mask;
@@ -97,6 +108,12 @@ struct softib_region {
 	u64 length;
 	u32 key;
 	u32 access;
+	u32 page_shift;	/* as the card understands it */
+};
+
+struct softib_span {
+	struct ib_sge sge;
+	const struct softib_mr *mr;	/* set as the key is checked */
 };
 
 struct softib_send {
@@ -105,6 +122,8 @@ struct softib_send {
 	u32 flags;
 	u32 length;
 	u32 num_sge;
+	bool idle;		/* these two as in struct softib_wqe */
+	bool keys_checked;
 	union {
 		struct {
 			u64 remote_addr;
@@ -120,16 +139,13 @@ struct softib_send {
 		} ud;
 		struct softib_region region;
 	};
-	union {
-		struct ib_sge sges[SOFTIB_MAX_SGES];
-		u8 data[SOFTIB_MAX_INLINE];
-	};
+	struct softib_span spans[];	/* or inline data in their place */
 };
 
 struct softib_recv {
 	struct ib_cqe *cqe;
 	u32 num_sge;
-	struct ib_sge sges[SOFTIB_MAX_SGES];
+	struct softib_span spans[];
 };
 
 /* Positions in the rings run freely, and are masked for use. */
@@ -138,7 +154,8 @@ struct softib_qp {
 	struct ib_qp_attr attr;
 	bool signal_all;
 	struct {
-		struct softib_send *ring;
+		void *ring;	/* of struct softib_send */
+		size_t stride;
 		u32 mask;
 		u32 polled;	/* written under the CQ's lock instead */
 		u32 head;
@@ -151,7 +168,8 @@ struct softib_qp {
 		struct delayed_work work;
 	} sq;
 	struct {
-		struct softib_recv *ring;
+		void *ring;	/* of struct softib_recv */
+		size_t stride;
 		u32 mask;
 		u32 head;
 		u32 tail;
@@ -164,12 +182,9 @@ struct softib_qp {
 /* Memory whose keys have been checked. It is good until softib_lock is dropped. */
 struct softib_buffer {
 	u64 length;
-	u32 nr_spans;
-	struct softib_span {
-		const struct softib_mr *mr;	/* NULL if the address is the kernel's own */
-		u64 addr;
-		u32 length;
-	} spans[SOFTIB_MAX_SGES];
+	void *memory;	/* softib's own, or NULL for the spans of a consumer */
+	const struct softib_adapter *adapter;
+	const struct softib_span *spans;
 };
 
 #define to_adapter(p)	container_of(p, struct softib_adapter, ibdev)
@@ -182,14 +197,28 @@ static inline struct softib_adapter *softib_qp_adapter(const struct softib_qp *q
 	return to_adapter(qp->ibqp.device);
 }
 
+static inline const struct softib_card *softib_qp_card(const struct softib_qp *qp)
+{
+	return softib_qp_adapter(qp)->card;
+}
+
 static inline bool softib_qp_receives(const struct softib_qp *qp)
 {
 	return qp->attr.qp_state == IB_QPS_RTR || qp->attr.qp_state == IB_QPS_RTS;
 }
 
 /* adapter.c */
-struct softib_adapter *softib_adapter_create(unsigned int index, struct device *parent);
+struct softib_adapter *softib_adapter_create(unsigned int index, struct device *slot);
 void softib_adapter_destroy(struct softib_adapter *adapter);
+
+/* card.c */
+const struct softib_card *softib_card_chosen(unsigned int index);
+
+/* counters.c */
+void softib_counters_init(struct softib_adapter *adapter);
+void softib_count(struct softib_qp *qp, enum softib_tally tally);
+void softib_count_failure(struct softib_qp *qp, const struct softib_cqe *cqe);
+int softib_counter_raise(struct softib_adapter *adapter, const char *name, u32 amount);
 
 /* cq.c */
 int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
@@ -199,34 +228,56 @@ int softib_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wcs);
 int softib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 void softib_cq_push(struct ib_cq *ibcq, const struct softib_cqe *cqe);
 void softib_cq_purge(struct ib_cq *ibcq, const struct ib_qp *ibqp);
+void softib_cq_break(struct ib_cq *ibcq);
+
+/* dma.c */
+struct device *softib_slot_create(unsigned int index);
+void softib_slot_destroy(struct device *slot);
+int softib_slot_place(struct device *slot);
+bool softib_dma_reaches(const struct softib_adapter *adapter, dma_addr_t addr, u32 length);
+void *softib_dma_at(const struct softib_adapter *adapter, dma_addr_t addr);
+
+/* fatal.c */
+void softib_adapter_kill(struct softib_adapter *adapter);
+void softib_adapter_break_cqs(struct softib_adapter *adapter);
 
 /* main.c */
+struct softib_adapter *softib_adapter_hold(unsigned int index);
+void softib_adapter_release(void);
 int softib_set_plugged(unsigned int index, bool plugged);
 bool softib_is_plugged(unsigned int index);
 void softib_set_cabled(bool connected);
 bool softib_is_cabled(void);
 
 /* mr.c */
+#define SOFTIB_ACCESS_CHECKED	BIT(31)	/* the key was good when the request was posted */
+
 struct ib_mr *softib_get_dma_mr(struct ib_pd *pd, int access);
 struct ib_mr *softib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pages);
 int softib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
 int softib_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents, unsigned int *offset);
+struct softib_region softib_region_of(const struct softib_qp *qp, const struct ib_reg_wr *wr);
+bool softib_mr_replace(struct softib_qp *qp, const struct softib_region *region);
 bool softib_mr_register(struct softib_qp *qp, const struct softib_region *region);
 bool softib_mr_invalidate(struct softib_qp *qp, u32 key);
-bool softib_buffer_from_sges(struct softib_buffer *buffer, struct softib_qp *qp,
-			     const struct ib_sge *sges, u32 num_sge, u32 access);
+bool softib_key_permits(struct softib_qp *qp, const struct ib_sge *sge, u32 access);
+bool softib_buffer_from_spans(struct softib_buffer *buffer, struct softib_qp *qp,
+			      struct softib_span *spans, u32 count, u32 access);
 void softib_buffer_from_memory(struct softib_buffer *buffer, void *data, u32 length);
 void *softib_buffer_at(const struct softib_buffer *buffer, u32 offset, u32 *length);
 void softib_buffer_copy(const struct softib_buffer *to, u32 to_offset,
 			const struct softib_buffer *from, u32 from_offset, u32 length);
 
+/* pma.c */
+int softib_pma_answer(struct softib_adapter *adapter, const struct ib_mad *in, struct ib_mad *out);
+
 /* port.c */
 void softib_port_init(struct softib_port *port);
-int softib_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr *attr);
-int softib_modify_port(struct ib_device *ibdev, u32 port_num, int mask,
+int softib_query_port(struct ib_device *ibdev, softib_port_t port, struct ib_port_attr *attr);
+int softib_modify_port(struct ib_device *ibdev, softib_port_t port, int mask,
 		       struct ib_port_modify *change);
-int softib_query_gid(struct ib_device *ibdev, u32 port_num, int index, union ib_gid *gid);
-int softib_query_pkey(struct ib_device *ibdev, u32 port_num, u16 index, u16 *pkey);
+int softib_query_gid(struct ib_device *ibdev, softib_port_t port, int index, union ib_gid *gid);
+int softib_query_pkey(struct ib_device *ibdev, softib_port_t port, u16 index, u16 *pkey);
 void softib_port_event(struct softib_adapter *adapter, enum ib_event_type type);
 void softib_port_set_state(struct softib_adapter *adapter, enum ib_port_state state);
 void softib_port_set_peer(struct softib_adapter *adapter, struct softib_adapter *peer);
@@ -253,6 +304,7 @@ void softib_sq_defer(struct softib_qp *qp, unsigned long delay);
 bool softib_sq_buffer(struct softib_qp *qp, struct softib_send *send, u32 access,
 		      struct softib_buffer *buffer);
 void softib_sq_complete(struct softib_qp *qp, enum ib_wc_status status);
+bool softib_sq_will_invalidate(const struct softib_qp *qp);
 bool softib_rq_is_empty(const struct softib_qp *qp);
 enum ib_wc_status softib_rq_buffer(struct softib_qp *qp, u32 length, struct softib_buffer *buffer);
 void softib_rq_complete(struct softib_qp *qp, const struct ib_wc *wc);
@@ -262,17 +314,19 @@ void softib_queues_flush(struct softib_qp *qp);
 void softib_rc_step(struct softib_qp *qp, struct softib_send *send);
 
 /* sma.c */
-int softib_process_mad(struct ib_device *ibdev, int flags, u32 port_num, const struct ib_wc *wc,
-		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-		       size_t *out_size, u16 *out_pkey_index);
+int softib_process_mad(struct ib_device *ibdev, int flags, softib_port_t port,
+		       const struct ib_wc *wc, const struct ib_grh *grh, const struct ib_mad *in,
+		       struct ib_mad *out, size_t *out_size, u16 *out_pkey_index);
 
 /* switches.c */
 void softib_switches_init(void);
 void softib_switches_exit(void);
 bool softib_should_drop(const struct softib_buffer *mad);
 bool softib_should_corrupt(u32 length);
+u8 softib_path_mtu(const struct softib_card *card);
 
 /* ud.c */
+bool softib_mad_header(const struct softib_buffer *mad, struct ib_mad_hdr *header);
 int softib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 int softib_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 void softib_ud_leave_groups(struct softib_qp *qp);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Datagrams: QP0, QP1, UD and multicast. One that cannot be delivered is silently lost. */
 
+#include <rdma/ib_sa.h>
+
 #include "softib.h"
 
 /* A Q_Key with this bit stands for the sending QP's own. */
@@ -8,6 +10,10 @@
 
 #define GRH_VERSION	6
 #define GRH_NEXT_HEADER	0x1b
+
+/* In a PathRecord, this byte has the MTU under two bits of selector. */
+#define PATH_MTU_AT	(IB_MGMT_SA_HDR + 54)
+#define PATH_MTU_MASK	GENMASK(5, 0)
 
 struct member {
 	struct list_head node;
@@ -23,6 +29,18 @@ struct datagram {
 	u32 qkey;
 	u16 pkey;
 };
+
+bool softib_mad_header(const struct softib_buffer *mad, struct ib_mad_hdr *header)
+{
+	struct softib_buffer buffer;
+
+	if (mad->length < sizeof(*header))
+		return false;
+
+	softib_buffer_from_memory(&buffer, header, sizeof(*header));
+	softib_buffer_copy(&buffer, 0, mad, 0, sizeof(*header));
+	return true;
+}
 
 static struct member *find_member(struct softib_qp *qp, const union ib_gid *gid, u16 lid)
 {
@@ -104,6 +122,29 @@ static int admit(const struct softib_qp *qp, const struct datagram *datagram)
 	return -1;
 }
 
+/*
+ * OpenSM knows no MTU above 4096, so a path between two cards that have one is
+ * rewritten as it arrives. @buffer holds a GRH and then @mad.
+ */
+static void widen_path(const struct softib_adapter *adapter, const struct softib_buffer *mad,
+		       const struct softib_buffer *buffer)
+{
+	struct ib_mad_hdr header;
+	u32 one = 1;
+	u8 *mtu;
+
+	if (!adapter->card->path_mtu || !adapter->peer || !adapter->peer->card->path_mtu ||
+	    mad->length <= PATH_MTU_AT || !softib_mad_header(mad, &header))
+		return;
+	if (header.mgmt_class != IB_MGMT_CLASS_SUBN_ADM || !(header.method & IB_MGMT_METHOD_RESP) ||
+	    be16_to_cpu(header.attr_id) != IB_SA_ATTR_PATH_REC)
+		return;
+
+	mtu = softib_buffer_at(buffer, sizeof(struct ib_grh) + PATH_MTU_AT, &one);
+	if ((*mtu & PATH_MTU_MASK) == SOFTIB_MTU)
+		*mtu = (*mtu & ~PATH_MTU_MASK) | softib_path_mtu(adapter->card);
+}
+
 /* A receive starts with room for a GRH, whether or not there is one. */
 static void deliver(struct softib_qp *qp, struct datagram *datagram)
 {
@@ -121,6 +162,8 @@ static void deliver(struct softib_qp *qp, struct datagram *datagram)
 		softib_buffer_copy(&buffer, 0, &grh, 0, grh.length);
 		softib_buffer_copy(&buffer, grh.length, &datagram->payload, 0,
 				   datagram->payload.length);
+		if (qp->ibqp.qp_type == IB_QPT_GSI)
+			widen_path(softib_qp_adapter(qp), &datagram->payload, &buffer);
 	}
 	softib_rq_complete(qp, &wc);
 }
@@ -129,7 +172,7 @@ static void deliver_to_group(struct softib_adapter *to, u16 lid, struct datagram
 {
 	struct member *member;
 
-	if (!to || to->port.state < IB_PORT_ARMED)
+	if (!to || to->dead || to->port.state < IB_PORT_ARMED)
 		return;
 
 	list_for_each_entry(member, &to->members, node)
@@ -178,7 +221,7 @@ static void dispatch(struct softib_adapter *from, u16 dlid, u32 qpn, struct data
 	struct softib_qp *qp;
 
 	if (qpn == IB_MULTICAST_QPN) {
-		if (from->port.state == IB_PORT_ACTIVE) {
+		if (from->port.state == IB_PORT_ACTIVE && !from->dead) {
 			deliver_to_group(from, dlid, datagram);
 			deliver_to_group(from->peer, dlid, datagram);
 		}

@@ -6,6 +6,7 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/io.h>
 #include <linux/module.h>
 
 #include "pair.h"
@@ -106,7 +107,7 @@ static bool is_refused(struct pair *pair, enum ib_wr_opcode opcode, s64 offset, 
 	pair->b.events = 0;
 	return rdma(pair, opcode, offset, key) == IB_WC_REM_ACCESS_ERR &&
 	       end_saw(&pair->b, IB_EVENT_QP_ACCESS_ERR) &&
-	       !memchr_inv(pair->b.data, 0, PAIR_LENGTH) && !pair_connect(pair, 0, 0);
+	       !memchr_inv(end_data(&pair->b), 0, PAIR_LENGTH) && !pair_connect(pair, 0, 0);
 }
 
 static void keys_and_bounds(struct pair *pair)
@@ -120,7 +121,7 @@ static void keys_and_bounds(struct pair *pair)
 	EXPECT(is_refused(pair, IB_WR_RDMA_WRITE, 1, key), true);
 	EXPECT(is_refused(pair, IB_WR_RDMA_READ, -1, key), true);
 	EXPECT(rdma(pair, IB_WR_RDMA_WRITE, 0, key), IB_WC_SUCCESS);
-	EXPECT(!memchr_inv(pair->b.data, FILL, PAIR_LENGTH), true);
+	EXPECT(!memchr_inv(end_data(&pair->b), FILL, PAIR_LENGTH), true);
 }
 
 static void rights(struct pair *pair)
@@ -167,12 +168,10 @@ static void invalidation(struct pair *pair)
 
 static void atomics(struct pair *pair)
 {
-	const u64 *result = (u64 *)pair->a.data, *target = (u64 *)pair->b.data;
-
 	EXPECT(reg(&pair->b, ALL) ?: compare_and_swap(pair, 0, 0, 7), IB_WC_SUCCESS);
 	EXPECT(compare_and_swap(pair, 0, 0, 9), IB_WC_SUCCESS);
-	EXPECT(*result, 7);
-	EXPECT(*target, 7);
+	EXPECT(*(const u64 *)end_data(&pair->a), 7);
+	EXPECT(*(const u64 *)end_data(&pair->b), 7);
 	EXPECT(compare_and_swap(pair, 4, 0, 1), IB_WC_REM_INV_REQ_ERR);
 }
 
@@ -215,9 +214,58 @@ static void full_queues(struct pair *pair)
 	EXPECT(complete_next(&pair->a) ?: post_send(&pair->a), 0);
 }
 
+/* The status of a SEND from @addr. The pair is made ready for more. */
+static int send_from(struct pair *pair, u64 addr)
+{
+	int status;
+
+	pair->a.sge.addr = addr;
+	status = post_recv(&pair->b) ?: post_send(&pair->a) ?: complete_next(&pair->a);
+	return pair_connect(pair, 0, 0) ?: status;
+}
+
+static void only_dma_addresses(struct pair *pair)
+{
+	u64 mapped = pair->a.sge.addr;
+
+	EXPECT(send_from(pair, (uintptr_t)pair->a.data), IB_WC_LOC_PROT_ERR);
+	EXPECT(send_from(pair, virt_to_phys(pair->a.data)), IB_WC_LOC_PROT_ERR);
+	EXPECT(send_from(pair, pair->b.sge.addr), IB_WC_LOC_PROT_ERR);
+	EXPECT(send_from(pair, mapped + BIT_ULL(45)), IB_WC_LOC_PROT_ERR);
+	EXPECT(send_from(pair, U64_MAX), IB_WC_LOC_PROT_ERR);
+	EXPECT(send_from(pair, mapped), IB_WC_SUCCESS);
+
+	pair->b.sge.addr = (uintptr_t)pair->b.data;
+	EXPECT(send_from(pair, mapped), IB_WC_REM_OP_ERR);
+}
+
+static void a_region_of_another_adapters_pages(struct pair *pair)
+{
+	EXPECT(ib_map_mr_sg(pair->b.mr, &pair->a.sg, 1, NULL, PAGE_SIZE), 1);
+	EXPECT(reg(&pair->b, ALL), IB_WC_SUCCESS);
+	EXPECT(is_refused(pair, IB_WR_RDMA_WRITE, 0, pair->b.mr->rkey), true);
+}
+
+/* Pages of a size that the card lacks are taken for smaller ones, and a WRITE goes astray. */
+static void page_sizes(struct pair *pair)
+{
+	bool has_size = pair->b.device->attrs.page_size_cap & PAIR_BLOCK;
+	u8 *start = pair->b.data - PAIR_OFFSET;
+
+	/* A bounce buffer's neighbours are not ours to write to. */
+	if (dma_need_sync(pair->b.device->dma_device, pair->b.sge.addr))
+		return;
+
+	EXPECT(ib_map_mr_sg(pair->b.mr, &pair->b.sg, 1, NULL, PAIR_BLOCK), 1);
+	EXPECT(reg(&pair->b, ALL) ?: rdma(pair, IB_WR_RDMA_WRITE, 0, pair->b.mr->rkey), 0);
+	EXPECT(*end_data(&pair->b), has_size ? FILL : 0);
+	EXPECT(*start, has_size ? 0 : FILL);
+}
+
 static void (*const cases[])(struct pair *pair) = {
 	keys_and_bounds, rights, another_protection_domain, invalidation, atomics, short_receive,
-	receiver_not_ready, wrong_sequence_number, full_queues,
+	receiver_not_ready, wrong_sequence_number, full_queues, only_dma_addresses,
+	a_region_of_another_adapters_pages, page_sizes,
 };
 
 static void run(void (*check)(struct pair *pair))
@@ -227,7 +275,7 @@ static void run(void (*check)(struct pair *pair))
 
 	EXPECT(ret, 0);
 	if (!ret) {
-		memset(pair.a.data, FILL, PAIR_LENGTH);
+		end_fill(&pair.a, FILL);
 		check(&pair);
 	}
 	pair_close(&pair);

@@ -38,23 +38,21 @@ static int create_qp(struct end *end)
 
 static int map_data(struct end *end)
 {
-	struct scatterlist sg;
+	u8 *block = (u8 *)__get_free_pages(GFP_KERNEL | __GFP_ZERO, get_order(PAIR_BLOCK));
+	struct scatterlist *sg = &end->sg;
 
-	end->data = kzalloc(PAIR_LENGTH, GFP_KERNEL);
-	if (!end->data)
+	if (!block)
 		return -ENOMEM;
+	end->data = block + PAIR_OFFSET;
 	end->mr = ib_alloc_mr(end->pd, IB_MR_TYPE_MEM_REG, 1);
 	if (IS_ERR(end->mr))
 		return PTR_ERR(end->mr);
 
-	/* On this device a mapping holds nothing that would need undoing. */
-	sg_init_one(&sg, end->data, PAIR_LENGTH);
-	if (ib_dma_map_sg(end->device, &sg, 1, DMA_BIDIRECTIONAL) != 1 ||
-	    ib_map_mr_sg(end->mr, &sg, 1, NULL, PAGE_SIZE) != 1)
+	sg_init_one(sg, end->data, PAIR_LENGTH);
+	if (ib_dma_map_sg(end->device, sg, 1, DMA_BIDIRECTIONAL) != 1)
 		return -EIO;
-
-	end->sge = (struct ib_sge) { sg_dma_address(&sg), PAIR_LENGTH, end->pd->local_dma_lkey };
-	return 0;
+	end->sge = (struct ib_sge) { sg_dma_address(sg), PAIR_LENGTH, end->pd->local_dma_lkey };
+	return ib_map_mr_sg(end->mr, sg, 1, NULL, PAGE_SIZE) == 1 ? 0 : -EIO;
 }
 
 static int open_end(struct end *end, struct ib_device *device)
@@ -79,7 +77,10 @@ static void close_end(struct end *end)
 		ib_destroy_cq(end->cq);
 	if (!IS_ERR_OR_NULL(end->pd))
 		ib_dealloc_pd(end->pd);
-	kfree(end->data);
+	if (end->sge.length)
+		ib_dma_unmap_sg(end->device, &end->sg, 1, DMA_BIDIRECTIONAL);
+	if (end->data)
+		free_pages((unsigned long)end->data - PAIR_OFFSET, get_order(PAIR_BLOCK));
 }
 
 /* @pair is to be closed even if this fails. */
@@ -140,6 +141,19 @@ int pair_connect(struct pair *pair, u32 psn_error, u8 rnr_retry)
 {
 	return connect_end(&pair->a, &pair->b, PSN - psn_error, rnr_retry) ?:
 	       connect_end(&pair->b, &pair->a, PSN, rnr_retry);
+}
+
+void end_fill(struct end *end, u8 value)
+{
+	memset(end->data, value, PAIR_LENGTH);
+	dma_sync_sg_for_device(end->device->dma_device, &end->sg, 1, DMA_BIDIRECTIONAL);
+}
+
+/* What the adapter has left there. */
+const u8 *end_data(struct end *end)
+{
+	dma_sync_sg_for_cpu(end->device->dma_device, &end->sg, 1, DMA_BIDIRECTIONAL);
+	return end->data;
 }
 
 /* Wait for a completion. Return its status, or an errno. */

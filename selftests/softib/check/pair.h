@@ -6,6 +6,8 @@
 
 #define PAIR_DEPTH	4
 #define PAIR_LENGTH	64
+#define PAIR_BLOCK	(2 * PAGE_SIZE)
+#define PAIR_OFFSET	PAGE_SIZE
 
 struct end {
 	struct ib_device *device;
@@ -13,7 +15,8 @@ struct end {
 	struct ib_cq *cq;
 	struct ib_qp *qp;
 	struct ib_mr *mr;	/* mapped to data, but not yet registered */
-	u8 *data;		/* PAIR_LENGTH bytes */
+	u8 *data;		/* PAIR_LENGTH bytes, at PAIR_OFFSET in a block of PAIR_BLOCK */
+	struct scatterlist sg;	/* all of data */
 	struct ib_sge sge;	/* all of data, under the PD's own key */
 	unsigned long events;	/* a bit for each type seen */
 };
@@ -27,6 +30,8 @@ struct pair {
 int pair_open(struct pair *pair, struct ib_device *a, struct ib_device *b);
 void pair_close(struct pair *pair);
 int pair_connect(struct pair *pair, u32 psn_error, u8 rnr_retry);
+void end_fill(struct end *end, u8 value);
+const u8 *end_data(struct end *end);
 int end_complete(struct end *end, struct ib_wc *wc);
 bool end_saw(struct end *end, enum ib_event_type type);
 
