@@ -37,6 +37,9 @@ TEST_PROGS += hardware.sh
 DEBUG_PROGS := kunit.sh
 DEBUG_PROGS += nomem.sh
 
+# These need a kernel that was booted with swiotlb=force.
+TEST_PROGS_EXTENDED := cards.sh dma.sh
+
 TEST_FILES := lib net-setup.sh ib-setup.sh
 
 OUTPUT ?= $(CURDIR)

@@ -10,14 +10,27 @@
 #   KCMPING_PORT    the peer's rdma_cm port, with ib_cm's one above it (7174)
 #   KCMPING_COUNT   operations in a run (1000)
 #
-# With no peer it is its own, on the network of net-setup.sh.
+# With no peer it is its own: on the network of net-setup.sh, or if KCMPING_CARD is
+# set, between softib's adapters as those cards. What a card cannot do is skipped,
+# except on softib, where it is known beforehand and has to be refused.
 
 # shellcheck source=selftests/lib/common.sh
 source "${0%/*}/lib/common.sh"
+# shellcheck source=selftests/ib-setup.sh
+source "$HERE/ib-setup.sh"
 
 JOB=selftest-$$
+CARDS=
 # shellcheck disable=SC2034 # for run_cases
 SHARES_MODULE=true
+
+# What cannot run, as a pattern for the client's card and the server's.
+declare -A CANNOT=(
+	[atomics]='@(mlx5,*|*,mlx5|irdma,*|*,irdma)'
+	[per_io]='@(hns,*|*,hns)'
+	[reg]='hns,*'
+	[read_with_inv]='*'
+)
 
 bail_out()
 {
@@ -50,6 +63,13 @@ first_address()
 	return 1
 }
 
+use_softib()
+{
+	CARDS=${KCMPING_CARD%,*},${KCMPING_CARD#*,}
+	DEVICE=softib0 SERVER=${IB_ADDRESS[1]} KCMPING_CLIENT=${IB_ADDRESS[0]}
+	ib_up >&2 || bail_out "the subnet did not come up as $CARDS"
+}
+
 choose_ends()
 {
 	if [[ -z ${KCMPING_PEER-}${KCMPING_DEVICE-} ]]; then
@@ -58,6 +78,7 @@ choose_ends()
 			skip_all "needs KCMPING_PEER and KCMPING_DEVICE"
 		fi
 		DEVICE=rxe0 COUNT=${KCMPING_COUNT:-8} FIRST_PORT=${KCMPING_PORT:-17174}
+		[[ ! ${KCMPING_CARD-} ]] || use_softib
 	else
 		[[ ${KCMPING_PEER-} && ${KCMPING_DEVICE-} ]] ||
 			bail_out "KCMPING_PEER and KCMPING_DEVICE go together"
@@ -75,11 +96,17 @@ choose_ends()
 		bail_out "$DEVICE has no address from which to reach $SERVER: set KCMPING_CLIENT"
 }
 
-# over CM: the runs that follow use it at both ends
-over()
+# listen CM KEY=VALUE...: unless there is a peer to do that
+listen()
 {
 	[[ ${KCMPING_PEER-} ]] ||
-		job "$JOB-server" role=server "cm=$1" "address=$SERVER" "port=${PORT[$1]}" run=1
+		job "$JOB-$1" role=server "cm=$1" "address=$SERVER" "port=${PORT[$1]}" "${@:2}" run=1
+}
+
+# over CM KEY=VALUE...: the runs that follow use it at both ends; the settings are the server's
+over()
+{
+	listen "$@"
 	job "$JOB" "cm=$1" "port=${PORT[$1]}" warmup=0 "count=$COUNT"
 }
 
@@ -98,6 +125,26 @@ completes()
 	has state=passed "device=$DEVICE" "ops=$1"
 }
 
+# is_beyond_the_cards FEATURE
+is_beyond_the_cards()
+{
+	# shellcheck disable=SC2053 # it is a pattern
+	[[ $CARDS && $CARDS == ${CANNOT[$1]} ]]
+}
+
+# completes_with FEATURE OPS KEY=VALUE...: if both ends have that
+completes_with()
+{
+	runs "${@:3}"
+	if is_beyond_the_cards "$1"; then
+		has state=failed error.reason=unsupported ops=0
+	elif [[ ! $CARDS && ${R[error.reason]-} == unsupported ]]; then
+		skip "${R[error.message]}"
+	else
+		has state=passed "device=$DEVICE" "ops=$2"
+	fi
+}
+
 ping_is_verified()
 {
 	over "$1"
@@ -105,38 +152,81 @@ ping_is_verified()
 	completes "$COUNT" size=8193 offset=4095
 }
 
+# The first size may go inline. The second is too large for a message's own buffer.
 lat_and_bw_are_verified()
 {
 	local op
 
 	over "$1"
 	for op in send write read; do
-		completes "$COUNT" workload=lat "op=$op" size=64 verify=1
-		completes "$COUNT" workload=bw size=5000
+		completes "$COUNT" workload=lat "op=$op" size=24 offset=0 verify=1
+		completes "$COUNT" workload=bw size=5000 offset=9 depth=16
 		has "peer_bytes=$((COUNT * 5000))"
 	done
+}
+
+# Some cards take a third of the inline data that is asked for here, and some none.
+the_deepest_queues_and_most_inline_data_are_cut_to_fit()
+{
+	over "$1"
+	completes "$COUNT" workload=bw op=send size=300 depth=4096 inline=1024
+}
+
+# This is more than some cards can register at once.
+a_large_message_is_verified()
+{
+	over "$1"
+	completes 1 workload=bw op=send size=2100000 count=1 depth=1 verify=1
 }
 
 atomics_are_verified()
 {
 	over "$1"
-	runs workload=lat op=atomic verify=1
-	[[ ${R[error.reason]-} != unsupported ]] || skip "${R[error.message]}"
-	has state=passed "ops=$COUNT"
-	completes "$COUNT" workload=bw
+	completes_with atomics "$COUNT" workload=lat op=atomic verify=1
+	completes_with atomics "$COUNT" workload=bw depth=16
+	! is_beyond_the_cards atomics ||
+		tool 4 bw "$SERVER" -I "$CLIENT" --cm "$1" -p "${PORT[$1]}" --op atomic
 }
 
 bw_runs_both_ways_on_two_qps()
 {
 	over "$1"
-	completes $((2 * COUNT)) workload=bw size=5000 verify=1 bidir=1 qps=2
+	completes $((2 * COUNT)) workload=bw size=5000 depth=16 verify=1 bidir=1 qps=2
 }
 
 memory_is_registered()
 {
 	over "$1"
-	completes "$COUNT" workload=reg
-	completes "$COUNT" workload=bw size=5000 verify=1 reg=per-io
+	completes_with reg "$COUNT" workload=reg depth=16
+}
+
+each_io_is_registered()
+{
+	over "$1"
+	completes_with per_io "$COUNT" workload=bw size=5000 depth=16 verify=1 reg=per-io
+	completes_with per_io "$COUNT" op=read invalidate=send
+	completes_with per_io "$COUNT" workload=ping op=auto
+}
+
+a_read_invalidates()
+{
+	over "$1"
+	completes_with read_with_inv "$COUNT" workload=ping reg=per-io invalidate=read
+}
+
+# A server probes after five seconds of quiet, or after its timeout if that is less.
+a_quiet_client_outlasts_a_probe()
+{
+	over "$1" timeout=0.7
+	completes 2 workload=ping count=2 "interval=$([[ ${KCMPING_PEER-} ]] && echo 6 || echo 1)"
+}
+
+the_cms_are_compared()
+{
+	listen rdma_cm
+	listen ib_cm
+	tool 0 compare "$SERVER" -I "$CLIENT" -p "$FIRST_PORT" -t 0.1 --warmup 0 --json
+	expect result "$OUT" '*"comparison":{*"metrics":\[{*'
 }
 
 connections_come_and_go()
@@ -153,8 +243,13 @@ choose_ends
 ! compgen -G "$JOBS/*/" >/dev/null || check_leaks() { :; }
 
 cases=()
-for name in ping_is_verified lat_and_bw_are_verified atomics_are_verified \
-	    bw_runs_both_ways_on_two_qps memory_is_registered connections_come_and_go; do
+for name in ping_is_verified lat_and_bw_are_verified a_large_message_is_verified \
+	    the_deepest_queues_and_most_inline_data_are_cut_to_fit atomics_are_verified \
+	    bw_runs_both_ways_on_two_qps memory_is_registered each_io_is_registered \
+	    a_quiet_client_outlasts_a_probe connections_come_and_go; do
 	cases+=("${CMS[@]/#/$name }")
 done
+# Only iWARP has READ_WITH_INV, and it has only one CM.
+[[ ! $CARDS && ${#CMS[@]} == 2 ]] || cases+=("${CMS[@]/#/a_read_invalidates }")
+((${#CMS[@]} == 1)) || cases+=(the_cms_are_compared)
 run_cases "${cases[@]}"
