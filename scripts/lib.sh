@@ -10,9 +10,12 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 SCRIPTS=$ROOT/scripts
 BUILD=$ROOT/build
 CACHE=$(realpath -m "${KCMPING_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kcmping}")
-# "make check" runs the first three. The others come from suites that the host does not use.
+# "make check" runs the first three. The others come from package lists that the host lacks.
 ALL_KERNELS=(6.1 6.12 debug)
-OTHER_KERNELS=(5.10 latest)
+OTHER_KERNELS=(5.10 latest ppc64el s390x)
+
+# The kernels of other machines have Debian's names for those. These are the GNU names.
+declare -A FOREIGN=([ppc64el]=powerpc64le-linux-gnu [s390x]=s390x-linux-gnu)
 
 # Options for apt-get and apt-cache, which kernel.d/suites.sh sets.
 APT=()
@@ -117,12 +120,13 @@ download()
 	mkdir -p "$1" && (cd "$1" && quietly apt-get "${APT[@]}" download "${@:2}")
 }
 
-# unpack_debs DIR ROOT
+# unpack_debs DIR ROOT: links to directories in ROOT, such as /lib, are followed.
 unpack_debs()
 {
 	local deb
 
+	mkdir -p "$2"
 	for deb in "$1"/*.deb; do
-		dpkg -x "$deb" "$2"
+		dpkg --fsys-tarfile "$deb" | tar -x --keep-directory-symlink --no-same-owner -C "$2"
 	done
 }

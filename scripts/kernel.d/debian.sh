@@ -4,11 +4,13 @@
 # Find and fetch Debian's kernel packages. None is ever installed: the headers
 # would pull their kernel into the host's /boot.
 
-# metapackage image|headers SERIES
+# metapackage image|headers KERNEL
 metapackage()
 {
 	case $2 in
 	6.12) echo "linux-$1-$2-amd64" ;;
+	ppc64el) echo "linux-$1-6.12-powerpc64le-64k" ;;
+	s390x) echo "linux-$1-s390x" ;;
 	*) echo "linux-$1-amd64" ;;
 	esac
 }
@@ -42,41 +44,41 @@ point_release()
 	cat "$memo"
 }
 
-# series_of VERSION
-series_of()
+# source_package VERSION
+source_package()
 {
-	grep -oE '^[0-9]+\.[0-9]+' <<<"$1"
+	echo "linux-source-$(grep -oE '^[0-9]+\.[0-9]+' <<<"$1")"
 }
 
-# source_tarball SERIES VERSION
+# source_tarball KERNEL VERSION
 source_tarball()
 {
 	echo "$CACHE/source/$1/$2.tar.xz"
 }
 
-# fetch_source SERIES VERSION
+# fetch_source KERNEL VERSION
 fetch_source()
 (
 	tarball=$(source_tarball "$@")
 	dir=${tarball%/*}
 
-	lock "$dir.lock" "the Linux $1 source"
+	lock "$dir.lock" "the source of $1"
 	[[ ! -f $tarball ]] || exit 0
 
 	say "downloading the Linux $2 source (150 MB)"
 	rm -rf "$dir"
-	download "$dir/deb" "linux-source-$1=$2" &&
+	download "$dir/deb" "$(source_package "$2")=$2" &&
 		dpkg -x "$dir"/deb/*.deb "$dir/deb" &&
-		mv "$dir/deb/usr/src/linux-source-$1.tar.xz" "$tarball" &&
+		mv "$dir/deb/usr/src/$(source_package "$2").tar.xz" "$tarball" &&
 		rm -rf "$dir/deb"
 )
 
-# unpack_source SERIES VERSION DIR [PATH]...
+# unpack_source KERNEL VERSION DIR [PATH]...
 unpack_source()
 {
 	local paths=("${@:4}")
 
 	mkdir -p "$3"
 	tar -I 'xz -T0' -xf "$(source_tarball "$1" "$2")" -C "$3" --no-same-owner \
-		--strip-components=1 "${paths[@]/#/linux-source-$1/}"
+		--strip-components=1 "${paths[@]/#/$(source_package "$2")/}"
 }

@@ -3,6 +3,8 @@
 #
 # Debian's own build of a series, plus the siw module that it leaves out.
 
+# shellcheck source=scripts/kernel.d/foreign.sh
+. "$SCRIPTS/kernel.d/foreign.sh"
 # shellcheck source=scripts/kernel.d/toolchain.sh
 . "$SCRIPTS/kernel.d/toolchain.sh"
 
@@ -28,6 +30,8 @@ unpack_packages()
 
 	mapfile -t packages < <(parts "$2" "$(metapackage image "$SERIES")" \
 		"$(metapackage headers "$SERIES")" | sort -u)
+	# kbuild's programs run on the host, whatever the kernel is for.
+	mapfile -t packages < <(printf '%s\n' "${packages[@]}" | sed 's/^linux-kbuild-.*/&:amd64/')
 	download "$1/deb" "${packages[@]/%/=$2}"
 	unpack_debs "$1/deb" "$1/deb/root"
 }
@@ -57,7 +61,7 @@ slim_modules()
 	rm -rf "$1/sound"
 	find "$1/drivers" "$1/drivers/net" "$1/drivers/infiniband" -mindepth 1 -maxdepth 1 -type d \
 		! -name infiniband ! -name core ! -name sw ! -name ulp \
-		! -name net ! -name bonding ! -name virtio ! -name char -prune -exec rm -rf {} +
+		! -name net ! -name bonding ! -name virtio ! -name char ! -name s390 -prune -exec rm -rf {} +
 	find "$1" -name '*.ko.xz' -print0 | xargs -0 -r -n 100 -P "$(nproc)" xz -d
 }
 
@@ -87,7 +91,7 @@ install_image()
 
 	say "$name: unpacking $release"
 	echo "$release" >"$1/release"
-	extract_vmlinux "$image" >"$1/vmlinux"
+	if [[ -v FOREIGN[$name] ]]; then cat "$image"; else extract_vmlinux "$image"; fi >"$1/vmlinux"
 	mkdir -p "${modules%/*}"
 	mv "$packaged" "$modules"
 	ln -sfn ../../../build "$modules/build"
@@ -101,11 +105,11 @@ build_siw()
 
 	say "$name: building siw"
 	target=$1/lib/modules/$(<"$1/release")/kernel/$siw
-	unpack_source "$(series_of "$2")" "$2" "$source" "$siw" \
+	unpack_source "$SERIES" "$2" "$source" "$siw" \
 		scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch}
 	quietly make -j"$(nproc)" -C "$1/build" M="$source/$siw" CONFIG_RDMA_SIW=m modules
 	mkdir -p "$target"
-	strip --strip-debug -o "$target/siw.ko" "$source/$siw/siw.ko"
+	"${FOREIGN[$name]+${FOREIGN[$name]}-}strip" --strip-debug -o "$target/siw.ko" "$source/$siw/siw.ko"
 	mv "$source/scripts" "$1/checkpatch"
 }
 
@@ -116,7 +120,12 @@ make_kernel()
 	unpack_packages "$1" "$2"
 	install_image "$1" "$1/deb/root"
 	install_headers "$1" "$1/deb/root" "$(<"$1/release")"
-	! among "$name" "${OTHER_KERNELS[@]}" || install_toolchain "$1" "$2"
+	if [[ -v FOREIGN[$name] ]]; then
+		use_cross_compiler "$1"
+		install_root "$1/root" "$1/deb/programs"
+	elif [[ -v SUITES[$name] ]]; then
+		install_toolchain "$1" "$2"
+	fi
 	build_siw "$1" "$2"
 	quietly depmod -b "$1" "$(<"$1/release")"
 	rm -rf "$1/deb"

@@ -4,11 +4,13 @@
 # Reach Debian's other suites through sources lists and apt state of our own,
 # under $CACHE/apt. The host's stay as they are, and name the mirror.
 
-# Where to look for each kernel. Suites that are joined by "+" are used together.
-# experimental is left out, since it has release candidates.
+# Where to look for each kernel. Suites that are joined by "+" are used together, and
+# ":" names another architecture. experimental is left out, since it has release candidates.
 declare -A SUITES=(
 	[5.10]=bullseye+bullseye-security
 	[latest]="stable+stable-backports unstable"
+	[ppc64el]=bookworm+bookworm-security:ppc64el
+	[s390x]=bookworm:s390x
 )
 
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
@@ -42,11 +44,12 @@ use_suites()
 # fetch_lists SUITES
 fetch_lists()
 {
-	local state=$CACHE/apt/$1
+	local state=$CACHE/apt/$1 arch=amd64
 
-	say "updating the package lists of ${1//+/ and }"
+	[[ $1 != *:* ]] || arch=${1#*:}
+	say "updating the package lists of $1"
 	mkdir -p "$state"/{lists,cache/archives}/partial "$state/empty"
-	sources_list "$1" >"$state/sources.list"
+	sources_list "${1%:*}" >"$state/sources.list"
 	cat >"$state/apt.conf" <<-END
 		Dir::Etc::SourceList "$state/sources.list";
 		Dir::Etc::SourceParts "$state/empty";
@@ -62,10 +65,19 @@ fetch_lists()
 		#clear APT::Architectures;
 		#clear APT::Default-Release;
 		#clear APT::Update;
-		APT::Architectures { "amd64"; };
+		APT::Architecture "$arch";
+		APT::Architectures { "$arch"; "amd64"; };
 	END
 	use_suites "$1"
 	quietly apt-get "${APT[@]}" update --error-on=any
+}
+
+# download_with_dependencies DIR PACKAGE...
+download_with_dependencies()
+{
+	mkdir -p "$1/partial"
+	quietly apt-get "${APT[@]}" -o Dir::Cache::Archives="$1" -o Debug::NoLocking=true \
+		install --download-only --yes "${@:2}"
 }
 
 # offers KERNEL: a line "VERSION SUITES" for each version that its suites have.

@@ -45,9 +45,7 @@ install_toolchain()
 	gcc=$(grep -o 'gcc-[0-9]\+$' "$1/build/.kernelvariables")
 	kbuild=$(basename "$1"/usr/lib/linux-kbuild-*)
 	say "$name: unpacking $gcc"
-	mkdir -p "$debs/partial"
-	quietly apt-get "${APT[@]}" -o Dir::Cache::Archives="$debs" -o Debug::NoLocking=true \
-		install --download-only --yes "$gcc" "$kbuild=$2"
+	download_with_dependencies "$debs" "$gcc" "$kbuild=$2"
 	unpack_debs "$debs" "$toolchain"
 	rm -rf "${toolchain:?}"/usr/{share,lib/"$kbuild"}
 

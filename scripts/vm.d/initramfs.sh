@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 #
 # The initramfs: busybox, scripts/guest/init and the drivers for the host's root.
 
@@ -25,8 +25,12 @@ make_initramfs()
 
 	release=$(<"$1/release")
 	mkdir -p "$tree"/{bin,modules}
-	fetch_busybox
-	cp "$CACHE/busybox" "$tree/bin"
+	if is_foreign; then
+		cp "$root/bin/busybox" "$tree/bin"
+	else
+		fetch_busybox
+		cp "$CACHE/busybox" "$tree/bin"
+	fi
 	cp "$SCRIPTS/guest/init" "$tree/init"
 
 	modprobe -C /dev/null -d "$1" -S "$release" --show-depends \
@@ -41,6 +45,7 @@ make_initramfs()
 	cat >"$tree/paths" <<-END
 		checkout='$ROOT'
 		kernel='$1'
+		root='$root'
 		products='$2/products'
 	END
 

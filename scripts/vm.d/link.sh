@@ -45,7 +45,7 @@ prepare_link()
 	if ((node == 1)); then server=on; else await_node_1; fi
 	link_arguments=(
 		-netdev "stream,id=link,server=$server,addr.type=unix,addr.path=${link//,/,,}"
-		-device "virtio-net-pci,netdev=link,mac=02:00:00:00:00:0$node,romfile=")
+		-device "$nic,netdev=link,mac=02:00:00:00:00:0$node")
 }
 
 remove_link()

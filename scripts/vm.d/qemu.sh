@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2034,SC2153,SC2154
 #
 # Start the guest, and see that it ends. Part of scripts/vm.
 
@@ -7,16 +7,13 @@ BOOT_SECS=600
 SHUTDOWN_SECS=300
 DUMP_SECS=30
 
-# q35, because the debug kernel times out in the default machine's ACPI tables.
-QEMU=(qemu-system-x86_64 -M q35 -smp 2 -nodefaults -no-user-config -display none
-      -nic none -no-reboot)
-
 # /dev/kvm can open and still not run a guest, so boot one: with no root file
 # system it panics at once.
 kvm_works()
 {
 	local memo=$CACHE/kvm-works boot console
 
+	! is_foreign || return 1
 	[[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo || return 1
 	boot=$(</proc/sys/kernel/random/boot_id)
 	if ! grep -qs "^$boot " "$memo"; then
@@ -41,7 +38,7 @@ tsc_khz()
 
 kernel_arguments()
 {
-	echo console=ttyS0 loglevel=5 mitigations=off cryptomgr.notests no_timer_check
+	echo "console=$tty" loglevel=5 mitigations=off cryptomgr.notests no_timer_check
 	# A kernel that cannot go on powers off, which ends QEMU.
 	echo panic=-1 oops=panic softlockup_panic=1 sysctl.kernel.hung_task_panic=1
 	echo unknown_nmi_panic
@@ -49,7 +46,7 @@ kernel_arguments()
 	echo norandmaps
 	! $kmemleak || echo kmemleak=on
 	! $swiotlb || echo swiotlb=force
-	kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
+	is_foreign || kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
 
 # Node 0 has CPUs 0 and 1 and half the memory, and node 1 the rest.
@@ -79,8 +76,7 @@ start_qemu()
 	if kvm_works; then
 		args+=(-accel kvm -cpu host)
 	else
-		# With ERMS the kernel copies by "rep movsb", which is emulated a byte at a time.
-		args+=(-accel "tcg,thread=${KCMPING_TCG_THREAD:-multi}" -cpu "max,la57=off,erms=off,fsrm=off")
+		args+=(-accel "tcg,thread=${KCMPING_TCG_THREAD:-multi}" -cpu "$cpu")
 	fi
 	! $numa || mapfile -t -O "${#args[@]}" args < <(numa_arguments)
 	mkfifo "$run"/monitor.{in,out}
