@@ -208,7 +208,8 @@ allow_refuses_all_others()
 # version_mismatch dport|sport SENDER RECEIVER
 version_mismatch()
 {
-	rule rewritten "tcp $1 ${PORT[rdma_cm]} @ih,192,32 0x6b636d70" '@ih,224,16 set 0x0900'
+	rule rewritten "tcp $1 ${PORT[rdma_cm]} tcp doff 8 @th,448,32 0x6b636d70" \
+		'@th,480,16 set 0x0900'
 	filter
 	serve rdma_cm
 	advises version 'same release' "$IWARP"

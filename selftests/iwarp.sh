@@ -213,7 +213,7 @@ a_quiet_client_is_heard()
 	await has_live 2 connections
 	# The server is on a thread of its own or, for connect, on one of its CPU's workers.
 	for pid in $(pgrep '^(kcmping/s0|kworker/0:)'); do
-		chrt --idle -p 0 "$pid"
+		chrt --idle -p 0 "$pid" || has_exited "$pid"
 	done
 	finish cli
 	has state=passed
@@ -243,8 +243,8 @@ rping_is_heard()
 # silence SYN|MPA|DATA: what the server never hears
 silence()
 {
-	local -A match=([SYN]='tcp flags syn' [MPA]='@ih,0,32 0x4d504120'
-			[DATA]='@ih,0,32 != 0x4d504120')
+	local -A match=([SYN]='tcp flags syn' [MPA]="$TCP_DATA $MPA_KEY"
+			[DATA]="$TCP_DATA != $MPA_KEY")
 
 	rule unheard "$TO_SERVER ${match[$1]}" drop
 	filter
@@ -328,7 +328,7 @@ abandoned_connects_are_limited()
 # The server accepts, and gives up on the client before TCP has sent its reply again.
 a_reply_that_comes_with_the_close_is_explained()
 {
-	rule unheard "ip saddr $IWARP tcp sport ${PORT[rdma_cm]} @ih,0,32 0x4d504120" drop
+	rule unheard "ip saddr $IWARP tcp sport ${PORT[rdma_cm]} $TCP_DATA $MPA_KEY" drop
 	filter
 	serve rdma_cm idle_timeout=0.01
 	start cli "${TO_IWARP[@]}" count=1

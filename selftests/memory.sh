@@ -262,7 +262,7 @@ jobs_that_start_together_share_the_host()
 # siw keeps a connect that has no MPA reply for ten seconds, or until the server closes.
 a_charge_outlives_its_job_as_the_memory_does()
 {
-	rule unheard "ip daddr $IWARP tcp dport ${PORT[rdma_cm]} @ih,0,32 0x4d504120" drop
+	rule unheard "ip daddr $IWARP tcp dport ${PORT[rdma_cm]} $TCP_DATA $MPA_KEY" drop
 	filter
 	serve rdma_cm "address=$IWARP"
 	fails timeout source= "address=$IWARP" count=1 timeout=0.5

@@ -72,9 +72,12 @@ sizes_and_offsets_pass()
 	local size
 
 	serve rdma_cm
-	for size in 1 13 4096 70000 1044480; do
-		passes source= "address=$1" "size=$size" offset=4095 count=2
-		has "bytes=$((4 * size))"
+	for size in 1 4096 70000 1044480 13; do
+		start cli source= "address=$1" "size=$size" offset=4095 count=2
+		finish cli
+		[[ $1/$size/${R[error.message]-} != "$IWARP/13/ping 0 is damaged at offset 1:"* ]] ||
+			skip "this siw damages a short message that crosses a page, in siw_try_1seg()"
+		has state=passed "bytes=$((4 * size))"
 	done
 }
 

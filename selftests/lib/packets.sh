@@ -20,6 +20,9 @@ RC="$ROCE $OPCODE < 0x20"
 MAD="$ROCE $OPCODE 0x64 @th,352,16"
 declare -A MESSAGE=([REQ]="$MAD 0x10" [MRA]="$MAD 0x11" [REJ]="$MAD 0x12" [REP]="$MAD 0x13"
 		    [RTU]="$MAD 0x14" [DREQ]="$MAD 0x15" [DREP]="$MAD 0x16")
+# A TCP segment's first four bytes, after a header with time stamps. Older kernels have no @ih.
+TCP_DATA='tcp doff 8 @th,256,32'
+MPA_KEY=0x4d504120
 
 # rule COUNTER MATCH [ACTION]: for the next filter
 rule()
