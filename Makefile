@@ -44,7 +44,8 @@ demo:
 
 check:
 	@scripts/check $(if $(KERNELS),--kernels '$(KERNELS)') $(if $(JOBS),--jobs '$(JOBS)') \
-		$(if $(DEBUG_TESTS),--debug '$(DEBUG_TESTS)') $(TESTS)
+		$(if $(DEBUG_TESTS),--debug '$(DEBUG_TESTS)') \
+		$(if $(OLD_TESTS),--old '$(OLD_TESTS)') $(TESTS)
 
 check-ports:
 	@scripts/check-ports $(if $(JOBS),--jobs '$(JOBS)') $(PARTS)
