@@ -57,11 +57,13 @@ static void only_counters_of_trouble_are_kept(struct kunit *test)
 		"req_transport_retries_exceeded", "np_ecn_marked_roce_packets", "rp_cnp_handled",
 		"roce_slow_restart", "rx_icrc_encapsulated", "sq_num_tree", "rq_num_oos",
 		"missing_resp", "res_rx_no_perm", "dup_req", "req_cqe_error", "RxECNMrkd", "RTO",
-		"RcResend", "TxWait", "retry_exceeded_err",
+		"RcResend", "TxWait", "retry_exceeded_err", "out_of_seq_request",
+		"duplicate_request",
 	};
 	static const char *const left[] = {
 		"req_cqe_flush_error", "rx_write_requests", "rq_num_wrfe", "active_qps",
 		"rx_good_pkts", "ip4OutOctets", "iwRdmaInv", "TxWords", "ack_deferred",
+		"sent_pkts",
 	};
 	int i;
 

@@ -439,18 +439,11 @@ static void a_peers_counter_names_become_plain_keys(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, err.reason, KCMPING_PROTOCOL);
 }
 
-static void only_retries_and_errors_are_sent_and_the_rest_are_counted(struct kunit *test)
+static void counters_that_rose_are_sent_and_those_that_do_not_fit_are_counted(struct kunit *test)
 {
-	static const char *const names[] = {
-		"retry_exceeded_err", "out_of_seq_request", "duplicate_request", "RetransSegs",
-		"sent_pkts", "ack_deferred",
-	};
 	struct kcmping_reading *reading = unit_alloc(test, struct_size(reading, counters, 20));
 	struct kcmping_deltas deltas;
 	int i;
-
-	for (i = 0; i < ARRAY_SIZE(names); i++)
-		KUNIT_EXPECT_EQ_MSG(test, is_error_counter(names[i]), i < 4, "%s", names[i]);
 
 	for (i = 0; i < 20; i++)
 		add_counter(reading, KCMPING_COUNTED_CM, "err", i);
@@ -476,7 +469,7 @@ static struct kunit_case wire_cases[] = {
 	KUNIT_CASE(rnr_values_are_checked),
 	KUNIT_CASE(a_goodbye_never_passes_and_only_a_stop_is_endless),
 	KUNIT_CASE(a_peers_counter_names_become_plain_keys),
-	KUNIT_CASE(only_retries_and_errors_are_sent_and_the_rest_are_counted),
+	KUNIT_CASE(counters_that_rose_are_sent_and_those_that_do_not_fit_are_counted),
 	{}
 };
 
