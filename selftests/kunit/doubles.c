@@ -38,6 +38,13 @@ bool kcmping_devref_is_gone(const struct kcmping_devref *dev)
 	return false;
 }
 
+const struct kcmping_port *kcmping_devref_port(const struct kcmping_devref *dev)
+{
+	static const struct kcmping_port blank;
+
+	return &blank;
+}
+
 bool kcmping_devref_cm_is_dead(const struct kcmping_devref *dev)
 {
 	return false;
