@@ -36,9 +36,10 @@ TEST_PROGS += hardware.sh
 # These need the facilities of a debug kernel, and would only skip on another.
 DEBUG_PROGS := kunit.sh
 DEBUG_PROGS += nomem.sh
+DEBUG_PROGS += dma.sh
 
-# These need a kernel that was booted with swiotlb=force.
-TEST_PROGS_EXTENDED := cards.sh dma.sh
+# This needs a kernel that was booted with swiotlb=force.
+TEST_PROGS_EXTENDED := cards.sh
 
 TEST_FILES := lib net-setup.sh ib-setup.sh
 

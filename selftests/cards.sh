@@ -118,6 +118,12 @@ the_run_ends_with()
 	holds "$((SECONDS - began)) < 15"
 }
 
+a_dead_server_shows_in_the_clients_counters()
+{
+	the_run_ends_with mlx5 fatal 1
+	has counters.local_ack_timeout_err=8 counters.req_transport_retries_exceeded=1
+}
+
 has_failed()
 {
 	record "$1" client
@@ -136,6 +142,7 @@ a_card_without_rc_is_unsupported()
 }
 
 # The core shows such a device to no consumer, nor to ib_mad, so its link never comes up.
+# The tool would call it unsupported by its driver's name, which softib's slot lacks.
 a_card_without_kernel_verbs_is_passed_over()
 {
 	subnet
@@ -164,7 +171,7 @@ run_ib_cases \
 	'raised_counters_are_reported mlx5 np_ecn_marked_roce_packets np_cnp_sent rp_cnp_handled port_xmit_wait roce_slow_restart' \
 	'the_run_ends_with mlx5 fatal 0'{,' workload=connect'} \
 	'hardware_passes_between hns,mlx5 rdma_cm' \
-	'the_run_ends_with mlx5 fatal 1' \
+	a_dead_server_shows_in_the_clients_counters \
 	'hardware_passes bnxt_re rdma_cm' \
 	'raised_counters_are_reported bnxt_re missing_resp rx_ecn_marked_pkts rx_cnp_pkts' \
 	'hardware_passes irdma ib_cm' \

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Every workload with every buffer bounced, so that the CPU and the adapter each see
-# only what has been synced for them. It needs a kernel booted with swiotlb=force.
+# Every workload, on a kernel that is strict about DMA. With swiotlb=force the CPU and
+# the adapter each see only what has been synced for them, and DMA_API_DEBUG checks
+# each mapping and each sync.
 
 # shellcheck source=selftests/lib/ib.sh
 source "${0%/*}/lib/ib.sh"
@@ -10,12 +11,22 @@ source "${0%/*}/lib/ib.sh"
 BOUNCED=/sys/kernel/debug/swiotlb/io_tlb_used
 DMA_DEBUG=/sys/kernel/debug/dma-api
 
-bounces_at_most()
+# Sets MAPPED, in units of the kernel's choosing.
+count_mappings()
 {
-	local slots
+	if [[ -d $DMA_DEBUG ]]; then
+		MAPPED=$(($(<$DMA_DEBUG/nr_total_entries) - $(<$DMA_DEBUG/num_free_entries)))
+	elif [[ " $(</proc/cmdline) " == *" swiotlb=force "* ]]; then
+		read -r MAPPED <$BOUNCED
+	else
+		skip "needs swiotlb=force or DMA_API_DEBUG"
+	fi
+}
 
-	read -r slots <$BOUNCED
-	((slots <= $1))
+maps_at_most()
+{
+	count_mappings
+	((MAPPED <= $1))
 }
 
 # DMA_API_DEBUG warns of what it finds, but switches itself off in silence.
@@ -29,12 +40,12 @@ dma_debug_is_content()
 # all_pass 'KEY=VALUE...'...: each from the same start, and none leaves a mapping behind
 all_pass()
 {
-	local test slots
+	local test before
 
-	[[ " $(</proc/cmdline) " == *" swiotlb=force "* ]] || skip "needs swiotlb=force"
 	subnet
-	read -r slots <$BOUNCED
-	holds "$slots > 0"
+	count_mappings
+	before=$MAPPED
+	holds "$before > 0"
 	serve ib_cm
 	for test; do
 		echo "$test"
@@ -44,7 +55,7 @@ all_pass()
 		ends by_gid state=passed 'ops=@(5|10)'
 	done
 	remove ib_cm
-	await bounces_at_most "$slots"
+	await maps_at_most "$before"
 	dma_debug_is_content
 }
 
@@ -88,8 +99,7 @@ reg_and_connect_pass()
 the_adapter_refuses_what_a_card_would()
 {
 	subnet
-	insmod "${IB_MODULE%.ko}_check.ko" || fail "$(dmesg | grep softib_check)"
-	rmmod softib_check
+	check_adapters
 	dma_debug_is_content
 }
 

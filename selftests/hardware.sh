@@ -242,14 +242,19 @@ choose_ends
 # The module counts what is live over all jobs, so with others there it tells nothing.
 ! compgen -G "$JOBS/*/" >/dev/null || check_leaks() { :; }
 
+names=(ping_is_verified lat_and_bw_are_verified a_large_message_is_verified
+       the_deepest_queues_and_most_inline_data_are_cut_to_fit atomics_are_verified
+       bw_runs_both_ways_on_two_qps memory_is_registered each_io_is_registered
+       connections_come_and_go)
+# Only iWARP has READ_WITH_INV, and it has only one CM.
+[[ ! $CARDS && ${#CMS[@]} == 2 ]] || names+=(a_read_invalidates)
 cases=()
-for name in ping_is_verified lat_and_bw_are_verified a_large_message_is_verified \
-	    the_deepest_queues_and_most_inline_data_are_cut_to_fit atomics_are_verified \
-	    bw_runs_both_ways_on_two_qps memory_is_registered each_io_is_registered \
-	    a_quiet_client_outlasts_a_probe connections_come_and_go; do
+# These two are slow, and on net-setup.sh's network other tests cover them.
+if [[ $CARDS${KCMPING_PEER-} ]]; then
+	names+=(a_quiet_client_outlasts_a_probe)
+	((${#CMS[@]} == 1)) || cases+=(the_cms_are_compared)
+fi
+for name in "${names[@]}"; do
 	cases+=("${CMS[@]/#/$name }")
 done
-# Only iWARP has READ_WITH_INV, and it has only one CM.
-[[ ! $CARDS && ${#CMS[@]} == 2 ]] || cases+=("${CMS[@]/#/a_read_invalidates }")
-((${#CMS[@]} == 1)) || cases+=(the_cms_are_compared)
 run_cases "${cases[@]}"

@@ -175,13 +175,11 @@ arp_crosses_the_link_by_multicast()
 	await knows_its_neighbour
 }
 
-# The module does its checks as it loads, and fails to load if one does not hold.
+# bnxt_re has a local DMA lkey and pages of more than one size, which plain lacks.
 the_adapter_refuses_what_a_card_would()
 {
-	subnet
-	[[ -f ${IB_MODULE%.ko}_check.ko ]] || skip "needs softib_check.ko beside \$KCMPING_KO"
-	insmod "${IB_MODULE%.ko}_check.ko" || fail "$(dmesg | grep softib_check)"
-	rmmod softib_check
+	cards "$1"
+	check_adapters
 }
 
 bad_switches_are_refused()
@@ -230,5 +228,5 @@ run_ib_cases \
 	a_corrupted_payload_is_found \
 	a_link_that_goes_down_ends_the_run \
 	arp_crosses_the_link_by_multicast \
-	the_adapter_refuses_what_a_card_would \
-	bad_switches_are_refused
+	bad_switches_are_refused \
+	'the_adapter_refuses_what_a_card_would '{plain,bnxt_re}

@@ -83,6 +83,14 @@ switch_is()
 	((condition))
 }
 
+# The module does its checks as it loads, and fails to load if one does not hold.
+check_adapters()
+{
+	[[ -f ${IB_MODULE%.ko}_check.ko ]] || skip "needs softib_check.ko beside \$KCMPING_KO"
+	insmod "${IB_MODULE%.ko}_check.ko" || fail "$(dmesg | grep softib_check)"
+	rmmod softib_check
+}
+
 # run_ib_cases CASE...: a subnet that was there before is left there, in good order
 run_ib_cases()
 {

@@ -187,7 +187,7 @@ static void add(const char *name, void *data, const struct file_operations *fops
 	debugfs_create_file(name, 0600, directory, data, fops);
 }
 
-static void add_for_each_adapter(const char *stem, const struct file_operations *fops)
+static void add_per_adapter(const char *stem, const struct file_operations *fops)
 {
 	char name[16];
 	uintptr_t i;
@@ -207,11 +207,11 @@ void softib_switches_init(void)
 	add("corrupt", &corrupt, &setting_fops);
 	add("link", NULL, &link_fops);
 	add("path_mtu", &path_mtu, &setting_fops);
-	add_for_each_adapter("plugged", &plugged_fops);
-	add_for_each_adapter("fatal", &fatal_fops);
-	add_for_each_adapter("cq_error", &cq_error_fops);
-	add_for_each_adapter("raise", &raise_fops);
-	add_for_each_adapter("vector", &vector_fops);
+	add_per_adapter("plugged", &plugged_fops);
+	add_per_adapter("fatal", &fatal_fops);
+	add_per_adapter("cq_error", &cq_error_fops);
+	add_per_adapter("raise", &raise_fops);
+	add_per_adapter("vector", &vector_fops);
 }
 
 void softib_switches_exit(void)

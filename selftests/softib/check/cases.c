@@ -137,11 +137,13 @@ static void rights(struct pair *pair)
 static void another_protection_domain(struct pair *pair)
 {
 	struct pair other;
-	int ret = pair_open(&other, adapters[0], adapters[1]) ?: pair_connect(&other, 0, 0);
+	int ret = pair_open(&other, adapters[0], adapters[1]) ?: pair_connect(&other, 0, 0) ?:
+		  reg(&other.a, LOCAL);
 
 	EXPECT(ret, 0);
 	if (!ret) {
-		pair->a.sge.lkey = other.a.pd->local_dma_lkey;
+		pair->a.sge.addr = other.a.mr->iova;
+		pair->a.sge.lkey = other.a.mr->lkey;
 		EXPECT(post_send(&pair->a) ?: complete_next(&pair->a), IB_WC_LOC_PROT_ERR);
 	}
 	pair_close(&other);
