@@ -6,9 +6,12 @@
 
 # shellcheck source=selftests/lib/common.sh
 source "${0%/*}/lib/common.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 MiB=$((1 << 20))
-declare -A OPS=([rxe]="send write read atomic" [siw]="send write read")
+declare -A OPS=([rxe]="send write read" [siw]="send write read")
+! rxe_answers_atomics || OPS[rxe]+=" atomic"
 
 # on rxe|siw: start the servers, and aim the client at that device
 on()
@@ -124,6 +127,7 @@ per_io_passes()
 
 	on "$1"
 	for pair in "${@:2}"; do
+		[[ ${OPS[$1]} == *"${pair%:*}"* ]] || continue
 		size_for "${pair%:*}" 9000
 		moves 40 workload=bw "op=${pair%:*}" "invalidate=${pair#*:}" "$SIZE" reg=per-io \
 			count=20 depth=4 offset=1000 verify=1 bidir=1
@@ -136,6 +140,10 @@ missing_features_exit_4_by_name()
 	serve rdma_cm
 	tool 4 lat "$IWARP" --op atomic
 	expect message "$OUT$ERR" "*siw0 does not support atomics*"
+	if [[ ${OPS[rxe]} != *atomic ]]; then
+		tool 4 lat "$SERVER" -I "$CLIENT" --op atomic
+		expect message "$OUT$ERR" "*rxe1 does not support atomics*"
+	fi
 	tool 4 bw "$SERVER" --op read --reg per-io --invalidate read
 	expect message "$OUT$ERR" "*rxe1 does not support READ_WITH_INV*"
 

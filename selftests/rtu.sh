@@ -6,6 +6,8 @@
 
 # shellcheck source=selftests/lib/packets.sh
 source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 drop_every_rtu()
 {
@@ -18,12 +20,13 @@ every_workload_passes()
 {
 	local test number=0 tests=(
 		workload=ping
-		workload={lat,bw}' op='{send,write,read,'atomic size=8'}
+		workload={lat,bw}' op='{send,write,read}
 		'workload=bw reverse=1'
 		workload=reg
 		workload=connect
 	)
 
+	! rxe_answers_atomics || tests=(workload={lat,bw}' op=atomic size=8' "${tests[@]}")
 	drop_every_rtu
 	serve "$2"
 	for test in "${tests[@]}"; do

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The one place that asks what a device is: its attributes, its transport and its driver. */
 
+#include "base/compat_rdma.h"
 #include "verbs/port.h"
 
 /* This also works on a device that is not registered yet. */
@@ -49,7 +50,8 @@ static void describe_operations(struct kcmping_port *port, u32 number)
 	port->has_rc = !(quirks & KCMPING_QUIRK_NO_RC);
 	port->has_inline = !(quirks & KCMPING_QUIRK_NO_INLINE);
 	port->posts_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_WR);
-	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR);
+	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR) &&
+				!kcmping_atomic_replies_crash(port->ibdev);
 	port->local_inv = !(quirks & KCMPING_QUIRK_NO_LOCAL_INV);
 	port->invalidate_flags = quirks & KCMPING_QUIRK_UNFENCED_INV ? IB_SEND_FENCE : 0;
 	port->read_with_inv = rdma_cap_read_inv(port->ibdev, number);
