@@ -13,6 +13,7 @@
 #include <linux/fs.h>
 #include <linux/mount.h>
 #include <linux/mutex.h>
+#include <linux/sched.h>
 #include <linux/workqueue.h>
 
 /* Kernels that have the new name log a warning when the old one is used. */
@@ -44,6 +45,15 @@ static inline unsigned int kcmping_cpumask_nth(unsigned int n, const struct cpum
 #define file_open_root_mnt(mnt, name, flags, mode) \
 	file_open_root((mnt)->mnt_root, mnt, name, flags, mode)
 #endif
+
+/*
+ * Call this before kthread_stop(), whose wake-up ends an interruptible sleep only in newer
+ * kernels. Nothing shows which kind a kernel is, and the flag harms neither.
+ */
+static inline void kcmping_mark_interrupted(struct task_struct *task)
+{
+	set_tsk_thread_flag(task, TIF_SIGPENDING);
+}
 
 /* <linux/mutex.h> brings in guard(), if there is one. Only guard(mutex) is used. */
 #ifndef guard

@@ -3,6 +3,7 @@
 
 #include <linux/kthread.h>
 
+#include "base/compat.h"
 #include "cm/rdma_cm.h"
 
 /* TCP repeats its SYN after a second. No handshake should take half of that. */
@@ -136,6 +137,7 @@ void kcmping_cma_stop_connector(struct cma_id *cma)
 	do
 		delay = time_until_safe(connector);
 	while (delay && !wait_for_completion_timeout(&connector->thread.done, delay));
+	kcmping_mark_interrupted(connector->thread.task);
 	kcmping_thread_interrupt(&connector->thread);
 	release_spares(connector->spare);
 }
