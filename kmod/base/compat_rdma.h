@@ -109,15 +109,6 @@ static inline struct rdma_hw_stats *kcmping_alloc_hw_stats(struct ib_device *ibd
 #define kcmping_stat_is_optional(stats, i)	false
 #endif
 
-/*
- * An old rxe leaves stack contents where IP expects its options in the reply to an atomic,
- * which can panic the kernel. That was fixed in the release that gave rxe memory windows.
- */
-static inline bool kcmping_atomic_replies_crash(const struct ib_device *ibdev)
-{
-	return ibdev->ops.driver_id == RDMA_DRIVER_RXE && !ibdev->attrs.max_mw;
-}
-
 #ifndef KCMPING_HAVE_rdma_free_hw_stats_struct
 #define rdma_free_hw_stats_struct kfree
 #endif

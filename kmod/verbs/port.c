@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The one place that asks what a device is: its attributes, its transport and its driver. */
 
-#include "base/compat_rdma.h"
 #include "verbs/port.h"
 
 /* This also works on a device that is not registered yet. */
@@ -42,6 +41,15 @@ static void describe_mrs(struct kcmping_port *port, const struct kcmping_driver 
 		port->max_mr_bytes = min_t(u64, pages * port->mr_page_size, SZ_1G);
 }
 
+/*
+ * sw/rxe/rxe_resp.c: an old send_atomic_ack() leaves stack contents where IP expects its
+ * options, which can panic the kernel. The release that fixed it also added memory windows.
+ */
+static bool atomic_replies_crash(const struct ib_device *ibdev)
+{
+	return ibdev->ops.driver_id == RDMA_DRIVER_RXE && !ibdev->attrs.max_mw;
+}
+
 static void describe_operations(struct kcmping_port *port, u32 number)
 {
 	bool atomics = port->ibdev->attrs.atomic_cap != IB_ATOMIC_NONE;
@@ -51,7 +59,7 @@ static void describe_operations(struct kcmping_port *port, u32 number)
 	port->has_inline = !(quirks & KCMPING_QUIRK_NO_INLINE);
 	port->posts_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_WR);
 	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR) &&
-				!kcmping_atomic_replies_crash(port->ibdev);
+				!atomic_replies_crash(port->ibdev);
 	port->local_inv = !(quirks & KCMPING_QUIRK_NO_LOCAL_INV);
 	port->invalidate_flags = quirks & KCMPING_QUIRK_UNFENCED_INV ? IB_SEND_FENCE : 0;
 	port->read_with_inv = rdma_cap_read_inv(port->ibdev, number);
