@@ -38,7 +38,7 @@ static inline unsigned int kcmping_cpumask_nth(unsigned int n, const struct cpum
 /* Waking now and then keeps the hung-task detector quiet, as TASK_IDLE does. */
 #ifndef KCMPING_HAVE_wait_for_completion_state
 #define wait_for_completion_state(done, state) \
-	do {} while (!wait_for_completion_timeout(done, HZ))
+	do { (void)(state); } while (!wait_for_completion_timeout(done, HZ))
 #endif
 
 #if !defined(KCMPING_HAVE_file_open_root_mnt) && !defined(file_open_root_mnt)

@@ -27,7 +27,7 @@
 /* In older kernels, a socket is looked up in a table that the caller names. */
 #ifdef KCMPING_HAVE_lookup_hashinfo
 #ifdef KCMPING_HAVE_tcp_hashinfo
-#define kcmping_tcp_table(net)	(&tcp_hashinfo)
+#define kcmping_tcp_table(net)	((void)(net), &tcp_hashinfo)
 #else
 #define kcmping_tcp_table(net)	((net)->ipv4.tcp_death_row.hashinfo)
 #endif

@@ -34,7 +34,7 @@
 #define kcmping_set_min_rnr_timer(cm, timer)	rdma_set_min_rnr_timer(cm, timer)
 #else
 #define KCMPING_CMA_SETS_RNR_TIMER		false
-#define kcmping_set_min_rnr_timer(cm, timer)	0
+#define kcmping_set_min_rnr_timer(cm, timer)	((void)(cm), (void)(timer), 0)
 #endif
 
 #define KCMPING_IW_CM_HAS_AFONLY __is_defined(KCMPING_HAVE_afonly)
@@ -64,7 +64,7 @@ static void name(int status, struct sa_path_rec *paths, kcmping_sa_count_t count
 	fn(status, paths, count, context);							\
 }
 #else
-#define kcmping_path_flags(path) 0
+#define kcmping_path_flags(path) ((void)(path), 0)
 #define KCMPING_DEFINE_SA_CALLBACK(name, fn)							\
 static void name(int status, struct sa_path_rec *path, void *context)				\
 {												\
@@ -106,7 +106,7 @@ static inline struct rdma_hw_stats *kcmping_alloc_hw_stats(struct ib_device *ibd
 #define kcmping_stat_is_optional(stats, i)	((stats)->descs[i].flags & IB_STAT_FLAG_OPTIONAL)
 #else
 #define kcmping_stat_name(stats, i)		((stats)->names[i])
-#define kcmping_stat_is_optional(stats, i)	false
+#define kcmping_stat_is_optional(stats, i)	((void)(stats), (void)(i), false)
 #endif
 
 #ifndef KCMPING_HAVE_rdma_free_hw_stats_struct
