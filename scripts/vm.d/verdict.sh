@@ -12,9 +12,10 @@ REPORT+='|DMA-API: .*(driver|exceeded)|ODEBUG: |unregister_netdevice: waiting'
 REPORT+='|.* invoked oom-killer|.*: page allocation failure)'
 REPORT_LINES=150
 
+# A ppc64el guest has no firmware to format its NVRAM, and always says so.
 console()
 {
-	tr -d '\r' <"$log"
+	tr -d '\r' <"$log" | sed '/WARNING: nvram corruption detected/d'
 }
 
 # Print the first report with its trace, and the first line of each later one.
@@ -32,7 +33,7 @@ show_reports()
 
 has_report()
 {
-	grep -aqE "$REPORT" "$log"
+	grep -aqE "$REPORT" < <(console)
 }
 
 # From the panic's dump, the tasks that are running, blocked or ours.
