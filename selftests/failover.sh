@@ -12,18 +12,18 @@ FLOATING=192.0.2.77
 float_to()
 {
 	sink
-	ip address add $FLOATING/32 dev "$1"
+	ip address add "$FLOATING/32" dev "$1"
 }
 
 sink()
 {
-	ip address flush to $FLOATING/32 2>/dev/null
+	ip address flush to "$FLOATING/32" 2>/dev/null
 }
 
 # pings_through CM DEVICE
 pings_through()
 {
-	start cli "cm=$1" source=$FLOATING address=$FLOATING count=1 timeout=2
+	start cli "cm=$1" "source=$FLOATING" "address=$FLOATING" count=1 timeout=2
 	finish cli
 	[[ ${R[state]} == passed && ${R[device]} == "$2" ]]
 }
@@ -31,7 +31,7 @@ pings_through()
 # serves CM KEY=VALUE...: the core gives an address its GID from a workqueue
 serves()
 {
-	job "$1" role=server "cm=$1" address=$FLOATING "${@:2}"
+	job "$1" role=server "cm=$1" "address=$FLOATING" "${@:2}"
 	set_file "$JOBS/$1/run" 1 2>/dev/null
 }
 
@@ -43,8 +43,8 @@ a_bound_server_follows_its_address()
 	float_to veth1
 	await serves "$1"
 	for end in 0 1; do
-		float_to veth$end
-		await pings_through "$1" rxe$end
+		float_to "veth$end"
+		await pings_through "$1" "rxe$end"
 	done
 }
 

@@ -35,7 +35,6 @@ static inline unsigned int kcmping_nth_cpu(const struct cpumask *cpus, u32 index
 	return cpumask_nth(index % cpumask_weight(cpus), cpus);
 }
 
-
 u32 kcmping_node_cpus(int node);
 void kcmping_thread_pin(const struct cpumask *cpus, u32 index);
 void kcmping_thread_place(int node, u32 rank, bool alone);

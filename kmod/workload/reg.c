@@ -28,7 +28,8 @@ static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
 	test->chain = test->signal;
 	plan->chain = WRS_PER_PAIR * test->chain;
 	plan->buffer_bytes = (u64)test->window * kcmping_buf_footprint(test->size, test->offset);
-	return kcmping_plan_require_local_inv(port, err) ?: kcmping_plan_segment(test, port, 1, err);
+	return kcmping_plan_require_local_inv(port, err) ?:
+	       kcmping_plan_segment(test, port, 1, err);
 }
 
 /* An MR is registered again only after its invalidation has completed. */

@@ -17,7 +17,8 @@ runs_on()
 	local task name lists=()
 
 	for task in /proc/[0-9]*; do
-		read -r name 2>/dev/null <"$task/comm" && [[ $name == kcmping/$1[0-9]* ]] || continue
+		read -r name 2>/dev/null <"$task/comm" || continue
+		[[ $name == kcmping/$1[0-9]* ]] || continue
 		lists+=("$(sed -n 's/^Cpus_allowed_list:\t//p' "$task/status")")
 	done
 	expect "the CPUs of $1" "$(printf '%s\n' "${lists[@]}" | sort | xargs)" "$2"
@@ -80,5 +81,5 @@ buffers_are_on_the_cards_node_wherever_the_thread_is()
 	before=$(pages_taken_from_node_1)
 	go by_gid workload=bw size=8M count=1 warmup=0 cpus=0
 	ends by_gid state=passed
-	holds "$(pages_taken_from_node_1) - before >= pages"
+	holds "$(pages_taken_from_node_1) - $before >= $pages"
 }

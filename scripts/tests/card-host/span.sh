@@ -67,7 +67,7 @@ the_timed_span_is_clear()
 	for event in yield out_yield post_recv kmalloc kmem_cache_alloc mm_page_alloc; do
 		holds "N[$event] == 0"
 	done
-	holds "N[bytes] <= MOST_SYNCED"
+	holds "N[bytes] <= $MOST_SYNCED"
 }
 
 # This also shows that the probes see into a span.
