@@ -79,6 +79,7 @@ kcmping-features := \
 		$(call kcmping-exports,$(name),$(rdma-symvers))) \
 	$(foreach name,alloc_hw_port_stats rdma_stat_desc, \
 		$(call kcmping-declares,$(name),$(rdma-include)/ib_verbs.h)) \
+	$(call kcmping-declares,WQ_PERCPU,$(kernel-include)/linux/workqueue.h) \
 	$(call kcmping-declares,cpumask_nth,$(kernel-include)/linux/cpumask.h) \
 	$(call kcmping-declares,file_open_root_mnt,$(kernel-include)/linux/fs.h) \
 	$(call kcmping-declares,lookup_hashinfo,$(kernel-include)/net/inet_hashtables.h,sock \

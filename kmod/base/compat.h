@@ -21,6 +21,11 @@
 #define system_dfl_wq system_unbound_wq
 #endif
 
+/* Newer kernels warn of a workqueue that is neither this nor unbound. */
+#if !defined(KCMPING_HAVE_WQ_PERCPU) && !defined(WQ_PERCPU)
+#define WQ_PERCPU 0
+#endif
+
 #if !defined(KCMPING_HAVE_cpumask_nth) && !defined(cpumask_nth)
 static inline unsigned int kcmping_cpumask_nth(unsigned int n, const struct cpumask *mask)
 {

@@ -4,6 +4,7 @@
  * a work item, which is queued whenever its waiter is woken or one of its timers is due.
  */
 
+#include "base/compat.h"
 #include "job/server.h"
 
 /* Of one server's work items at once. They sleep only briefly, as a link fails or closes. */
@@ -98,7 +99,8 @@ static int create_workqueue_once(struct kcmping_server *server)
 	bool pinned = !cpumask_empty(&server->run->settings.cpus);
 
 	if (!server->wq)
-		server->wq = alloc_workqueue("kcmping_serve", pinned ? 0 : WQ_UNBOUND, MAX_ACTIVE);
+		server->wq = alloc_workqueue("kcmping_serve", pinned ? WQ_PERCPU : WQ_UNBOUND,
+					     MAX_ACTIVE);
 	return server->wq ? 0 : -ENOMEM;
 }
 
