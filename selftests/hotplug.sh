@@ -272,7 +272,9 @@ unload_everything()
 	done
 	umount /sys/kernel/config
 	modprobe -r -a rdma_ucm siw rdma_rxe
-	modprobe -r -a rdma_cm ib_cm iw_cm ib_uverbs ib_core configfs
+	modprobe -r -a rdma_cm ib_cm iw_cm ib_uverbs
+	[[ ! -d /sys/module/ib_uverbs_support ]] || rmmod ib_uverbs_support
+	modprobe -r -a ib_core configfs
 	[[ $(</proc/modules) != *ib_core* ]] || fail "an RDMA module is still loaded"
 }
 
