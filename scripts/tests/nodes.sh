@@ -92,7 +92,7 @@ roles()
 {
 	local node
 
-	CM=${1/iwarp/rdma_cm} FROM=$2 TO=${OTHER[$2]} TRANSPORT=roce_v2
+	CM=${1/iwarp/rdma_cm} FROM=$2 TO=${OTHER[$2]} TRANSPORT=${FABRIC-roce_v2}
 	for node in "$FROM" "$TO"; do
 		at_exit eval "(on $node clear_up)"
 		[[ $1 != iwarp ]] || on "$node" use_siw

@@ -29,6 +29,10 @@ static int open_window(struct device *dev, unsigned int index)
 	regions->size = WINDOW_SIZE;
 	softib_finish_dma_region(regions);
 	dev->dma_range_map = regions;
+#ifdef CONFIG_PPC
+	/* POWER ignores the map. */
+	dev->archdata.dma_offset = regions->dma_start;
+#endif
 	dma_set_max_seg_size(dev, SOFTIB_MAX_MESSAGE);
 	return dma_set_mask_and_coherent(dev, DMA_BIT_MASK(64));
 }
