@@ -49,9 +49,9 @@ has_no_device()
 	[[ ! -e /sys/class/infiniband/$1 ]]
 }
 
-is_in_removal()
+is_in_removal_or_done()
 {
-	[[ $(<"/proc/$1/wchan") == *ib_uverbs_remove_one* ]]
+	grep -qs ib_uverbs_remove_one "/proc/$1/stack" || has_exited "$1"
 }
 
 # health_checks_do_no_harm TARGET [KEY=VALUE]...
@@ -61,6 +61,7 @@ health_checks_do_no_harm()
 	ip address add "$IWARP6/64" dev iw0 nodad
 	at_exit ip address delete "$IWARP6/64" dev iw0
 	serve rdma_cm "${@:2}"
+	[[ $1 != *:* || $(ss -6Htln) ]] || skip "this iw_cm cannot listen on both families"
 	(checks "$1" 60)
 	passes source= "address=$1" count=1
 }
@@ -148,7 +149,8 @@ a_slow_removal_silences_no_other_device()
 	user=$!
 	await test -s "$TMP/watch"
 	background rdma link delete rxe0
-	await is_in_removal $!
+	await is_in_removal_or_done $!
+	! has_exited $! || skip "this rxe is removed without waiting for its programs"
 	passes "${TO_IWARP[@]}" timeout=10
 	reap "$user"
 	await has_no_device rxe0

@@ -6,9 +6,18 @@
 
 # shellcheck source=selftests/lib/packets.sh
 source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
+
+# After a lost DREQ or DREP, a CM still has the QP that the other end has destroyed.
+needs_fresh_qp_numbers()
+{
+	! rxe_reuses_qp_numbers || skip "this rxe reuses a QP's number at once, which a CM finds stale"
+}
 
 lanes_for_each_message()
 {
+	needs_fresh_qp_numbers
 	lanes {rdma_cm,ib_cm}-{rdma_cm,ib_cm}-{REQ,REP,DREQ,DREP}
 	separate_lanes
 }
@@ -161,6 +170,7 @@ reordering_passes()
 
 random_loss_passes()
 {
+	needs_fresh_qp_numbers
 	rule lost "$ROCE numgen random mod 100 < 5" drop
 	filter
 	verified_traffic_passes ack_timeout=16

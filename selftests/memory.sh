@@ -12,6 +12,8 @@ LIMIT_KIB=$((24 * 1024))
 # What an idle guest's own use wanders by, with that of the jobs' directories and results.
 NOISE_KIB=2048
 
+TCP_RMEM=/proc/sys/net/ipv4/tcp_rmem
+
 declare -A ROUTE=(
 	[rxe]="source=$CLIENT address=$SERVER"
 	[siw]="source= address=$IWARP"
@@ -85,6 +87,10 @@ use_stays_within_the_limit()
 		noise=$((noise + $(meminfo MemTotal) / 32))
 	fi
 	[[ $1 != softib ]] || subnet
+
+	# siw is charged what TCP may queue. Newer kernels allow more than the limit here.
+	at_exit set_file $TCP_RMEM "$(<$TCP_RMEM)"
+	set_file $TCP_RMEM "4096 131072 $((6 << 20))"
 
 	# On one CPU, the test's threads cannot keep this shell from looking.
 	serve rdma_cm "max_memory=${limit}K" cpus=0

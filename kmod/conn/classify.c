@@ -138,8 +138,11 @@ static int fail_rejected(struct kcmping_link *link, int status)
 		.status = status,
 	};
 
-	if (kcmping_link_is_server(link))
+	if (kcmping_link_is_server(link)) {
+		if (status == REJ_STALE_CONN)
+			failure.cause = KCMPING_CAUSE_REJECTED_STALE;
 		return kcmping_link_fail_with(link, &failure);
+	}
 
 	/* A server can only reject after its own reply if it never saw the RTU. */
 	if (link->id->replied_at) {

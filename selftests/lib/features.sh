@@ -8,3 +8,21 @@ rxe_answers_atomics()
 {
 	[[ ! $(ibv_devinfo -v -d rxe1 2>/dev/null) =~ max_mw:[[:space:]]+0[[:space:]] ]]
 }
+
+# Two connections in turn have four QPs on one device, and so should have four numbers.
+rxe_reuses_qp_numbers()
+{
+	local numbers
+
+	trace kcmping/kcmping_destroy_qp
+	serve ib_cm
+	for _ in 1 2; do
+		passes cm=ib_cm source= count=1
+		await has_live 0 connections
+	done
+	remove cli
+	remove ib_cm
+	numbers=$(grep -o ' qp=[0-9]*' "$TRACING/trace" | sort -u | wc -l)
+	holds "$numbers >= 2"
+	((numbers < 4))
+}
