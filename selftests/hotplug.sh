@@ -7,6 +7,13 @@
 source "${0%/*}/lib/common.sh"
 # shellcheck source=selftests/lib/system.sh
 source "$HERE/lib/system.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
+
+takes_a_route_away()
+{
+	! rxe_is_old || skip "this rxe repeats a send that has no route without end"
+}
 
 ends_with_device_removed()
 {
@@ -119,6 +126,7 @@ start_clients()
 {
 	local name
 
+	takes_a_route_away
 	owns_network
 	# After a send has failed, rxe's CM is dead until the link is made again.
 	at_exit delete_rxe_links
@@ -170,6 +178,7 @@ many_connections_are_cut_off_at_once()
 	local cm rounds=3
 
 	[[ ! -e /proc/lockdep ]] || rounds=1
+	takes_a_route_away
 	owns_network
 	while ((rounds--)); do
 		serve_both
@@ -195,6 +204,7 @@ held_connections_lose_their_address()
 	local hold=4
 
 	[[ ! -e /proc/lockdep ]] || hold=20
+	takes_a_route_away
 	owns_network
 	at_exit delete_rxe_links
 	serve ib_cm

@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/lib/peer.sh
 source "${0%/*}/lib/peer.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 PEER_PORT=7180
 NO_PING='00*16'
@@ -252,6 +254,7 @@ data_and_keys_that_are_wrong()
 {
 	local source past
 
+	! rxe_is_old || skip "this rxe sends no NAK for a wrong key"
 	set_up "$1"
 	accepted
 	peer receive

@@ -338,7 +338,11 @@ a_key_reads_zeroes_and_nothing_beyond()
 
 	opened op="$WRITE" "${shape[@]}"
 	answers ok write "$REGION" '41*100'
-	unreadable "$REGION" 0 100
+	peer read "$REGION" 100
+	[[ $1/$ANSWER != 'iwarp/41*100' ]] || skip "this siw answers a READ whatever its key allows"
+	expect "a READ with a key for WRITEs" "$ANSWER" 'failed ee\*100'
+	peer close
+	recorded state=failed 'error.reason=@(completion|peer_gone)'
 
 	# The key of another connection, which is still open.
 	opened op="$READ" "${shape[@]}"

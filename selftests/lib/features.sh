@@ -3,10 +3,17 @@
 #
 # What older kernels cannot do. Documentation/kernel-faults.rst has the details.
 
-# An rxe without memory windows can crash as it answers an atomic, so kcmping refuses them.
+# Some faults cannot be probed for without meeting them. Debian's rxe that has them is the
+# one without memory windows.
+rxe_is_old()
+{
+	[[ $(ibv_devinfo -v -d rxe1 2>/dev/null) =~ max_mw:[[:space:]]+0[[:space:]] ]]
+}
+
+# An old one can crash as it answers an atomic, so kcmping refuses them.
 rxe_answers_atomics()
 {
-	[[ ! $(ibv_devinfo -v -d rxe1 2>/dev/null) =~ max_mw:[[:space:]]+0[[:space:]] ]]
+	! rxe_is_old
 }
 
 # Two connections in turn have four QPs on one device, and so should have four numbers.
