@@ -53,7 +53,7 @@ its_links_lead_somewhere()
 	local link
 
 	while read -r link; do
-		[[ -e $ROOT/$link ]] || { echo "no $link" && false; }
+		[[ -e $ROOT/${link%%#*} ]] || { echo "no $link" && false; }
 	done < <(grep -oE '\]\([^)]+' "$ROOT/README.md" | cut -c3-)
 }
 
