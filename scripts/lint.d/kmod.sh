@@ -54,8 +54,11 @@ strict_build()
 
 lint_sparse()
 {
-	strict_build 6.12
-	strict_build 6.1
+	local name
+
+	for name in ${SPARSE_KERNELS:-6.12 6.1}; do
+		strict_build "$name"
+	done
 	# Only the debug kernel has KUnit, and so compiles these.
 	strict_build debug selftests/kunit/
 }
