@@ -7,6 +7,8 @@
 source "${0%/*}/lib/packets.sh"
 # shellcheck source=selftests/lib/system.sh
 source "$HERE/lib/system.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 has_queued()
 {
@@ -16,6 +18,7 @@ has_queued()
 # A new qdisc drops packets while it is put in, so it comes before there are any.
 prepare_to_hold_packets()
 {
+	! rxe_is_old || skip "this rxe frees a QP while a qdisc has one of its packets"
 	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
 }
 
@@ -129,6 +132,7 @@ ids_are_freed_after_mads_failed_together()
 {
 	local spare=192.0.2.11
 
+	! rxe_is_old || skip "this rxe repeats a MAD that it cannot send without end"
 	owns_network
 	at_exit delete_link rxe0
 	ip address replace "$spare/32" dev veth0
