@@ -6,21 +6,18 @@
 
 # shellcheck source=selftests/lib/common.sh
 source "${0%/*}/lib/common.sh"
-# shellcheck source=selftests/lib/features.sh
-source "$HERE/lib/features.sh"
 # shellcheck source=selftests/lib/system.sh
 source "$HERE/lib/system.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 random_jobs_end_cleanly()
 {
-	local atomics=1
-
-	rxe_answers_atomics || atomics=0
+	! rxe_is_old || skip "this rxe reuses QP numbers, and frees QPs under their packets"
 	[[ ${KCMPING_KO-} ]] || skip "needs KCMPING_KO, the module's path"
 	owns_network
 	"${KCMPING_TEST_BIN:-$HERE}/random-jobs" --seed "${KCMPING_SEED:-1}" --seconds 10 --every 8 \
-		--atomics "$atomics" "$KCMPING_KO" >"$TMP/soak" ||
-		fail "$(grep -m 25 '^FAULT\|^  soak' "$TMP/soak")"
+		"$KCMPING_KO" >"$TMP/soak" || fail "$(grep -m 25 '^FAULT\|^  soak' "$TMP/soak")"
 	expect summary "$(<"$TMP/soak")" '*total: [1-9]* cancellations, [1-9]* removals, *'
 }
 

@@ -101,7 +101,7 @@ static void plan_stream(struct round *round, struct soak_job *client, bool bw)
 	static const char *const ops[] = { "send", "write", "read", "atomic" };
 	struct dice *dice = &round->dice;
 	struct job *job = &client->job;
-	const char *op = ops[roll(dice, ARRAY_SIZE(ops) - (round->iwarp || !uses_atomics()))];
+	const char *op = ops[roll(dice, ARRAY_SIZE(ops) - round->iwarp)];
 	bool pushes = !strcmp(op, "send") || !strcmp(op, "write"), reverse = false;
 
 	job_set(job, "op=%s qps=%u verify=%d warmup=%s", op, roll_log(dice, 2), one_in(dice, 3),

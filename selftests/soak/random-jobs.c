@@ -21,16 +21,13 @@ static const char usage[] =
 	"  --seconds N        start no round after this long (10)\n"
 	"  --cancellations N  end sooner, once there have been so many of these\n"
 	"  --removals N       and so many of these; fewer are a failure\n"
-	"  --atomics 0|1      whether rxe is asked for any (1)\n"
 	"  --every N          the mean number of cancellations between disruptions (15)\n"
 	"  --lanes N          rounds at once (4)\n"
 	"  --round N          play only this one, which a fault names, over and over\n";
 
-enum { SEED, SECONDS, CANCELLATIONS, REMOVALS, ATOMICS, EVERY, LANES, ROUND, NR_OPTIONS };
+enum { SEED, SECONDS, CANCELLATIONS, REMOVALS, EVERY, LANES, ROUND, NR_OPTIONS };
 
-static unsigned long option[NR_OPTIONS] = {
-	[SEED] = 1, [SECONDS] = 10, [ATOMICS] = 1, [EVERY] = 15, [LANES] = 4
-};
+static unsigned long option[NR_OPTIONS] = { [SEED] = 1, [SECONDS] = 10, [EVERY] = 15, [LANES] = 4 };
 static double deadline;
 static atomic_bool over;
 
@@ -41,7 +38,6 @@ static void parse_options(int argc, char **argv)
 		{ "seconds", required_argument, NULL, SECONDS },
 		{ "cancellations", required_argument, NULL, CANCELLATIONS },
 		{ "removals", required_argument, NULL, REMOVALS },
-		{ "atomics", required_argument, NULL, ATOMICS },
 		{ "every", required_argument, NULL, EVERY },
 		{ "lanes", required_argument, NULL, LANES },
 		{ "round", required_argument, NULL, ROUND },
@@ -56,11 +52,6 @@ static void parse_options(int argc, char **argv)
 		fputs(usage, stderr);
 		exit(EXIT_USAGE);
 	}
-}
-
-bool uses_atomics(void)
-{
-	return option[ATOMICS];
 }
 
 static bool has_done_enough(void)

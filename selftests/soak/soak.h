@@ -122,9 +122,6 @@ void disruptions_leave(void);
 void disrupt(unsigned int number, struct dice *dice, const char *module);
 void check_nothing_is_left(void);
 
-/* random-jobs.c */
-bool uses_atomics(void);
-
 /* tally.c */
 enum action { CANCELLATION, REMOVAL, RELOAD, LOSS, NR_ACTIONS };
 
