@@ -243,7 +243,7 @@ an_iwarp_address_is_removed()
 	raise_the_carrier_late
 	ip address add "$1" dev iw0 nodad
 	serve rdma_cm
-	[[ $(ss -6Htln) ]] || skip "this iw_cm cannot listen on both families"
+	needs_iwarp_over_ipv6
 	start cli source= "address=${1%/*}${2-}" interval=0.1 timeout=1
 	await progressed cli
 	ip_returns "address delete $1 dev iw0"

@@ -7,6 +7,8 @@
 source "${0%/*}/lib/packets.sh"
 # shellcheck source=selftests/lib/system.sh
 source "$HERE/lib/system.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 IWARP6=2001:db8:1::1
 TO_IWARP=(source= "address=$IWARP" count=1)
@@ -61,7 +63,7 @@ health_checks_do_no_harm()
 	ip address add "$IWARP6/64" dev iw0 nodad
 	at_exit ip address delete "$IWARP6/64" dev iw0
 	serve rdma_cm "${@:2}"
-	[[ $1 != *:* || $(ss -6Htln) ]] || skip "this iw_cm cannot listen on both families"
+	[[ $1 != *:* ]] || needs_iwarp_over_ipv6
 	(checks "$1" 60)
 	passes source= "address=$1" count=1
 }

@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/lib/peer.sh
 source "${0%/*}/lib/peer.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 # set_up TRANSPORT [KEY=VALUE]...: a server, and a peer to be its client
 set_up()
@@ -339,7 +341,8 @@ a_key_reads_zeroes_and_nothing_beyond()
 	opened op="$WRITE" "${shape[@]}"
 	answers ok write "$REGION" '41*100'
 	peer read "$REGION" 100
-	[[ $1/$ANSWER != 'iwarp/41*100' ]] || skip "this siw answers a READ whatever its key allows"
+	[[ $1/$ANSWER != 'iwarp/41*100' ]] || ! rxe_is_old ||
+		skip "this siw answers a READ whatever its key allows"
 	expect "a READ with a key for WRITEs" "$ANSWER" 'failed ee\*100'
 	peer close
 	recorded state=failed 'error.reason=@(completion|peer_gone)'

@@ -16,6 +16,12 @@ rxe_answers_atomics()
 	! rxe_is_old
 }
 
+# Call this while a wildcard listens. On a newer kernel, having no IPv6 socket is our fault.
+needs_iwarp_over_ipv6()
+{
+	[[ $(ss -6Htln) ]] || ! rxe_is_old || skip "this iw_cm cannot listen on both families"
+}
+
 # Two connections in turn have four QPs on one device, and so should have four numbers.
 rxe_reuses_qp_numbers()
 {
