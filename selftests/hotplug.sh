@@ -242,6 +242,7 @@ an_iwarp_address_is_removed()
 {
 	raise_the_carrier_late
 	ip address add "$1" dev iw0 nodad
+	at_exit ip -6 address flush dev iw0 to "${1%/*}/128"
 	serve rdma_cm
 	needs_iwarp_over_ipv6
 	start cli source= "address=${1%/*}${2-}" interval=0.1 timeout=1
