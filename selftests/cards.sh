@@ -118,6 +118,27 @@ the_run_ends_with()
 	holds "$((SECONDS - began)) < 15"
 }
 
+a_call_that_fails_before_the_event_blames_the_card()
+{
+	subnet
+	serve ib_cm
+	ib_switch doomed0=1
+	go by_gid count=1
+	ends by_gid state=failed error.reason=device_error error.phase=create_qp
+}
+
+# The card reports its error only once, and perhaps while no connection is there to hear it.
+a_card_that_died_earlier_is_blamed()
+{
+	subnet
+	serve ib_cm
+	ib_switch fatal0=1
+	for _ in 1 2; do
+		go by_gid count=1 timeout=5
+		ends by_gid state=failed error.reason=device_error
+	done
+}
+
 a_dead_server_shows_in_the_clients_counters()
 {
 	the_run_ends_with mlx5 fatal 1
@@ -161,6 +182,8 @@ run_ib_cases \
 	every_buffer_can_be_bounced \
 	'the_run_ends_with plain cq_error '{0,1,'0 workload=bw'} \
 	'the_run_ends_with plain fatal 0'{,' workload=connect',' workload=bw'} \
+	a_call_that_fails_before_the_event_blames_the_card \
+	a_card_that_died_earlier_is_blamed \
 	a_card_without_kernel_verbs_is_passed_over \
 	a_card_without_rc_is_unsupported \
 	'the_run_ends_with plain fatal 1' \

@@ -30,13 +30,22 @@
 #define CAUSE_NS	(100 * NSEC_PER_MSEC)
 #define CAUSE_TRIES	50
 
-/* The CM refuses calls with EINVAL from a little before it delivers the event that says why. */
 #define EVENT_DELAY_NS	NSEC_PER_SEC
+
+/*
+ * These errors come a little before the event that says why: EINVAL from the CM once a
+ * connection has ended, and the others from mlx4 and mlx5 once the card has died.
+ */
+static bool precedes_event(int errno)
+{
+	return errno == -EINVAL || errno == -EIO || errno == -ENXIO || errno == -ENOLINK;
+}
 
 /* A call has failed. If that is because the link has ended, blame what ended it. */
 int kcmping_link_fail_call(struct kcmping_link *link, int errno, const char *what)
 {
-	ktime_t deadline = kcmping_deadline(errno == -EINVAL ? EVENT_DELAY_NS : 0);
+	bool awaits_event = precedes_event(errno) && !link->err.reason;
+	ktime_t deadline = kcmping_deadline(awaits_event ? EVENT_DELAY_NS : 0);
 	int ret = 0;
 
 	while (!kcmping_link_take_events(link) && !ret)
@@ -44,7 +53,7 @@ int kcmping_link_fail_call(struct kcmping_link *link, int errno, const char *wha
 
 	if (kcmping_link_has_ended(link))
 		return kcmping_link_fail_event(link, &link->end);
-	if (ret == -ECANCELED && errno == -EINVAL)
+	if (ret == -ECANCELED && awaits_event)
 		return kcmping_link_fail(link, KCMPING_CAUSE_STOPPED, 0);
 	if (errno == -ECONNRESET || errno == -EPIPE)
 		return kcmping_link_fail(link, KCMPING_CAUSE_CLOSED_BY_PEER, errno);
@@ -66,10 +75,15 @@ static int await_cause(struct kcmping_link *link)
 	return ret;
 }
 
-/* rxe flushes before its interface goes down, all of which happens under the RTNL. */
+/*
+ * A card raises an event for whatever stops a QP, but mlx4 and mlx5 flush first. So does rxe
+ * as its interface goes down, all of which happens under the RTNL.
+ */
 static bool cause_is_on_its_way(const struct kcmping_link *link)
 {
-	return link->ep->port->flush_has_event || rtnl_is_locked();
+	const struct kcmping_port *port = link->ep->port;
+
+	return port->flush_has_event || !port->is_software || rtnl_is_locked();
 }
 
 static int fail_stopped_qp(struct kcmping_link *link)
@@ -107,16 +121,11 @@ int kcmping_link_check(struct kcmping_link *link)
 	return 0;
 }
 
-/*
- * siw refuses work while its QP is closing, where others would flush it. mlx4 and mlx5
- * refuse it with EIO from a little before they report a fatal error.
- */
+/* siw refuses work while its QP is closing, where others would flush it. */
 static int fail_post(struct kcmping_link *link, int errno)
 {
 	if (errno == -ENOTCONN)
 		return fail_stopped_qp(link);
-	if (errno == -EIO)
-		await_cause(link);
 	return kcmping_link_fail_call(link, errno, "post a work request");
 }
 

@@ -20,10 +20,11 @@ struct kcmping_device {
 	struct ib_event_handler events;
 	struct list_head refs;
 	bool gone;
+	bool dead;
 	struct kcmping_port ports[];
 };
 
-/* This lock covers watches, each device's refs and gone, and taking a reference from devices. */
+/* This lock covers watches, each device's refs and flags, and taking a reference from devices. */
 static DEFINE_SPINLOCK(devices_lock);
 static DEFINE_XARRAY_ALLOC(devices);
 static LIST_HEAD(watches);
@@ -38,6 +39,10 @@ static void attach(struct kcmping_devref *dev, struct kcmping_device *device, u3
 	dev->ibdev = device->ibdev;
 	dev->port = port;
 	list_add_tail(&dev->node, &device->refs);
+
+	/* A driver reports a fatal error once, and recovers only by registering a new device. */
+	if (device->dead && dev->notify)
+		dev->notify(dev, KCMPING_EV_DEVICE_FATAL);
 }
 
 /* Fails if @ibdev is being removed. */
@@ -237,6 +242,8 @@ static void notify_refs(struct kcmping_device *device, u32 port, enum kcmping_ev
 	spin_lock(&devices_lock);
 	if (event == KCMPING_EV_DEVICE_REMOVED)
 		WRITE_ONCE(device->gone, true);
+	if (event == KCMPING_EV_DEVICE_FATAL)
+		device->dead = true;
 	list_for_each_entry(dev, &device->refs, node)
 		if (dev->notify && (!port || dev->port == port))
 			dev->notify(dev, event);

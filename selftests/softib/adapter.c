@@ -150,6 +150,7 @@ struct softib_adapter *softib_adapter_create(unsigned int index, struct device *
 	xa_init_flags(&adapter->qps, XA_FLAGS_ALLOC);
 	xa_init_flags(&adapter->mrs, XA_FLAGS_ALLOC);
 	INIT_LIST_HEAD(&adapter->members);
+	INIT_DELAYED_WORK(&adapter->health, softib_adapter_report_death);
 	/* Far apart, so that taking one end's number for the other's does not work by luck. */
 	adapter->next_qp = (index + 1) << 20;
 	adapter->next_mr = (index + 1) << 20;
@@ -173,6 +174,7 @@ struct softib_adapter *softib_adapter_create(unsigned int index, struct device *
 /* It must be unregistered, and nobody's peer. */
 void softib_adapter_destroy(struct softib_adapter *adapter)
 {
+	cancel_delayed_work_sync(&adapter->health);
 	WARN(!xa_empty(&adapter->qps), "a QP has outlived %s\n", adapter->ibdev.node_desc);
 	WARN(!xa_empty(&adapter->mrs), "an MR has outlived %s\n", adapter->ibdev.node_desc);
 	xa_destroy(&adapter->qps);

@@ -3,6 +3,8 @@
 
 #include "softib.h"
 
+#define REPORT_DELAY (HZ / 20)
+
 /*
  * It neither sends nor answers from now on. Drivers that flush in software do so
  * before they send the event: hw/mlx5/main.c, mlx5_ib_handle_sys_error_event().
@@ -19,6 +21,31 @@ void softib_adapter_kill(struct softib_adapter *adapter)
 			softib_qp_fail(qp);
 	softib_port_event(adapter, IB_EVENT_DEVICE_FATAL);
 	spin_unlock_irq(&softib_lock);
+}
+
+void softib_adapter_report_death(struct work_struct *work)
+{
+	softib_adapter_kill(container_of(work, struct softib_adapter, health.work));
+}
+
+void softib_adapter_doom(struct softib_adapter *adapter)
+{
+	WRITE_ONCE(adapter->doomed, true);
+}
+
+/* mlx5 refuses commands from when it finds an error, and leaves the event to a work item. */
+int softib_adapter_command(struct softib_adapter *adapter)
+{
+	bool dead;
+
+	spin_lock_irq(&softib_lock);
+	if (READ_ONCE(adapter->doomed) && !adapter->dead) {
+		WRITE_ONCE(adapter->dead, true);
+		schedule_delayed_work(&adapter->health, REPORT_DELAY);
+	}
+	dead = adapter->dead;
+	spin_unlock_irq(&softib_lock);
+	return dead ? -EIO : 0;
 }
 
 /* A QP whose CQ has failed goes to ERR with an event of its own. Its flushes are lost. */

@@ -113,10 +113,10 @@ int softib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	struct softib_qp *qp = to_qp(ibqp);
 	int ret = size_qp(softib_qp_card(qp), init);
 
+	if (!ret && ibqp->qp_type == IB_QPT_RC)
+		ret = softib_adapter_command(softib_qp_adapter(qp));
 	if (ret)
 		return ret;
-	if (ibqp->qp_type == IB_QPT_RC && READ_ONCE(softib_qp_adapter(qp)->dead))
-		return -EIO;
 
 	qp->attr.cap = init->cap;
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;

@@ -61,6 +61,8 @@ struct softib_adapter {
 	struct ib_device ibdev;
 	const struct softib_card *card;
 	bool dead;			/* after a fatal error */
+	bool doomed;			/* creating an RC QP will bring one about */
+	struct delayed_work health;	/* reports that one */
 	u32 last_vector;		/* of the latest RC QP's send CQ */
 	__be64 port_guid;
 	struct softib_port port;
@@ -239,6 +241,9 @@ void *softib_dma_at(const struct softib_adapter *adapter, dma_addr_t addr);
 
 /* fatal.c */
 void softib_adapter_kill(struct softib_adapter *adapter);
+void softib_adapter_report_death(struct work_struct *work);
+void softib_adapter_doom(struct softib_adapter *adapter);
+int softib_adapter_command(struct softib_adapter *adapter);
 void softib_adapter_break_cqs(struct softib_adapter *adapter);
 
 /* main.c */

@@ -131,6 +131,11 @@ static int fatal_get(void *index, u64 *value)
 	return 0;
 }
 
+static int doomed_set(void *index, u64 value)
+{
+	return strike(index, value, softib_adapter_doom);
+}
+
 static int cq_error_set(void *index, u64 value)
 {
 	return strike(index, value, softib_adapter_break_cqs);
@@ -176,6 +181,7 @@ static const struct file_operations raise_fops = {
 };
 
 DEFINE_DEBUGFS_ATTRIBUTE(fatal_fops, fatal_get, fatal_set, "%llu\n");
+DEFINE_DEBUGFS_ATTRIBUTE(doomed_fops, NULL, doomed_set, "%llu\n");
 DEFINE_DEBUGFS_ATTRIBUTE(cq_error_fops, NULL, cq_error_set, "%llu\n");
 DEFINE_DEBUGFS_ATTRIBUTE(vector_fops, vector_get, NULL, "%llu\n");
 DEFINE_DEBUGFS_ATTRIBUTE(setting_fops, setting_get, setting_set, "%llu\n");
@@ -209,6 +215,7 @@ void softib_switches_init(void)
 	add("path_mtu", &path_mtu, &setting_fops);
 	add_per_adapter("plugged", &plugged_fops);
 	add_per_adapter("fatal", &fatal_fops);
+	add_per_adapter("doomed", &doomed_fops);
 	add_per_adapter("cq_error", &cq_error_fops);
 	add_per_adapter("raise", &raise_fops);
 	add_per_adapter("vector", &vector_fops);
