@@ -191,7 +191,40 @@ a_lost_answer_to_a_probe_harms_nobody()
 	counted answer '== 1'
 }
 
+# rxe would repeat a registration that it had made behind a lost SEND, and fail it. Each end
+# of each lane loses four of its first six SENDs.
+registrations_outlast_a_retransmission()
+{
+	local lane end
+	local -A tests=([reg]='workload=reg' [write]='workload=bw op=write reg=per-io depth=4'
+			[read]='workload=bw op=read reg=per-io invalidate=send depth=4')
+
+	! rxe_is_old || skip "this rxe has no fence that holds a registration back"
+	lanes ib_cm-ib_cm-{reg,write,read}
+	separate_lanes
+	for lane in "${LANES[@]}"; do
+		for end in saddr daddr; do
+			rule "$lane" "${LANE[$lane]} ip $end $SERVER $ROCE $OPCODE { 0x04, 0x17 } \
+				      numgen inc mod 1000 { 0, 2, 3, 5 }" drop
+		done
+	done
+	filter
+
+	for lane in "${LANES[@]}"; do
+		# shellcheck disable=SC2086 # several settings
+		launch "$lane" ${tests[${lane##*-}]} size=100 warmup=0 count=8 ack_timeout=14 timeout=10
+	done
+	for lane in "${LANES[@]}"; do
+		ended "$lane" state=passed ops=8
+	done
+	count_packets
+	for lane in "${LANES[@]}"; do
+		counted "$lane" '>= 4'
+	done
+}
+
 run_cases \
+	registrations_outlast_a_retransmission \
 	a_lost_answer_to_a_probe_harms_nobody \
 	first_few_of_each_message_are_retried \
 	all_of_each_message_are_lost \

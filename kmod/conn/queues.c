@@ -138,7 +138,7 @@ struct kcmping_conn_param kcmping_link_conn_param(struct kcmping_link *link, con
 int kcmping_link_add_buf(struct kcmping_link *link, const struct kcmping_buf_attr *attr,
 			 bool register_now, struct kcmping_buf **buf)
 {
-	int ret = kcmping_link_check(link) ?: kcmping_link_reserve(link, 1);
+	int ret = kcmping_link_check(link) ?: kcmping_link_reserve(link, KCMPING_REGISTER_WRS);
 
 	if (ret)
 		return ret;

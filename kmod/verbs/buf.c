@@ -111,7 +111,11 @@ static int alloc_mr(struct kcmping_buf *buf, struct ib_pd *pd)
 
 	buf->mr = ib_alloc_mr(pd, IB_MR_TYPE_MEM_REG,
 			      DIV_ROUND_UP(offset + buf->len, buf->mr_page_size));
-	return PTR_ERR_OR_ZERO(buf->mr);
+	if (IS_ERR(buf->mr))
+		return PTR_ERR(buf->mr);
+
+	buf->rkey = buf->mr->rkey;
+	return 0;
 }
 
 /* A buffer that gets an MR cannot be used until kcmping_sq_register(). */

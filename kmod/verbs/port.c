@@ -44,8 +44,9 @@ static void describe_mrs(struct kcmping_port *port, const struct kcmping_driver 
 /*
  * sw/rxe/rxe_resp.c: an old send_atomic_ack() leaves stack contents where IP expects its
  * options, which can panic the kernel. The release that fixed it also added memory windows.
+ * Such an rxe does not yet object to a repeated REG_MR.
  */
-static bool atomic_replies_crash(const struct ib_device *ibdev)
+static bool is_old_rxe(const struct ib_device *ibdev)
 {
 	return ibdev->ops.driver_id == RDMA_DRIVER_RXE && !ibdev->attrs.max_mw;
 }
@@ -59,9 +60,10 @@ static void describe_operations(struct kcmping_port *port, u32 number)
 	port->has_inline = !(quirks & KCMPING_QUIRK_NO_INLINE);
 	port->posts_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_WR);
 	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR) &&
-				!atomic_replies_crash(port->ibdev);
+				!is_old_rxe(port->ibdev);
 	port->local_inv = !(quirks & KCMPING_QUIRK_NO_LOCAL_INV);
 	port->invalidate_flags = quirks & KCMPING_QUIRK_UNFENCED_INV ? IB_SEND_FENCE : 0;
+	port->reg_needs_fence = quirks & KCMPING_QUIRK_REPLAYS_REG && !is_old_rxe(port->ibdev);
 	port->read_with_inv = rdma_cap_read_inv(port->ibdev, number);
 }
 

@@ -27,6 +27,7 @@
  * @local_inv: it has that operation
  * @read_with_inv: likewise
  * @invalidate_flags: what a LOCAL_INV needs in order to wait for what is before it
+ * @reg_needs_fence: a REG_MR fails if what is before it is retransmitted
  * @read_sink_access: the rights that the buffer of a READ needs, beyond local write
  * @empty_read_sges: how many SGEs a READ of no bytes has to have
  * @has_path: a connection has a path record, with GIDs and an MTU
@@ -61,6 +62,7 @@ struct kcmping_port {
 	bool local_inv;
 	bool read_with_inv;
 	int invalidate_flags;
+	bool reg_needs_fence;
 	int read_sink_access;
 	int empty_read_sges;
 

@@ -50,8 +50,12 @@ static const struct kcmping_driver drivers[] = {
 	/* hw/vmw_pvrdma/pvrdma_mr.c: pvrdma_alloc_mr() ignores the hypervisor's limit. */
 	{ RDMA_DRIVER_VMW_PVRDMA, .max_mr_pages = 128 },
 
-	/* sw/rxe/rxe_net.c, and Documentation/kernel-faults.rst here for its QP1. */
-	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS },
+	/*
+	 * sw/rxe/rxe_net.c, and Documentation/kernel-faults.rst here for its QP1.
+	 * sw/rxe/rxe_req.c: after req_retry(), rxe_requester() repeats a REG_MR that is done.
+	 */
+	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS |
+			   KCMPING_QUIRK_REPLAYS_REG },
 
 	/* sw/siw/siw_cm.c */
 	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },

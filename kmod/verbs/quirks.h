@@ -17,6 +17,7 @@ enum kcmping_quirk {
 	KCMPING_QUIRK_UNFENCED_INV	= BIT(8),	/* unless a fence is asked for */
 	KCMPING_QUIRK_COUNTS_FLUSHES	= BIT(9),	/* among its CQE errors */
 	KCMPING_QUIRK_IPV4_ONLY		= BIT(10),	/* over iWARP */
+	KCMPING_QUIRK_REPLAYS_REG	= BIT(11),	/* if it is behind a retransmission */
 };
 
 struct kcmping_driver {

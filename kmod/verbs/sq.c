@@ -65,6 +65,7 @@ int kcmping_sq_init(struct kcmping_sq *sq, const struct kcmping_port *port, u32 
 
 	sq->empty_read_sges = port->empty_read_sges;
 	sq->invalidate_flags = port->invalidate_flags;
+	sq->reg_needs_fence = port->reg_needs_fence;
 	sq->size = size;
 	sq->room = size;
 	sq->nr_msgs = nr_msgs;
@@ -151,6 +152,12 @@ static struct kcmping_send_wr *add(struct kcmping_sq *sq, enum ib_wr_opcode opco
 	return send;
 }
 
+static struct kcmping_send_wr *add_packets(struct kcmping_sq *sq, enum ib_wr_opcode opcode)
+{
+	sq->may_retransmit = true;
+	return add(sq, opcode);
+}
+
 static void set_data(struct kcmping_send_wr *send, u64 addr, u32 len, u32 lkey)
 {
 	send->sge = (struct ib_sge) { .addr = addr, .length = len, .lkey = lkey };
@@ -168,7 +175,7 @@ static void make_inline(struct kcmping_send_wr *send, const void *data)
 void kcmping_sq_transfer(struct kcmping_sq *sq, enum ib_wr_opcode opcode,
 			 struct kcmping_buf *buf, u32 len, const struct kcmping_remote *remote)
 {
-	struct kcmping_send_wr *send = add(sq, opcode);
+	struct kcmping_send_wr *send = add_packets(sq, opcode);
 
 	set_data(send, buf->addr, len, buf->lkey);
 	if (len <= sq->max_inline_transfer && (opcode == IB_WR_SEND || opcode == IB_WR_RDMA_WRITE))
@@ -208,7 +215,7 @@ static void fetch_message(struct kcmping_sq *sq, struct ib_send_wr *wr)
 /* SEND a copy of @data, followed by @padding zeroes. */
 void kcmping_sq_message(struct kcmping_sq *sq, const void *data, u32 len, u32 padding)
 {
-	struct kcmping_send_wr *send = add(sq, IB_WR_SEND);
+	struct kcmping_send_wr *send = add_packets(sq, IB_WR_SEND);
 	void *copy = kcmping_msg_data(&sq->msgs, sq->next_msg);
 
 	if (++sq->next_msg == sq->nr_msgs)
@@ -247,12 +254,14 @@ void kcmping_sq_invalidate(struct kcmping_sq *sq, struct kcmping_buf *buf)
 
 	wr->ex.invalidate_rkey = buf->rkey;
 	wr->send_flags = sq->invalidate_flags;
+	sq->may_retransmit = false;
 	buf->valid = false;
 }
 
 /*
- * Register @buf under a new key, invalidating the old one first if need be: up
- * to two work requests. Nothing may be using the old one.
+ * Register @buf under a new key, invalidating the old one first if need be. Nothing may be
+ * using the old one. A LOCAL_INV also serves as a fence: rxe holds it until all before it has
+ * been acknowledged, and accepts it for an MR that is already free.
  */
 void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
 {
@@ -261,7 +270,7 @@ void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
 
 	if (!buf->mr)
 		return;
-	if (buf->valid)
+	if (buf->valid || (sq->reg_needs_fence && sq->may_retransmit))
 		kcmping_sq_invalidate(sq, buf);
 
 	ret = kcmping_buf_rekey(buf);
@@ -282,7 +291,7 @@ void kcmping_sq_register(struct kcmping_sq *sq, struct kcmping_buf *buf)
  */
 void kcmping_sq_empty(struct kcmping_sq *sq, bool read)
 {
-	struct kcmping_send_wr *send = add(sq, read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
+	struct kcmping_send_wr *send = add_packets(sq, read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
 
 	send->sge = (struct ib_sge) {};
 	if (read && sq->empty_read_sges)

@@ -50,6 +50,9 @@ struct kcmping_send_wr {
 #define KCMPING_SQ_BURST	4
 #define KCMPING_SQ_MIN_SIZE	(2 * KCMPING_SQ_BURST)
 
+/* The most that kcmping_sq_register() adds. */
+#define KCMPING_REGISTER_WRS	2
+
 /*
  * A send queue. Callers check for room, add work requests to a chain, and post
  * it. Adding cannot fail: an error is kept for kcmping_sq_post() to return.
@@ -59,6 +62,8 @@ struct kcmping_sq {
 	struct kcmping_failed_wc *failed;
 	int empty_read_sges;
 	int invalidate_flags;
+	bool reg_needs_fence;
+	bool may_retransmit;	/* something has been sent since the last LOCAL_INV */
 	u32 size;
 	u32 room;
 	u32 max_inline;		/* of a message */

@@ -72,7 +72,7 @@ static int advertise(struct pinger *pinger, struct kcmping_buf *buf)
 	struct kcmping_wire_ping wire;
 	int ret;
 
-	ret = kcmping_link_reserve(link, 3);
+	ret = kcmping_link_reserve(link, KCMPING_REGISTER_WRS + 2);
 	if (ret)
 		return ret;
 	if (!buf->valid)

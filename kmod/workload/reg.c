@@ -32,6 +32,11 @@ static int reg_plan(struct kcmping_test *test, enum kcmping_role role,
 	       kcmping_plan_segment(test, port, 1, err);
 }
 
+static bool has_room(const struct kcmping_sq *sq)
+{
+	return kcmping_sq_has_room(sq, KCMPING_REGISTER_WRS + 1);
+}
+
 /* An MR is registered again only after its invalidation has completed. */
 static void post_pairs(struct kcmping_link *link, struct kcmping_buf **bufs, u64 *posted, u64 goal)
 {
@@ -39,12 +44,11 @@ static void post_pairs(struct kcmping_link *link, struct kcmping_buf **bufs, u64
 	u64 limit = min(goal, sq->done[KCMPING_COUNT_INVALIDATE] + link->test.window);
 	u32 batch = 0, slot;
 
-	while (*posted < limit && kcmping_sq_has_room(sq, WRS_PER_PAIR)) {
+	while (*posted < limit && has_room(sq)) {
 		div_u64_rem((*posted)++, link->test.window, &slot);
 		kcmping_sq_register(sq, bufs[slot]);
 		kcmping_sq_invalidate(sq, bufs[slot]);
-		if (++batch == link->test.signal || *posted == limit ||
-		    !kcmping_sq_has_room(sq, WRS_PER_PAIR)) {
+		if (++batch == link->test.signal || *posted == limit || !has_room(sq)) {
 			kcmping_sq_signal(sq, KCMPING_COUNT_INVALIDATE, batch);
 			batch = 0;
 		}

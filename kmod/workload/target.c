@@ -139,7 +139,8 @@ static int recycle_slots(struct kcmping_stream *stream)
 	}
 
 	while (in->granted < in->checked + stream->shape.slots &&
-	       in->marked != KCMPING_STAGE_OVER && kcmping_sq_has_room(stream->sq, 2))
+	       in->marked != KCMPING_STAGE_OVER &&
+	       kcmping_sq_has_room(stream->sq, KCMPING_REGISTER_WRS + 1))
 		grant(stream);
 	return 0;
 }

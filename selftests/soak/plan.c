@@ -72,15 +72,6 @@ static void plan_peer(struct round *round, struct soak_job *client)
 	}
 }
 
-/* rxe fails registrations if it retransmits, which mere slowness is not to make it do. */
-static void allow_for_replay(struct round *round, struct soak_job *client)
-{
-	if (round->iwarp)
-		return;
-	job_set(&client->job, "ack_timeout=23");
-	client->causes |= PER_IO_ON_RXE;
-}
-
 static void plan_registration(struct round *round, struct soak_job *client, const char *op)
 {
 	struct dice *dice = &round->dice;
@@ -89,7 +80,6 @@ static void plan_registration(struct round *round, struct soak_job *client, cons
 	if (!one_in(dice, 4))
 		return;
 	job_set(job, "reg=per-io");
-	allow_for_replay(round, client);
 	if (strcmp(op, "send") && one_in(dice, 2))
 		job_set(job, "invalidate=send");
 	else if (round->iwarp && !strcmp(op, "read"))
@@ -146,7 +136,6 @@ static void plan_workload(struct round *round, struct soak_job *client)
 	} else if (!strcmp(workload, "reg")) {
 		client->size = roll_log(dice, 17);
 		job_set(job, "size=%u depth=%u", client->size, roll_log(dice, 4));
-		allow_for_replay(round, client);
 	} else {
 		plan_stream(round, client, !strcmp(workload, "bw"));
 	}

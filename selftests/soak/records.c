@@ -72,11 +72,11 @@ static bool server_could_find(const struct run *run, const struct page *record, 
 	if (passed_undisturbed(run))
 		return false;
 
-	causes = (causes & ~PER_IO_ON_RXE) | run->causes;
+	causes |= run->causes;
 	if (has_reason(record, "peer_gone"))
 		return client_vanished;
 	if (has_reason(record, "completion"))
-		return run->client->transport == IWARP || rxe_may_replay(causes);
+		return run->client->transport == IWARP;
 	if (has_reason(record, "timeout") || has_reason(record, "not_established"))
 		return causes & SHORT_TIMEOUT;
 	if (has_reason(record, "busy"))

@@ -22,14 +22,7 @@ enum cause {
 	NO_SERVER	= 1 << 5,	/* it has ended, or may have */
 	PACKETS_LOST	= 1 << 6,
 	DEVICE_REMOVED	= 1 << 7,
-	PER_IO_ON_RXE	= 1 << 8,
 };
-
-/* rxe fails a registration that it retransmits: see ../kernel-faults/rxe-replay.c. */
-static inline bool rxe_may_replay(unsigned int causes)
-{
-	return causes & PER_IO_ON_RXE && causes & (PACKETS_LOST | SHORT_TIMEOUT);
-}
 
 static inline bool has_reason(const struct page *record, const char *reason)
 {

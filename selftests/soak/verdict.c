@@ -42,9 +42,6 @@ bool is_excused(const struct soak_job *client, const struct page *record, unsign
 	if (iwarp && causes & SHORT_TIMEOUT && causes & PACKETS_LOST &&
 	    has_reason(record, "rejected"))
 		return true;
-	if (rxe_may_replay(causes) &&
-	    (has_reason(record, "completion") || has_reason(record, "peer_gone")))
-		return true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(excuses); i++)
 		if (has_reason(record, excuses[i].reason))
