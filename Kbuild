@@ -22,8 +22,8 @@ kcmping-y += $(addprefix kmod/cm/, \
 	listener.o origin.o rdma_cm.o rdma_defaults.o rdma_iwarp.o \
 	rdma_listen.o reaper.o retries.o sa.o siw_guard.o)
 kcmping-y += $(addprefix kmod/verbs/, \
-	buf.o counter_names.o counters.o cq.o device.o hotplug.o msg_bufs.o \
-	port.o qp.o quirks.o rq.o rxe_qp1.o sq.o)
+	buf.o counter_names.o counters.o cq.o device.o dma.o hotplug.o \
+	msg_bufs.o port.o qp.o quirks.o rq.o rxe_qp1.o sq.o)
 kcmping-y += $(addprefix kmod/base/, \
 	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o record.o \
 	refusal.o request.o setting_table.o settings.o status.o thread.o \
@@ -82,6 +82,7 @@ kcmping-features := \
 	$(call kcmping-declares,WQ_PERCPU,$(kernel-include)/linux/workqueue.h) \
 	$(call kcmping-declares,cpumask_nth,$(kernel-include)/linux/cpumask.h) \
 	$(call kcmping-declares,file_open_root_mnt,$(kernel-include)/linux/fs.h) \
+	$(call kcmping-declares,is_swiotlb_force_bounce,$(kernel-include)/linux/swiotlb.h) \
 	$(call kcmping-declares,lookup_hashinfo,$(kernel-include)/net/inet_hashtables.h,sock \
 		.__inet_lookup_listener[^;]*inet_hashinfo) \
 	$(call kcmping-declares,afonly,$(rdma-include)/iw_cm.h) \

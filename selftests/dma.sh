@@ -16,7 +16,7 @@ count_mappings()
 {
 	if [[ -d $DMA_DEBUG ]]; then
 		MAPPED=$(($(<$DMA_DEBUG/nr_total_entries) - $(<$DMA_DEBUG/num_free_entries)))
-	elif [[ " $(</proc/cmdline) " == *" swiotlb=force "* ]]; then
+	elif [[ " $(</proc/cmdline) " == *" swiotlb="?(+([0-9]),)"force "* ]]; then
 		read -r MAPPED <$BOUNCED
 	else
 		skip "needs swiotlb=force or DMA_API_DEBUG"

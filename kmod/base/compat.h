@@ -14,6 +14,7 @@
 #include <linux/mount.h>
 #include <linux/mutex.h>
 #include <linux/sched.h>
+#include <linux/swiotlb.h>
 #include <linux/workqueue.h>
 
 /* Kernels that have the new name log a warning when the old one is used. */
@@ -50,6 +51,16 @@ static inline unsigned int kcmping_cpumask_nth(unsigned int n, const struct cpum
 #define file_open_root_mnt(mnt, name, flags, mode) \
 	file_open_root((mnt)->mnt_root, mnt, name, flags, mode)
 #endif
+
+/* The size of the pool that all of @dev's DMA is bounced through, or 0 if none is known. */
+static inline unsigned long kcmping_bounce_bytes(struct device *dev)
+{
+#if defined(KCMPING_HAVE_is_swiotlb_force_bounce) && defined(CONFIG_SWIOTLB)
+	if (is_swiotlb_force_bounce(dev))
+		return dev->dma_io_tlb_mem->nslabs << IO_TLB_SHIFT;
+#endif
+	return 0;
+}
 
 /*
  * Call this before kthread_stop(), whose wake-up ends an interruptible sleep only in newer

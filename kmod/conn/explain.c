@@ -38,7 +38,7 @@ static int explain_host(const struct kcmping_failure *f, struct kcmping_error *e
 		return kcmping_fail_call(err, f->status, f->name);
 	case KCMPING_CAUSE_NO_DMA_SPACE:
 		return kcmping_fail(err, KCMPING_NO_MEMORY,
-				    "cannot map a buffer for %s: its bounce buffers (swiotlb) or DMA addresses have run out",
+				    "cannot map a buffer for %s: its share of the bounce buffers (swiotlb) or its DMA addresses have run out",
 				    f->device);
 	case KCMPING_CAUSE_DEVICE_REMOVED:
 		return kcmping_fail(err, KCMPING_DEVICE_REMOVED, "%s was removed", f->device);

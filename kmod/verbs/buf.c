@@ -100,8 +100,7 @@ static void unmap_pages(struct kcmping_buf *buf)
 	u32 i;
 
 	for (i = 0; i < buf->nr_pages; i++)
-		ib_dma_unmap_page(buf->ibdev, page_addr(&buf->pages[i]), PAGE_SIZE,
-				  DMA_BIDIRECTIONAL);
+		kcmping_unmap_page(buf->ibdev, page_addr(&buf->pages[i]), DMA_BIDIRECTIONAL);
 	kvfree(buf->pages);
 }
 

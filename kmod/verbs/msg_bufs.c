@@ -57,7 +57,7 @@ void kcmping_msg_bufs_destroy(struct kcmping_msg_bufs *msgs)
 	u32 i;
 
 	for (i = 0; i < msgs->nr_pages; i++) {
-		ib_dma_unmap_page(msgs->ibdev, msgs->pages[i].addr, PAGE_SIZE, msgs->direction);
+		kcmping_unmap_page(msgs->ibdev, msgs->pages[i].addr, msgs->direction);
 		free_page((unsigned long)msgs->pages[i].data);
 	}
 	kvfree(msgs->pages);

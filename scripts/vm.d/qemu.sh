@@ -45,7 +45,8 @@ kernel_arguments()
 	# A program that always loads at one address is translated only once.
 	echo norandmaps
 	! $kmemleak || echo kmemleak=on
-	! $swiotlb || echo swiotlb=force
+	# This is twice the usual 64 MiB, since both ends of a test share it.
+	! $swiotlb || echo swiotlb=65536,force
 	is_foreign || kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
 

@@ -3,6 +3,7 @@
 
 #include "verbs/buf.c"
 #include "verbs/cq.c"
+#include "verbs/dma.c"
 #include "verbs/msg_bufs.c"
 #include "verbs/rq.c"
 #include "unit.h"

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Mapping pages for DMA. In a confidential VM all devices bounce their data through one small
+ * pool, and a client chooses how much a server maps. So all jobs together get half of that
+ * pool, which leaves the host its disks and its network.
+ */
+
+#include "base/compat.h"
+#include "verbs/dma.h"
+
+static atomic_long_t bounced_pages;
+
+/* How many pages may be mapped, or 0 if @ibdev does not bounce them. */
+static unsigned long bounce_limit(struct ib_device *ibdev)
+{
+	if (ib_uses_virt_dma(ibdev))
+		return 0;
+	return kcmping_bounce_bytes(ibdev->dma_device) / PAGE_SIZE / 2;
+}
+
+/* This is ib_dma_map_page() without the kernel's warning that bounce buffers have run out. */
+static int map_quietly(struct ib_device *ibdev, struct page *page,
+		       enum dma_data_direction direction, u64 *addr)
+{
+	if (ib_uses_virt_dma(ibdev))
+		*addr = ib_dma_map_page(ibdev, page, 0, PAGE_SIZE, direction);
+	else
+		*addr = dma_map_page_attrs(ibdev->dma_device, page, 0, PAGE_SIZE, direction,
+					   DMA_ATTR_NO_WARN);
+	return ib_dma_mapping_error(ibdev, *addr) ? -ENOSPC : 0;
+}
+
+/*
+ * Map a whole page, or return -ENOSPC. Only a whole page is sure to stay aligned in a
+ * bounce buffer, as an MR needs.
+ */
+int kcmping_map_page(struct ib_device *ibdev, struct page *page,
+		     enum dma_data_direction direction, u64 *addr)
+{
+	unsigned long limit = bounce_limit(ibdev);
+
+	if (!limit)
+		return map_quietly(ibdev, page, direction, addr);
+
+	if (atomic_long_inc_return(&bounced_pages) <= limit &&
+	    !map_quietly(ibdev, page, direction, addr))
+		return 0;
+	atomic_long_dec(&bounced_pages);
+	return -ENOSPC;
+}
+
+void kcmping_unmap_page(struct ib_device *ibdev, u64 addr, enum dma_data_direction direction)
+{
+	ib_dma_unmap_page(ibdev, addr, PAGE_SIZE, direction);
+	if (bounce_limit(ibdev))
+		atomic_long_dec(&bounced_pages);
+}
