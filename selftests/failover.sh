@@ -20,14 +20,6 @@ sink()
 	ip address flush to "$FLOATING/32" 2>/dev/null
 }
 
-# pings_through CM DEVICE
-pings_through()
-{
-	start cli "cm=$1" "source=$FLOATING" "address=$FLOATING" count=1 timeout=2
-	finish cli
-	[[ ${R[state]} == passed && ${R[device]} == "$2" ]]
-}
-
 # serves CM KEY=VALUE...: the core gives an address its GID from a workqueue
 serves()
 {
@@ -44,7 +36,7 @@ a_bound_server_follows_its_address()
 	await serves "$1"
 	for end in 0 1; do
 		float_to "veth$end"
-		await pings_through "$1" "rxe$end"
+		await pings_itself_through "rxe$end" "$FLOATING" "cm=$1" timeout=2
 	done
 }
 
@@ -57,12 +49,13 @@ a_server_that_names_its_device_stays_there()
 	float_to veth0
 	await is_refused "$1"
 	float_to veth1
-	await pings_through "$1" rxe1
+	await pings_itself_through rxe1 "$FLOATING" "cm=$1" timeout=2
 }
 
 is_refused()
 {
-	! pings_through "$1" rxe0 && [[ ${R[error.reason]-} == no_listener ]]
+	! pings_itself_through rxe0 "$FLOATING" "cm=$1" timeout=2 &&
+		[[ ${R[error.reason]-} == no_listener ]]
 }
 
 run_cases \

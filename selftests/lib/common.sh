@@ -239,6 +239,14 @@ fails()
 	has state=failed "error.reason=$1"
 }
 
+# pings_itself_through DEVICE ADDRESS KEY=VALUE...: a condition, and so no failure if it is false
+pings_itself_through()
+{
+	start cli "source=$2" "address=$2" count=1 "${@:3}"
+	finish cli
+	[[ ${R[state]} == passed && ${R[device]} == "$1" ]]
+}
+
 has_record()
 {
 	record "$1" client

@@ -22,15 +22,6 @@ make_bond()
 	await ipoib_is_up
 }
 
-# pings_through CM DEVICE
-pings_through()
-{
-	start cli "cm=$1" source=$BONDED address=$BONDED count=1
-	await reads cli run 0
-	record cli snapshot path
-	[[ ${R[state]} == passed && ${R[device]} == "$2" ]]
-}
-
 a_bound_server_follows_a_bonds_failover()
 {
 	local end
@@ -40,6 +31,6 @@ a_bound_server_follows_a_bonds_failover()
 	serve "$1" address=$BONDED
 	for end in 0 1 0; do
 		ip link set bond0 type bond active_slave "${IB_NETDEV[end]}"
-		await pings_through "$1" softib$end
+		await pings_itself_through softib$end $BONDED "cm=$1"
 	done
 }
