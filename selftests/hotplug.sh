@@ -10,11 +10,6 @@ source "$HERE/lib/system.sh"
 # shellcheck source=selftests/lib/features.sh
 source "$HERE/lib/features.sh"
 
-takes_a_route_away()
-{
-	! rxe_is_old || skip "this rxe repeats a send that has no route without end"
-}
-
 ends_with_device_removed()
 {
 	local name
@@ -126,7 +121,6 @@ start_clients()
 {
 	local name
 
-	takes_a_route_away
 	owns_network
 	# After a send has failed, rxe's CM is dead until the link is made again.
 	at_exit delete_rxe_links
@@ -178,7 +172,6 @@ many_connections_are_cut_off_at_once()
 	local cm rounds=3
 
 	[[ ! -e /proc/lockdep ]] || rounds=1
-	takes_a_route_away
 	owns_network
 	while ((rounds--)); do
 		serve_both
@@ -204,7 +197,6 @@ held_connections_lose_their_address()
 	local hold=4
 
 	[[ ! -e /proc/lockdep ]] || hold=20
-	takes_a_route_away
 	owns_network
 	at_exit delete_rxe_links
 	serve ib_cm

@@ -18,7 +18,7 @@ has_queued()
 # A new qdisc drops packets while it is put in, so it comes before there are any.
 prepare_to_hold_packets()
 {
-	! rxe_is_old || skip "this rxe frees a QP while a qdisc has one of its packets"
+	! rxe_is_old || skip "destroying a QP never blocks on this rxe"
 	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
 }
 
@@ -42,6 +42,27 @@ start_stuck_client()
 	await progressed stuck
 	hold_packets
 	await has_queued
+}
+
+# An old rxe does not wait for a QP's packets, and uses its CQ and PD when the last has left.
+a_qp_is_kept_for_packets_that_are_late()
+{
+	serve rdma_cm
+	netem delay 1us
+	start cli workload=bw size=4k depth=8 duration=0 wait=event
+	await progressed cli
+	tc qdisc change dev veth0 root netem delay 2s
+	await has_queued
+	put cli run=0
+	put rdma_cm run=0
+	await nothing_is_live
+	await has_drained
+	[[ $(dmesg) != *refcount_t* ]] || fail "the QP was freed under its packets"
+}
+
+has_drained()
+{
+	! has_queued
 }
 
 # 50 s is when rxe would give up.
@@ -132,7 +153,6 @@ ids_are_freed_after_mads_failed_together()
 {
 	local spare=192.0.2.11
 
-	! rxe_is_old || skip "this rxe repeats a MAD that it cannot send without end"
 	owns_network
 	at_exit delete_link rxe0
 	ip address replace "$spare/32" dev veth0
@@ -155,6 +175,7 @@ ids_are_freed_after_mads_failed_together()
 }
 
 run_cases \
+	a_qp_is_kept_for_packets_that_are_late \
 	a_stop_does_not_wait_for_the_kernel \
 	a_slow_rmdir_holds_up_no_other_job \
 	a_stuck_client_does_not_silence_its_server \

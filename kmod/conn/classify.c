@@ -76,6 +76,16 @@ bool kcmping_link_is_cut_off(const struct kcmping_link *link)
 	return find_cut(link, &cause);
 }
 
+/* Is it cut off by more than a lost carrier, which leaves the routes in place? */
+bool kcmping_link_is_unroutable(const struct kcmping_link *link)
+{
+	struct net_device *ndev = dev_get_by_index(&init_net, link->ifindex);
+	bool running = ndev && netif_running(ndev);
+
+	dev_put(ndev);
+	return !running || !kcmping_addr_ifindex(&link->id->local);
+}
+
 /* What looks like the peer's doing may be the loss of this end's interface. */
 static int blame_interface(struct kcmping_link *link)
 {

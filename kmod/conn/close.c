@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ending a link from any state, in the order that the CMs and the drivers need. */
 
+#include <linux/delay.h>
+
 #include "base/status.h"
 #include "conn/conn.h"
 
 /* The work queued by a notify is local and quick; this only bounds a lost one. */
 #define NOTIFY_TIMEOUT_NS (250 * NSEC_PER_MSEC)
+
+/* This is longer than a packet waits for a neighbour that does not answer. */
+#define PACKET_LIFE_NS (4ULL * NSEC_PER_SEC)
 
 /* Disconnecting between a notify and its event would leave the REP being retried. */
 static void await_notify(struct kcmping_link *link)
@@ -77,8 +82,16 @@ static void tell_peer(struct kcmping_link *link, bool await_drep)
 static void close_cut_off(struct kcmping_link *link)
 {
 	link->leftover.serial = true;
+	WRITE_ONCE(link->id->dev.unroutable, kcmping_link_is_unroutable(link));
 	if (!link->err.reason && !link->id->disconnected)
 		link->warning = "no DREQ could be sent: the link or the address has gone";
+}
+
+/* A test that has passed has had all its packets answered. Any other may have left some. */
+static bool packets_may_outlive_qp(const struct kcmping_link *link)
+{
+	return link->err.reason && kcmping_link_was_connected(link) &&
+	       kcmping_link_port(link)->quirks & KCMPING_QUIRK_LEAVES_PACKETS;
 }
 
 /*
@@ -121,7 +134,9 @@ void kcmping_link_close(struct kcmping_link *link, bool await_drep)
 
 	if (link->qp.rq.qp && !kcmping_cm_is_connecting(id))
 		kcmping_qp_drain(&link->qp, &link->ep->cq);
-	if (lingers || link->leftover.serial || kcmping_cm_may_time_out(id))
+	if (packets_may_outlive_qp(link))
+		link->packets_gone = kcmping_deadline(PACKET_LIFE_NS);
+	if (lingers || link->leftover.serial || link->packets_gone || kcmping_cm_may_time_out(id))
 		kcmping_link_move(link, KCMPING_LINK_LINGERING);
 	else
 		release(link);
@@ -138,7 +153,12 @@ static void free_link(struct kcmping_link *link)
 /* The job may be gone by now, and its settings with it. */
 static void release_leftover(struct kcmping_leftover *leftover)
 {
-	release(container_of(leftover, struct kcmping_link, leftover));
+	struct kcmping_link *link = container_of(leftover, struct kcmping_link, leftover);
+	s64 early_ms = ktime_ms_delta(link->packets_gone, ktime_get());
+
+	if (early_ms > 0)
+		msleep(early_ms);
+	release(link);
 }
 
 static void free_leftover(struct kcmping_leftover *leftover)

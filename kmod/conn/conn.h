@@ -11,6 +11,7 @@
 
 /* classify.c: from what was seen to its cause. None of these waits for more. */
 bool kcmping_link_is_cut_off(const struct kcmping_link *link);
+bool kcmping_link_is_unroutable(const struct kcmping_link *link);
 int kcmping_link_fail_local(struct kcmping_link *link, int errno, const char *what);
 int kcmping_link_fail_event(struct kcmping_link *link, const struct kcmping_cm_event *event);
 int kcmping_link_fail_unanswered(struct kcmping_link *link);

@@ -79,6 +79,7 @@ struct kcmping_link {
 	struct kcmping_endpoint *ep;	/* set as the QP is made */
 	struct kcmping_charge charge;	/* for all its memory; taken before any is allocated */
 	struct kcmping_leftover leftover;
+	ktime_t packets_gone;		/* if not 0, its QP is not destroyed before this */
 
 	/* What the two ends have agreed. */
 	struct kcmping_test test;

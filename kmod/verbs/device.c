@@ -169,14 +169,34 @@ static bool get_next_even_if_gone(struct kcmping_devref *dev, unsigned long *cur
 	return device;
 }
 
-/* Restart every rxe QP1, in case a stalled one blocks an id's destruction. It is harmless. */
+static bool has_unroutable_mad(struct kcmping_device *device)
+{
+	const struct kcmping_devref *dev;
+	bool found = false;
+
+	spin_lock(&devices_lock);
+	list_for_each_entry(dev, &device->refs, node)
+		found |= READ_ONCE(dev->unroutable);
+	spin_unlock(&devices_lock);
+	return found;
+}
+
+static void restart_mads(struct kcmping_device *device)
+{
+	if (!(kcmping_driver_quirks(device->ibdev) & KCMPING_QUIRK_QP1_REPEATS))
+		kcmping_rxe_qp1_restart(device->rxe_qp1);
+	else if (has_unroutable_mad(device))
+		kcmping_rxe_qp1_flush(device->rxe_qp1);
+}
+
+/* Get every rxe QP1 to complete its sends, in case a stalled one blocks an id's destruction. */
 void kcmping_devices_restart_mads(void)
 {
 	struct kcmping_devref dev = {};
 	unsigned long cursor = 0;
 
 	while (get_next_even_if_gone(&dev, &cursor)) {
-		kcmping_rxe_qp1_restart(dev.device->rxe_qp1);
+		restart_mads(dev.device);
 		kcmping_devref_put(&dev);
 	}
 }
@@ -314,7 +334,7 @@ static void device_remove_one(struct ib_device *ibdev, void *data)
 	wake_watches();
 	wait_event(released, erase_if_unused(device));
 	/* ib_cm is removed next, and waits for the MADs that it sent on our behalf to complete. */
-	kcmping_rxe_qp1_restart(device->rxe_qp1);
+	restart_mads(device);
 	kfree(device);
 }
 

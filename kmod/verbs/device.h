@@ -20,6 +20,7 @@ struct kcmping_devref {
 	struct ib_device *ibdev;
 	u32 port;
 	struct list_head node;
+	bool unroutable;	/* the holder has to send a MAD, and has no route for it */
 
 	/* If set, this is called under a spinlock for PORT_DOWN and the DEVICE events. */
 	void (*notify)(struct kcmping_devref *dev, enum kcmping_event event);

@@ -41,16 +41,6 @@ static void describe_mrs(struct kcmping_port *port, const struct kcmping_driver 
 		port->max_mr_bytes = min_t(u64, pages * port->mr_page_size, SZ_1G);
 }
 
-/*
- * sw/rxe/rxe_resp.c: an old send_atomic_ack() leaves stack contents where IP expects its
- * options, which can panic the kernel. The release that fixed it also added memory windows.
- * Such an rxe does not yet object to a repeated REG_MR.
- */
-static bool is_old_rxe(const struct ib_device *ibdev)
-{
-	return ibdev->ops.driver_id == RDMA_DRIVER_RXE && !ibdev->attrs.max_mw;
-}
-
 static void describe_operations(struct kcmping_port *port, u32 number)
 {
 	bool atomics = port->ibdev->attrs.atomic_cap != IB_ATOMIC_NONE;
@@ -59,11 +49,10 @@ static void describe_operations(struct kcmping_port *port, u32 number)
 	port->has_rc = !(quirks & KCMPING_QUIRK_NO_RC);
 	port->has_inline = !(quirks & KCMPING_QUIRK_NO_INLINE);
 	port->posts_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_WR);
-	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR) &&
-				!is_old_rxe(port->ibdev);
+	port->answers_atomics = atomics && !(quirks & KCMPING_QUIRK_NO_ATOMIC_MR);
 	port->local_inv = !(quirks & KCMPING_QUIRK_NO_LOCAL_INV);
 	port->invalidate_flags = quirks & KCMPING_QUIRK_UNFENCED_INV ? IB_SEND_FENCE : 0;
-	port->reg_needs_fence = quirks & KCMPING_QUIRK_REPLAYS_REG && !is_old_rxe(port->ibdev);
+	port->reg_needs_fence = quirks & KCMPING_QUIRK_REPLAYS_REG;
 	port->read_with_inv = rdma_cap_read_inv(port->ibdev, number);
 }
 

@@ -61,11 +61,26 @@ static const struct kcmping_driver drivers[] = {
 	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },
 };
 
+/*
+ * This is the rxe of Linux 5.10, which is told from later ones by its lack of memory windows.
+ * sw/rxe/rxe_resp.c: send_atomic_ack() leaves stack contents where IP expects its options.
+ * sw/rxe/rxe_req.c: rxe_requester() does not move past a send that has failed.
+ * sw/rxe/rxe_verbs.c: rxe_destroy_qp() only drops a reference, and each packet holds another.
+ */
+static const struct kcmping_driver old_rxe = {
+	RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS |
+			 KCMPING_QUIRK_NO_ATOMIC_MR | KCMPING_QUIRK_QP1_REPEATS |
+			 KCMPING_QUIRK_LEAVES_PACKETS
+};
+
 /* This also works on a device that is not registered yet. */
 const struct kcmping_driver *kcmping_driver_of(const struct ib_device *ibdev)
 {
 	static const struct kcmping_driver any_other;
 	int i;
+
+	if (ibdev->ops.driver_id == RDMA_DRIVER_RXE && !ibdev->attrs.max_mw)
+		return &old_rxe;
 
 	for (i = 0; i < ARRAY_SIZE(drivers); i++)
 		if (drivers[i].id == ibdev->ops.driver_id)

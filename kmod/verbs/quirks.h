@@ -18,6 +18,8 @@ enum kcmping_quirk {
 	KCMPING_QUIRK_COUNTS_FLUSHES	= BIT(9),	/* among its CQE errors */
 	KCMPING_QUIRK_IPV4_ONLY		= BIT(10),	/* over iWARP */
 	KCMPING_QUIRK_REPLAYS_REG	= BIT(11),	/* if it is behind a retransmission */
+	KCMPING_QUIRK_QP1_REPEATS	= BIT(12),	/* a send that had no route, for good */
+	KCMPING_QUIRK_LEAVES_PACKETS	= BIT(13),	/* when it destroys their QP */
 };
 
 struct kcmping_driver {

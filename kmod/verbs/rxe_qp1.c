@@ -61,3 +61,15 @@ bool kcmping_rxe_qp1_has_failed(struct ib_qp *qp1)
 
 	return qp1 && !ib_query_qp(qp1, &attr, IB_QP_STATE, &init) && attr.qp_state == IB_QPS_ERR;
 }
+
+/*
+ * On 5.10 a send that has no route takes QP1's receives with it, and no later send completes.
+ * In the error state they all do, and the QP reads as failed. This ruins a healthy QP1.
+ */
+void kcmping_rxe_qp1_flush(struct ib_qp *qp1)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+
+	if (qp1 && !kcmping_rxe_qp1_has_failed(qp1))
+		ib_modify_qp(qp1, &attr, IB_QP_STATE);
+}

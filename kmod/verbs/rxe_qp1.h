@@ -6,8 +6,9 @@
 
 struct ib_qp *kcmping_rxe_qp1(struct ib_device *ibdev);
 
-/* Both take NULL, for another driver's device. */
+/* These take NULL, for another driver's device. */
 void kcmping_rxe_qp1_restart(struct ib_qp *qp1);
 bool kcmping_rxe_qp1_has_failed(struct ib_qp *qp1);
+void kcmping_rxe_qp1_flush(struct ib_qp *qp1);
 
 #endif
