@@ -18,15 +18,24 @@ int kcmping_link_fail_unanswered(struct kcmping_link *link);
 int kcmping_link_fail_completion(struct kcmping_link *link);
 int kcmping_link_fail_silence(struct kcmping_link *link);
 
-/* wait.c */
-typedef bool kcmping_ready_fn(void *arg);
-
-/* How long the peer has been silent. Zero it whenever something completes. */
+/* silence.c. Zero this whenever something completes. */
 struct kcmping_silence {
 	ktime_t start;
 	ktime_t deadline;
 	ktime_t probe_at;	/* never later than the deadline */
 };
+
+enum kcmping_silence_step {
+	KCMPING_SILENCE_WAIT,
+	KCMPING_SILENCE_PROBE,
+	KCMPING_SILENCE_GIVE_UP,
+};
+
+enum kcmping_silence_step kcmping_silence_step(const struct kcmping_link *link,
+					       struct kcmping_silence *silence, ktime_t now);
+
+/* wait.c */
+typedef bool kcmping_ready_fn(void *arg);
 
 int kcmping_link_fail_call(struct kcmping_link *link, int errno, const char *what);
 int kcmping_link_check(struct kcmping_link *link);

@@ -33,7 +33,7 @@ int kcmping_link_tell(struct kcmping_link *link, enum kcmping_wire_type type)
 
 /*
  * Client: send START, after which the client may be silent for a long time. A siw server
- * can miss a first message until more data arrives, and probe() in wait.c sends that data
+ * can miss a first message until more data arrives, and kicks (see silence.c) are sent
  * only while the client is waiting. So on iWARP, post an empty READ and wait for it to
  * complete.
  */

@@ -17,12 +17,6 @@
 #define WATCH_NS	(100 * NSEC_PER_MSEC)
 #define WATCH_STEP_NS	NSEC_PER_MSEC
 
-/* A client may have nothing to say, as between pings. After this long its server probes it. */
-#define QUIET_NS	(5ULL * NSEC_PER_SEC)
-
-/* How long a client waits for its first answer before it sends more; see probe(). */
-#define KICK_NS		(100 * NSEC_PER_MSEC)
-
 /* Probes leave room for COUNTERS and REPORT, so that a shared worker never waits to send those. */
 #define FINAL_WRS	2
 
@@ -183,7 +177,7 @@ int kcmping_link_pop(struct kcmping_link *link)
 /*
  * Return 1 if there were completions, 0 if not, or an error. Completions come first, so
  * that the peer's last message counts even if its disconnect was seen sooner. The
- * completion of a kick (see probe()) is not counted, as it shows only that TCP took the
+ * completion of a kick (see silence.c) is not counted, as it shows only that TCP took the
  * data, and not that the peer is alive.
  */
 static int poll_once(struct kcmping_link *link)
@@ -245,23 +239,6 @@ int kcmping_link_sleep(struct kcmping_link *link, ktime_t until)
 	return ret;
 }
 
-static void begin_silence(const struct kcmping_link *link, struct kcmping_silence *silence,
-			  ktime_t now)
-{
-	bool server = kcmping_link_is_server(link), first = !link->qp.rq.total;
-	u64 timeout = link->settings->timeout;
-
-	silence->start = now;
-	silence->deadline = server && first ? link->start_by : now + timeout;
-	silence->probe_at = silence->deadline;
-	if (server && !first) {
-		silence->probe_at = now + min(QUIET_NS, timeout);
-		silence->deadline = silence->probe_at + timeout;
-	} else if (!server && first && link->ep->port->first_message_stalls) {
-		silence->probe_at = min(now + KICK_NS, silence->deadline);
-	}
-}
-
 /*
  * A WRITE will do wherever its completion shows that the peer has it. It is also safer:
  * rxe can fail a QP that receives an empty READ for the second time.
@@ -271,12 +248,8 @@ static bool probes_with_read(const struct kcmping_link *link)
 	return !link->ep->port->completes_on_ack && link->initiator_depth;
 }
 
-/*
- * Post an empty operation. A server does so once, to learn whether its client is alive;
- * if the send queue is full, what fills it will show that. A client does so at ever
- * longer intervals, to kick a server that has overlooked its first message.
- */
-static int probe(struct kcmping_link *link, struct kcmping_silence *silence, ktime_t now)
+/* Post an empty operation. If the send queue is full, what fills it will do as well. */
+static int probe(struct kcmping_link *link)
 {
 	struct kcmping_sq *sq = &link->qp.sq;
 	bool server = kcmping_link_is_server(link);
@@ -285,24 +258,21 @@ static int probe(struct kcmping_link *link, struct kcmping_silence *silence, kti
 		kcmping_sq_empty(sq, server && probes_with_read(link));
 		kcmping_sq_signal(sq, server ? KCMPING_COUNT_NONE : KCMPING_COUNT_KICK, 1);
 	}
-	silence->probe_at = server ? silence->deadline :
-			    min(now + (now - silence->start), silence->deadline);
 	return kcmping_link_post(link);
 }
 
-/*
- * Call this after a poll has found nothing, and again by silence->probe_at. A client
- * gives up after its timeout. A server first probes, and gives up if that goes
- * unanswered for as long.
- */
+/* Call this after a poll has found nothing, and again by silence->probe_at. */
 int kcmping_link_time_silence(struct kcmping_link *link, struct kcmping_silence *silence,
 			      ktime_t now)
 {
-	if (!silence->start)
-		begin_silence(link, silence, now);
-	if (now >= silence->deadline)
+	switch (kcmping_silence_step(link, silence, now)) {
+	case KCMPING_SILENCE_PROBE:
+		return probe(link);
+	case KCMPING_SILENCE_GIVE_UP:
 		return kcmping_link_fail_silence(link);
-	return now >= silence->probe_at ? probe(link, silence, now) : 0;
+	default:
+		return 0;
+	}
 }
 
 /* A client that asks for polling and falls silent does not get to keep a server's CPU. */
