@@ -84,11 +84,11 @@ static int fail_stopped_qp(struct kcmping_link *link)
 {
 	int ret, tries = CAUSE_TRIES;
 
-	do
+	do {
 		ret = await_cause(link);
-	while (ret == -ETIMEDOUT && cause_is_on_its_way(link) && --tries);
-	while (kcmping_cq_poll(&link->ep->cq) > 0)
-		;
+		while (kcmping_cq_poll(&link->ep->cq) > 0)
+			;
+	} while (ret == -ETIMEDOUT && cause_is_on_its_way(link) && --tries);
 
 	if (has_own_error(link))
 		return kcmping_link_fail_completion(link);
