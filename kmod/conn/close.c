@@ -82,7 +82,6 @@ static void tell_peer(struct kcmping_link *link, bool await_drep)
 static void close_cut_off(struct kcmping_link *link)
 {
 	link->leftover.serial = true;
-	WRITE_ONCE(link->id->dev.unroutable, kcmping_link_is_unroutable(link));
 	if (!link->err.reason && !link->id->disconnected)
 		link->warning = "no DREQ could be sent: the link or the address has gone";
 }
@@ -158,6 +157,8 @@ static void release_leftover(struct kcmping_leftover *leftover)
 
 	if (early_ms > 0)
 		msleep(early_ms);
+	if (leftover->serial && kcmping_link_is_unroutable(link))
+		kcmping_devref_note_unroutable_mad(&link->id->dev);
 	release(link);
 }
 

@@ -17,6 +17,7 @@ struct kcmping_device {
 	struct ib_device *ibdev;
 	u32 index;
 	struct ib_qp *rxe_qp1;
+	bool had_unroutable_mad;
 	struct ib_event_handler events;
 	struct list_head refs;
 	bool gone;
@@ -24,7 +25,7 @@ struct kcmping_device {
 	struct kcmping_port ports[];
 };
 
-/* This lock covers watches, each device's refs and flags, and taking a reference from devices. */
+/* This lock covers watches, each device's refs, gone and dead, and taking a reference. */
 static DEFINE_SPINLOCK(devices_lock);
 static DEFINE_XARRAY_ALLOC(devices);
 static LIST_HEAD(watches);
@@ -169,23 +170,17 @@ static bool get_next_even_if_gone(struct kcmping_devref *dev, unsigned long *cur
 	return device;
 }
 
-static bool has_unroutable_mad(struct kcmping_device *device)
+/* The holder is about to send a MAD from an address that has no route. */
+void kcmping_devref_note_unroutable_mad(struct kcmping_devref *dev)
 {
-	const struct kcmping_devref *dev;
-	bool found = false;
-
-	spin_lock(&devices_lock);
-	list_for_each_entry(dev, &device->refs, node)
-		found |= READ_ONCE(dev->unroutable);
-	spin_unlock(&devices_lock);
-	return found;
+	WRITE_ONCE(dev->device->had_unroutable_mad, true);
 }
 
 static void restart_mads(struct kcmping_device *device)
 {
 	if (!(kcmping_driver_quirks(device->ibdev) & KCMPING_QUIRK_QP1_REPEATS))
 		kcmping_rxe_qp1_restart(device->rxe_qp1);
-	else if (has_unroutable_mad(device))
+	else if (READ_ONCE(device->had_unroutable_mad))
 		kcmping_rxe_qp1_flush(device->rxe_qp1);
 }
 

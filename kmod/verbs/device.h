@@ -20,7 +20,6 @@ struct kcmping_devref {
 	struct ib_device *ibdev;
 	u32 port;
 	struct list_head node;
-	bool unroutable;	/* the holder has to send a MAD, and has no route for it */
 
 	/* If set, this is called under a spinlock for PORT_DOWN and the DEVICE events. */
 	void (*notify)(struct kcmping_devref *dev, enum kcmping_event event);
@@ -47,6 +46,7 @@ static inline const char *kcmping_devref_name(const struct kcmping_devref *dev)
 
 enum ib_port_state kcmping_port_state(struct ib_device *ibdev, u32 port);
 int kcmping_port_ifindex(struct ib_device *ibdev, u32 port);
+void kcmping_devref_note_unroutable_mad(struct kcmping_devref *dev);
 void kcmping_devices_restart_mads(void);
 
 void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_waiter *waiter);
