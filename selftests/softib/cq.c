@@ -11,16 +11,16 @@ static void interrupt(struct irq_work *work)
 		ibcq->comp_handler(ibcq, ibcq->cq_context);
 }
 
-static void report_error(struct irq_work *work)
+/* The interrupt of each of its QPs calls this first, so that the cause comes before its effect. */
+void softib_cq_report_error(struct ib_cq *ibcq)
 {
-	struct ib_cq *ibcq = &container_of(work, struct softib_cq, error)->ibcq;
 	struct ib_event event = {
 		.device = ibcq->device,
 		.element.cq = ibcq,
 		.event = IB_EVENT_CQ_ERR,
 	};
 
-	if (ibcq->event_handler)
+	if (xchg(&to_cq(ibcq)->owes_error, 0) && ibcq->event_handler)
 		ibcq->event_handler(&event, ibcq->cq_context);
 }
 
@@ -44,7 +44,6 @@ int softib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	cq->vector = attr->comp_vector;
 	spin_lock_init(&cq->lock);
 	init_irq_work(&cq->interrupt, interrupt);
-	init_irq_work(&cq->error, report_error);
 	return 0;
 }
 
@@ -53,7 +52,6 @@ int softib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct softib_cq *cq = to_cq(ibcq);
 
 	irq_work_sync(&cq->interrupt);
-	irq_work_sync(&cq->error);
 	kvfree(cq->ring);
 	return 0;
 }
@@ -120,7 +118,7 @@ void softib_cq_break(struct ib_cq *ibcq)
 	lockdep_assert_held(&softib_lock);
 
 	if (!cq->broken)
-		irq_work_queue(&cq->error);
+		WRITE_ONCE(cq->owes_error, 1);
 	cq->broken = true;
 }
 

@@ -13,6 +13,8 @@ static void interrupt(struct irq_work *work)
 	unsigned long events = xchg(&qp->events, 0);
 	unsigned int type;
 
+	softib_cq_report_error(qp->ibqp.send_cq);
+	softib_cq_report_error(qp->ibqp.recv_cq);
 	for_each_set_bit(type, &events, BITS_PER_LONG) {
 		event.event = type;
 		if (qp->ibqp.event_handler)
@@ -164,6 +166,8 @@ int softib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	/* ib_free_cq() cancels its polling first, and a late interrupt would start it again. */
 	irq_work_sync(&to_cq(ibqp->send_cq)->interrupt);
 	irq_work_sync(&to_cq(ibqp->recv_cq)->interrupt);
+	/* Each of these can run on two CPUs at once, and a sync waits for only one. */
+	kick_all_cpus_sync();
 	free_rings(qp);
 	return 0;
 }

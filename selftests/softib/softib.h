@@ -93,7 +93,7 @@ struct softib_cqe {
 struct softib_cq {
 	struct ib_cq ibcq;
 	struct irq_work interrupt;
-	struct irq_work error;
+	int owes_error;
 	u32 vector;
 	bool broken;		/* under softib_lock */
 	spinlock_t lock;	/* covers the rest */
@@ -231,6 +231,7 @@ int softib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 void softib_cq_push(struct ib_cq *ibcq, const struct softib_cqe *cqe);
 void softib_cq_purge(struct ib_cq *ibcq, const struct ib_qp *ibqp);
 void softib_cq_break(struct ib_cq *ibcq);
+void softib_cq_report_error(struct ib_cq *ibcq);
 
 /* dma.c */
 struct device *softib_slot_create(unsigned int index);
