@@ -96,7 +96,8 @@ opa_paths_are_used()
 	all_end state=passed "path.mtu=$2"
 }
 
-# the_run_ends_with CARDS SWITCH END [KEY=VALUE]: END is 0 for the client, and 1 for the server
+# the_run_ends_with CARDS SWITCH END [KEY=VALUE]...: END is 0 for the client, and 1 for the
+# server. A client notices a dead server before its timeout only if it keeps sending, as READs do.
 the_run_ends_with()
 {
 	local began
@@ -141,7 +142,7 @@ a_card_that_died_earlier_is_blamed()
 
 a_dead_server_shows_in_the_clients_counters()
 {
-	the_run_ends_with mlx5 fatal 1
+	the_run_ends_with mlx5 fatal 1 workload=lat op=read
 	has counters.local_ack_timeout_err=8 counters.req_transport_retries_exceeded=1
 }
 
@@ -186,7 +187,7 @@ run_ib_cases \
 	a_card_that_died_earlier_is_blamed \
 	a_card_without_kernel_verbs_is_passed_over \
 	a_card_without_rc_is_unsupported \
-	'the_run_ends_with plain fatal 1' \
+	'the_run_ends_with plain fatal 1 workload=lat op=read' \
 	'hardware_passes mlx4 rdma_cm' \
 	'hardware_passes_between irdma,mlx4 ib_cm' \
 	'hardware_passes mlx5 ib_cm' \

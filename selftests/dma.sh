@@ -45,8 +45,11 @@ all_pass()
 	subnet
 	count_mappings
 	before=$MAPPED
-	holds "$before > 0"
 	serve ib_cm
+	# The MAD layer is one short while it handles a message, so the larger of two counts is used.
+	count_mappings
+	before=$((MAPPED > before ? MAPPED : before))
+	holds "$before > 0"
 	for test; do
 		echo "$test"
 		# shellcheck disable=SC2086 # several settings
