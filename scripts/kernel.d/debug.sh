@@ -58,7 +58,7 @@ make_kernel()
 	apply_fixes
 	configure
 
-	say "debug: compiling about 1,600 files, which takes 15 minutes on two cores"
+	say "debug: compiling about 1,400 files, which takes 15 minutes on two cores"
 	nice make -j"$(nproc)" vmlinux modules | progress
 
 	cp vmlinux "$1/vmlinux"
