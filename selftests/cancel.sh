@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A job can be stopped in every state without waiting for its peer, and a server
-# tells a client that has vanished from one that is only quiet.
+# A job can be stopped, or lose its device, in every state without waiting for its peer.
+# A server tells a client that has vanished from one that is only quiet.
 
 # shellcheck source=selftests/lib/packets.sh
 source "${0%/*}/lib/packets.sh"
@@ -19,6 +19,12 @@ removes_promptly()
 in_every_state()
 {
 	"${KCMPING_TEST_BIN:-$HERE}/cancel-states" "$1"
+}
+
+devices_go_under_jobs_in_every_state()
+{
+	owns_network
+	in_every_state unplug
 }
 
 idle_listener()
@@ -135,6 +141,7 @@ quiet_clients_stay_and_vanished_ones_go()
 
 run_cases \
 	'in_every_state '{stop,rmdir} \
+	devices_go_under_jobs_in_every_state \
 	'idle_listener '{rdma_cm,ib_cm} \
 	endless_connect_that_fails_at_once \
 	'stop_keeps_the_partial_result '{"$SERVER poll","$SERVER softirq","$IWARP auto"} \

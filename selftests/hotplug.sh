@@ -20,13 +20,6 @@ ends_with_device_removed()
 	done
 }
 
-# The states are listed in cancel-states/states.c.
-devices_go_under_jobs_in_every_state()
-{
-	owns_network
-	"${KCMPING_TEST_BIN:-$HERE}/cancel-states" unplug
-}
-
 a_wildcard_listener_outlives_its_device()
 {
 	owns_network
@@ -309,7 +302,6 @@ a_shell_alone_works_from_no_rdma_module()
 }
 
 run_cases \
-	devices_go_under_jobs_in_every_state \
 	'a_wildcard_listener_outlives_its_device '{rdma_cm,ib_cm} \
 	iwarp_jobs_end_when_their_device_goes \
 	a_device_goes_under_clients_that_bind \
