@@ -9,7 +9,6 @@
 . "$SCRIPTS/kernel.d/toolchain.sh"
 
 SERIES=$name
-VARIANT=
 
 # parts VERSION PACKAGE...: these, and the parts of a kernel that they depend on.
 parts()
@@ -64,6 +63,9 @@ slim_modules()
 		! -name net ! -name bonding ! -name virtio ! -name char ! -name s390 -prune -exec rm -rf {} +
 	find "$1" -name '*.ko.xz' -print0 | xargs -0 -r -n 100 -P "$(nproc)" xz -d
 }
+
+# A kernel that was cached with another choice of modules is not used.
+VARIANT=-$(declare -f slim_modules | sha256sum | cut -c1-8)
 
 # install_headers DIR ROOT RELEASE
 install_headers()
