@@ -16,8 +16,8 @@ kcmping-y += $(addprefix kmod/workload/, \
 	stream_setup.o target.o turns.o workload.o)
 kcmping-y += $(addprefix kmod/conn/, \
 	accept.o address.o classify.o close.o connect.o endpoint.o explain.o \
-	goodbye.o info.o link.o message.o queues.o route.o silence.o \
-	wait.o)
+	goodbye.o info.o link.o message.o queues.o release.o route.o \
+	silence.o wait.o)
 kcmping-y += $(addprefix kmod/cm/, \
 	cm.o failover.o gid.o ib_cm.o ib_listen.o ib_path.o ib_subnet.o \
 	listener.o origin.o rdma_cm.o rdma_defaults.o rdma_iwarp.o \

@@ -44,20 +44,42 @@ start_stuck_client()
 	await has_queued
 }
 
-# An old rxe does not wait for a QP's packets, and uses its CQ and PD when the last has left.
-a_qp_is_kept_for_packets_that_are_late()
+# An old rxe does not wait for a QP's packets, and uses the QP when the last has left.
+# These cases use tbf, since a packet in netem has already let go of its QP.
+no_freed_qp_was_used()
 {
-	serve rdma_cm
-	netem delay 1us
-	start cli workload=bw size=4k depth=8 duration=0 wait=event
-	await progressed cli
-	tc qdisc change dev veth0 root netem delay 2s
-	await has_queued
-	put cli run=0
-	put rdma_cm run=0
 	await nothing_is_live
 	await has_drained
 	[[ $(dmesg) != *refcount_t* ]] || fail "the QP was freed under its packets"
+}
+
+packets_may_outlast_a_stop()
+{
+	serve rdma_cm
+	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
+	start cli interval=0.05
+	await progressed cli
+	hold_packets
+	await has_queued
+	put cli run=0
+	release_packets
+	put rdma_cm run=0
+	no_freed_qp_was_used
+}
+
+# The client's ACKs, with opcode 0x11, leave 0.1 s apart, so the DREQ overtakes the last.
+an_ack_may_outlast_a_good_run()
+{
+	serve rdma_cm
+	at_exit release_packets
+	batch tc 'qdisc add dev veth0 root handle 1: prio' \
+	      'qdisc add dev veth0 parent 1:3 tbf rate 5kbit burst 70 limit 1k' \
+	      'filter add dev veth0 parent 1: protocol ip u32 match u8 0x11 0xff at 28 flowid 1:3'
+	passes workload="$1" count=1 warmup=0
+	put cli run=0
+	put rdma_cm run=0
+	no_freed_qp_was_used
+	expect "the ACKs' qdisc" "$(tc -s qdisc show dev veth0 parent 1:3)" '*Sent [1-9]*'
 }
 
 has_drained()
@@ -175,7 +197,8 @@ ids_are_freed_after_mads_failed_together()
 }
 
 run_cases \
-	a_qp_is_kept_for_packets_that_are_late \
+	packets_may_outlast_a_stop \
+	'an_ack_may_outlast_a_good_run '{reg,connect} \
 	a_stop_does_not_wait_for_the_kernel \
 	a_slow_rmdir_holds_up_no_other_job \
 	a_stuck_client_does_not_silence_its_server \

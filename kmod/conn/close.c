@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ending a link from any state, in the order that the CMs and the drivers need. */
 
-#include <linux/delay.h>
-
-#include "base/status.h"
 #include "conn/conn.h"
 
 /* The work queued by a notify is local and quick; this only bounds a lost one. */
 #define NOTIFY_TIMEOUT_NS (250 * NSEC_PER_MSEC)
-
-/* This is longer than a packet waits for a neighbour that does not answer. */
-#define PACKET_LIFE_NS (4ULL * NSEC_PER_SEC)
 
 /* Disconnecting between a notify and its event would leave the REP being retried. */
 static void await_notify(struct kcmping_link *link)
@@ -86,29 +80,6 @@ static void close_cut_off(struct kcmping_link *link)
 		link->warning = "no DREQ could be sent: the link or the address has gone";
 }
 
-/* A test that has passed has had all its packets answered. Any other may have left some. */
-static bool packets_may_outlive_qp(const struct kcmping_link *link)
-{
-	return link->err.reason && kcmping_link_was_connected(link) &&
-	       kcmping_link_port(link)->quirks & KCMPING_QUIRK_LEAVES_PACKETS;
-}
-
-/*
- * The id goes first, as its CM may move the QP. Destroying the QP then ends the device's
- * access to memory. The CQ may name the queues' slots for as long as it exists.
- */
-static void release(struct kcmping_link *link)
-{
-	kcmping_cm_close(link->id);
-	kcmping_qp_destroy(&link->qp);
-	if (link->ep)
-		kcmping_endpoint_put(link->ep);
-	kcmping_qp_free_queues(&link->qp);
-	kcmping_charge_release(&link->charge);
-	kcmping_cm_free(link->id);
-	kcmping_link_move(link, KCMPING_LINK_CLOSED);
-}
-
 /**
  * kcmping_link_close() - end a link, and keep its records
  * @link: in any state
@@ -133,55 +104,6 @@ void kcmping_link_close(struct kcmping_link *link, bool await_drep)
 
 	if (link->qp.rq.qp && !kcmping_cm_is_connecting(id))
 		kcmping_qp_drain(&link->qp, &link->ep->cq);
-	if (packets_may_outlive_qp(link))
-		link->packets_gone = kcmping_deadline(PACKET_LIFE_NS);
-	if (lingers || link->leftover.serial || link->packets_gone || kcmping_cm_may_time_out(id))
-		kcmping_link_move(link, KCMPING_LINK_LINGERING);
-	else
-		release(link);
+	kcmping_link_release(link, lingers || link->leftover.serial || kcmping_cm_may_time_out(id));
 	kcmping_link_enter(link, KCMPING_PHASE_NONE);
-}
-
-static void free_link(struct kcmping_link *link)
-{
-	kcmping_waiter_put(link->waiter);
-	kvfree(link);
-	kcmping_live_dec(KCMPING_LIVE_CONNECTIONS);
-}
-
-/* The job may be gone by now, and its settings with it. */
-static void release_leftover(struct kcmping_leftover *leftover)
-{
-	struct kcmping_link *link = container_of(leftover, struct kcmping_link, leftover);
-	s64 early_ms = ktime_ms_delta(link->packets_gone, ktime_get());
-
-	if (early_ms > 0)
-		msleep(early_ms);
-	if (leftover->serial && kcmping_link_is_unroutable(link))
-		kcmping_devref_note_unroutable_mad(&link->id->dev);
-	release(link);
-}
-
-static void free_leftover(struct kcmping_leftover *leftover)
-{
-	free_link(container_of(leftover, struct kcmping_link, leftover));
-}
-
-/* Call this after kcmping_link_close(). A link that lingers goes to the reaper. */
-void kcmping_link_free(struct kcmping_link *link)
-{
-	struct kcmping_leftover *leftover = &link->leftover;
-
-	if (link->state == KCMPING_LINK_CLOSED) {
-		free_link(link);
-		return;
-	}
-
-	kcmping_cm_abandon(link->id);
-	leftover->kind = "connection";
-	kcmping_printable(leftover->name, sizeof(leftover->name),
-			  kcmping_devref_name(&link->id->dev), KCMPING_DEVICE_NAME_LEN);
-	leftover->await = release_leftover;
-	leftover->free = free_leftover;
-	kcmping_reaper_take(leftover);
 }

@@ -92,8 +92,11 @@ void kcmping_link_report_damage(struct kcmping_link *link);
 void kcmping_info_from_id(struct kcmping_link_info *info, const struct kcmping_cm_id *id);
 void kcmping_link_describe(struct kcmping_link *link);
 
+/* release.c */
+void kcmping_link_release(struct kcmping_link *link, bool id_is_slow);
+void kcmping_link_free(struct kcmping_link *link);
+
 /* close.c */
 void kcmping_link_close(struct kcmping_link *link, bool await_drep);
-void kcmping_link_free(struct kcmping_link *link);
 
 #endif

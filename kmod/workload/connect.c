@@ -8,6 +8,7 @@ static int connect_plan(struct kcmping_test *test, enum kcmping_role role,
 			struct kcmping_error *err)
 {
 	kcmping_plan_small(test, plan);
+	plan->cycles = true;
 	/* There can be thousands of these, with nothing to poll for. */
 	if (role == KCMPING_SERVER && test->wait <= KCMPING_WAIT_POLL)
 		test->wait = KCMPING_WAIT_EVENT;

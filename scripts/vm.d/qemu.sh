@@ -45,6 +45,8 @@ kernel_arguments()
 	# A program that always loads at one address is translated only once.
 	echo norandmaps
 	! $kmemleak || echo kmemleak=on
+	# Its rxe can use a QP that has been freed, which seldom shows unless that is zeroed.
+	[[ $name != 5.10 ]] || echo init_on_free=1
 	# This is twice the usual 64 MiB, since both ends of a test share it.
 	! $swiotlb || echo swiotlb=65536,force
 	is_foreign || kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
