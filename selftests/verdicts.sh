@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/lib/packets.sh
 source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/features.sh
+source "$HERE/lib/features.sh"
 
 declare -A RUN=(
 	[ping]='workload=ping interval=60'
@@ -13,6 +15,8 @@ declare -A RUN=(
 	[connect]='workload=connect parallel=2'
 	[reg]='workload=reg depth=4'
 )
+# There one cycle can get the QP number that another's CM has yet to forget.
+! rxe_is_old || RUN[connect]='workload=connect parallel=1'
 
 # set_up CM [iwarp]: a server; sets OVER to the settings that reach it
 set_up()

@@ -93,6 +93,7 @@ void kcmping_info_from_id(struct kcmping_link_info *info, const struct kcmping_c
 void kcmping_link_describe(struct kcmping_link *link);
 
 /* release.c */
+u64 kcmping_links_closing_bytes(void);
 void kcmping_link_release(struct kcmping_link *link, bool id_is_slow);
 void kcmping_link_free(struct kcmping_link *link);
 

@@ -12,6 +12,14 @@
 /* The last ACKs of a good run may be in a busy CPU's backlog, or in a transmit ring. */
 #define ACK_LIFE_NS	(250 * NSEC_PER_MSEC)
 
+static atomic64_t bytes_awaiting_acks;
+
+/* Return the memory that the reaper will have freed within ACK_LIFE_NS. */
+u64 kcmping_links_closing_bytes(void)
+{
+	return atomic64_read(&bytes_awaiting_acks);
+}
+
 /* Return how long its QP has to be kept for packets that the driver does not wait for. */
 static u64 packet_life(const struct kcmping_link *link)
 {
@@ -21,7 +29,7 @@ static u64 packet_life(const struct kcmping_link *link)
 		return 0;
 	if (link->err.reason)
 		return PACKET_LIFE_NS;
-	if (link->plan.cycles && !link->test.held && !link->qp.rq.total)
+	if (!link->qp.rq.total && !link->qp.sq.may_retransmit)
 		return 0;
 
 	/* A client that does not say goodbye passes even if it is killed. */
@@ -48,10 +56,18 @@ static void release_qp(struct kcmping_link *link)
 	kcmping_link_move(link, KCMPING_LINK_CLOSED);
 }
 
-/* The reaper's two jobs. The link's own may be gone by now, and its settings with it. */
+/* These run on the reaper. The job may be gone by now, and its settings with it. */
 static void reap_qp(struct kcmping_leftover *leftover)
 {
 	release_qp(container_of(leftover, struct kcmping_link, leftover));
+}
+
+static void reap_qp_soon(struct kcmping_leftover *leftover)
+{
+	u64 bytes = container_of(leftover, struct kcmping_link, leftover)->charge.bytes;
+
+	reap_qp(leftover);
+	atomic64_sub(bytes, &bytes_awaiting_acks);
 }
 
 static void reap_all(struct kcmping_leftover *leftover)
@@ -72,8 +88,8 @@ static void linger(struct kcmping_link *link, void (*reap)(struct kcmping_leftov
 
 /*
  * Free all but the link's records, or leave that for the reaper. A short wait for packets is
- * made here, outside any timed phase, so that the next run finds the memory free. A connect
- * test's would count against its rate.
+ * made here, after the link's timed phases, so that rmmod works as soon as the job has ended.
+ * A connect test's would count against its rate.
  */
 void kcmping_link_release(struct kcmping_link *link, bool id_is_slow)
 {
@@ -89,10 +105,15 @@ void kcmping_link_release(struct kcmping_link *link, bool id_is_slow)
 	kcmping_cm_close(link->id);
 	if (life)
 		kcmping_link_enter(link, KCMPING_PHASE_NONE);
-	if (life > (link->plan.cycles ? 0 : ACK_LIFE_NS))
+
+	if (life > ACK_LIFE_NS) {
 		linger(link, reap_qp);
-	else
+	} else if (life && link->plan.cycles) {
+		atomic64_add(link->charge.bytes, &bytes_awaiting_acks);
+		linger(link, reap_qp_soon);
+	} else {
 		release_qp(link);
+	}
 }
 
 static void free_link(struct kcmping_link *link)

@@ -3,6 +3,7 @@
 
 #include <net/ipv6.h>
 
+#include "conn/conn.h"
 #include "job/server.h"
 
 /* How long a request may wait for what is being freed, and how often it looks. */
@@ -152,6 +153,7 @@ static int await_memory(struct kcmping_session *session, struct kcmping_request 
 		/* Count the client's own open connections, as no wait will free those. */
 		need->connections = max(connections, session->nr_conns + 1);
 		closing = kcmping_server_conns_closing_bytes();
+		closing += kcmping_links_closing_bytes();
 		request->err = (struct kcmping_error) { .phase = KCMPING_PHASE_ACCEPT };
 		ret = kcmping_reservation_add_link(&session->resv, need, &request->charge,
 						   &request->err);
