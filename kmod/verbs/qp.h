@@ -21,7 +21,7 @@ struct kcmping_plan {
 	u32 spin_ns;		/* how long wait=auto polls before it sleeps */
 	bool streams;		/* it opens with a SETUP each way, and keeps data in flight */
 	bool posts_reads;
-	bool cycles;		/* the run is of many connections, and its time includes their ends */
+	bool cycles;		/* the run's time includes the ends of its many connections */
 
 	/* Its traffic, which decides how much a software device may have to queue. */
 	bool sends_data;

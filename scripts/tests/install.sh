@@ -26,10 +26,11 @@ kselftest_runner()
 (
 	# shellcheck source=scripts/kernel.d/debian.sh
 	. "$SCRIPTS/kernel.d/debian.sh"
-	dir=$CACHE/kselftest version=${KERNEL##*/}
+	dir=$CACHE/kselftest
 
 	lock "$dir.lock" "kselftest's runner"
 	if [[ ! -d $dir ]]; then
+		version=$(point_release 6.12)
 		fetch_source 6.12 "$version"
 		unpack_source 6.12 "$version" "$WORK" tools/testing/selftests/{run_kselftest.sh,kselftest}
 		mv -T "$WORK/tools/testing/selftests" "$dir"
@@ -54,7 +55,8 @@ given_a_key_and_a_system_with_other_files()
 	quietly openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test-key \
 		-keyout "$TMP/key" -outform DER -out "$TMP/cert"
 	mkdir -p "$KSELFTESTS" "$TOP/bin"
-	cp -r "$(kselftest_runner)"/* "$KSELFTESTS"
+	runner=$(kselftest_runner)
+	cp -rT "$runner" "$KSELFTESTS"
 	echo other:test.sh >"$KSELFTESTS/kselftest-list.txt"
 	touch "$TOP/bin/other"
 	before=$(files)
