@@ -16,10 +16,15 @@ has_queued()
 }
 
 # A new qdisc drops packets while it is put in, so it comes before there are any.
+add_open_qdisc()
+{
+	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
+}
+
 prepare_to_hold_packets()
 {
 	! rxe_is_old || skip "destroying a QP never blocks on this rxe"
-	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
+	add_open_qdisc
 }
 
 hold_packets()
@@ -56,7 +61,7 @@ no_freed_qp_was_used()
 packets_may_outlast_a_stop()
 {
 	serve rdma_cm
-	tc qdisc add dev veth0 root tbf rate 1gbit burst 1m limit 1m
+	add_open_qdisc
 	start cli interval=0.05
 	await progressed cli
 	hold_packets
