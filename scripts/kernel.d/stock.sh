@@ -58,8 +58,9 @@ extract_vmlinux()
 slim_modules()
 {
 	rm -rf "$1/sound"
-	find "$1/drivers" "$1/drivers/net" "$1/drivers/infiniband" -mindepth 1 -maxdepth 1 -type d \
+	find "$1"/drivers{,/block,/net,/infiniband} -mindepth 1 -maxdepth 1 -type d \
 		! -name infiniband ! -name core ! -name sw ! -name ulp \
+		! -name nvme ! -name block ! -name null_blk \
 		! -name net ! -name bonding ! -name virtio ! -name char ! -name s390 -prune -exec rm -rf {} +
 	find "$1" -name '*.ko.xz' -print0 | xargs -0 -r -n 100 -P "$(nproc)" xz -d
 }
