@@ -37,6 +37,12 @@
 #define kcmping_set_min_rnr_timer(cm, timer)	((void)(cm), (void)(timer), 0)
 #endif
 
+#ifdef KCMPING_HAVE_kernel_cap_flags
+#define kcmping_has_gap_mrs(attrs)	((attrs)->kernel_cap_flags & IBK_SG_GAPS_REG)
+#else
+#define kcmping_has_gap_mrs(attrs)	((attrs)->device_cap_flags & IB_DEVICE_SG_GAPS_REG)
+#endif
+
 #define KCMPING_IW_CM_HAS_AFONLY __is_defined(KCMPING_HAVE_afonly)
 
 /*

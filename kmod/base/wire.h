@@ -210,6 +210,39 @@ struct kcmping_wire_counters {
 	} __packed counters[KCMPING_MAX_DELTAS];
 } __packed;
 
+enum kcmping_command_flag {
+	KCMPING_COMMAND_WRITE	= 1 << 0,	/* the data goes to the server */
+	KCMPING_COMMAND_INLINE	= 1 << 1,	/* it follows the command, or the response */
+	KCMPING_COMMAND_WARMUP	= 1 << 2,	/* the I/O is not counted */
+};
+
+/**
+ * struct kcmping_wire_command - asks for one I/O; padded to the size that the profile has
+ * @flags: enum kcmping_command_flag
+ * @reserved: zero
+ * @tag: the client's slot; below the window
+ * @len: of the data
+ * @sequence: the number of the I/O on its queue
+ * @addr: of the client's buffer; 0 if the data is inline
+ * @rkey: for it, which the response invalidates; likewise
+ */
+struct kcmping_wire_command {
+	u8 flags;
+	u8 reserved;
+	__be16 tag;
+	__be32 len;
+	__be64 sequence;
+	__be64 addr;
+	__be32 rkey;
+} __packed;
+
+/* Ends the I/O whose command had these values. It is padded likewise. */
+struct kcmping_wire_response {
+	u8 reserved[6];
+	__be16 tag;
+	__be64 sequence;
+} __packed;
+
 #define KCMPING_REPORT_ENTRIES 14
 
 /* The server's last message: its answer to FINISH or GOODBYE, or why it gave up. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The one place that asks what a device is: its attributes, its transport and its driver. */
 
+#include "base/compat_rdma.h"
 #include "verbs/port.h"
 
 /* This also works on a device that is not registered yet. */
@@ -16,7 +17,12 @@ static void describe_limits(struct kcmping_port *port, u32 number)
 
 	port->max_wrs = attrs->max_qp_wr;
 	port->max_cqes = attrs->max_cqe;
+	port->max_send_sges = attrs->max_send_sge;
+	port->max_read_sges = min(attrs->max_send_sge, attrs->max_sge_rd);
 	port->max_recv_sges = attrs->max_recv_sge;
+	if (attrs->max_srq && port->ibdev->ops.create_srq)
+		port->max_srq_wrs = attrs->max_srq_wr;
+	port->max_srq_sges = attrs->max_srq_sge;
 	port->max_message = U32_MAX;
 	if (!ib_query_port(port->ibdev, number, &attr) && attr.max_msg_sz)
 		port->max_message = attr.max_msg_sz;
@@ -36,6 +42,7 @@ static void describe_mrs(struct kcmping_port *port, const struct kcmping_driver 
 	u64 pages = min_t(u32, attrs->max_fast_reg_page_list_len, driver->max_mr_pages ?: U32_MAX);
 
 	port->mr_align = driver->mr_align ?: 1;
+	port->has_gap_mrs = kcmping_has_gap_mrs(attrs);
 	port->mr_page_size = sizes ? rounddown_pow_of_two(sizes) : PAGE_SIZE;
 	if (sizes && attrs->device_cap_flags & IB_DEVICE_MEM_MGT_EXTENSIONS)
 		port->max_mr_bytes = min_t(u64, pages * port->mr_page_size, SZ_1G);
@@ -60,6 +67,8 @@ static void describe_iwarp(struct kcmping_port *port)
 {
 	/* iWARP delivers a READ's response as a remote write to the sink. */
 	port->read_sink_access = IB_ACCESS_REMOTE_WRITE;
+	/* So rdma_rw puts an MR over the pages, which one SGE then covers. */
+	port->max_read_sges = port->max_send_sges;
 	/* Some drivers refuse a READ that does not have exactly one SGE. */
 	port->empty_read_sges = 1;
 	/* A QP cannot fail and leave its TCP connection open. */

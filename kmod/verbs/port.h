@@ -14,11 +14,16 @@
  * @has_rc: kernel users can have RC QPs
  * @max_wrs: in one queue
  * @max_cqes: in one CQ
+ * @max_send_sges: in one SEND or WRITE
+ * @max_read_sges: pages that rdma_rw reads into with one work request, at the least
  * @max_recv_sges: in one receive
+ * @max_srq_wrs: in one shared receive queue; 0 if there is no such thing
+ * @max_srq_sges: in one of its receives
  * @max_message: bytes in one work request
  * @max_mr_bytes: behind one fast registration; 0 if there is no such thing
  * @mr_page_size: for mapping an MR
  * @mr_align: an MR starts at a multiple of this
+ * @has_gap_mrs: it has IB_MR_TYPE_SG_GAPS
  * @max_reads_out: READs and atomics that a QP can have in flight
  * @max_reads_in: and that it can answer at once
  * @has_inline: the inline data that it grants a QP works
@@ -48,11 +53,16 @@ struct kcmping_port {
 
 	u32 max_wrs;
 	u32 max_cqes;
+	u32 max_send_sges;
+	u32 max_read_sges;
 	u32 max_recv_sges;
+	u32 max_srq_wrs;
+	u32 max_srq_sges;
 	u32 max_message;
 	u32 max_mr_bytes;
 	u32 mr_page_size;
 	u32 mr_align;
+	bool has_gap_mrs;
 	u8 max_reads_out;
 	u8 max_reads_in;
 
