@@ -92,6 +92,8 @@ struct kcmping_error {
 	const char *status_name;
 	const char *opcode;
 	u32 vendor_err;
+	const char *service;		/* another protocol whose server rejected the request */
+	u16 service_status;
 	struct kcmping_corruption corrupt;
 	char message[KCMPING_MESSAGE_LEN];
 };

@@ -4,6 +4,7 @@
 #include <linux/netdevice.h>
 
 #include "conn/conn.h"
+#include "conn/nvme_reject.h"
 
 /* The reject reasons of the InfiniBand specification that say more than "no". */
 enum {
@@ -125,6 +126,19 @@ static enum kcmping_cause foreign_reject_cause(const struct kcmping_link *link, 
 	}
 }
 
+static void recognise_nvme(const struct kcmping_link *link, struct kcmping_failure *failure)
+{
+	const struct kcmping_conn_param *conn_param = &link->id->peer_param;
+
+	/* Any other reason is the peer's CM speaking, and not its listener. */
+	if (failure->status > 0 && failure->status != REJ_CONSUMER_DEFINED)
+		return;
+
+	failure->number = kcmping_nvme_reject_status(conn_param->data, conn_param->len);
+	if (failure->number)
+		failure->cause = KCMPING_CAUSE_REJECTED_BY_NVME;
+}
+
 /* A kcmping server's REJ has its own reason and message, so only the CM's status is added. */
 static int take_reject(struct kcmping_link *link, struct kcmping_failure *failure)
 {
@@ -162,6 +176,8 @@ static int fail_rejected(struct kcmping_link *link, int status)
 
 	failure.cause = foreign_reject_cause(link, status);
 	failure.from_peer = true;
+	if (failure.cause == KCMPING_CAUSE_REJECTED)
+		recognise_nvme(link, &failure);
 	if (failure.cause == KCMPING_CAUSE_NO_SERVICE)
 		failure.number = link->settings->cm.service_id;
 	if (failure.cause == KCMPING_CAUSE_REJECTED_MTU)

@@ -5,6 +5,7 @@
  */
 
 #include "conn/failure.h"
+#include "conn/nvme_reject.h"
 
 /* What a handshake that has met no answer looks like, on each transport. */
 static const struct {
@@ -188,6 +189,10 @@ static int explain_reject(const struct kcmping_failure *f, struct kcmping_error 
 				    f->peer);
 	case KCMPING_CAUSE_REJECTED:
 		return kcmping_fail(err, KCMPING_REJECTED, "%pISpc rejected the request", f->peer);
+	case KCMPING_CAUSE_REJECTED_BY_NVME:
+		return kcmping_fail(err, KCMPING_REJECTED,
+				    "the path and the CM work, but %pISpc is an NVMe-oF target and not a kcmping server: it answered '%s'",
+				    f->peer, nvme_rdma_cm_msg(f->number));
 	case KCMPING_CAUSE_REJECTED_SILENTLY:
 		return kcmping_fail(err, KCMPING_WRONG_ADDRESS,
 				    "%pISpc refused without a word: its listener said no or was closing, or is most likely on another address",
@@ -319,6 +324,10 @@ void kcmping_explain_status(const struct kcmping_failure *f, struct kcmping_erro
 	else if (f->status)
 		kcmping_error_set_status(err, KCMPING_STATUS_ERRNO, f->status, NULL);
 
+	if (f->cause == KCMPING_CAUSE_REJECTED_BY_NVME) {
+		err->service = "nvme";
+		err->service_status = f->number;
+	}
 	err->opcode = f->opcode;
 	err->vendor_err = f->vendor_err;
 	err->from_peer = f->from_peer;

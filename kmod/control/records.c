@@ -141,6 +141,10 @@ static void put_error(struct seq_buf *out, const struct kcmping_error *err)
 		kcmping_put_bool(out, "error.endless", true);
 	if (err->status_kind)
 		put_status(out, err);
+	if (err->service) {
+		kcmping_put_text(out, "error.", "service", err->service);
+		kcmping_put_number(out, "error.", "service_status", err->service_status);
+	}
 	if (err->reason != KCMPING_CORRUPT)
 		return;
 

@@ -76,6 +76,7 @@ Json error_json(const Failure* failure)
         return {};
     Json error = nulls({"reason", "message", "phase", "side", "status", "status_kind",
                         "status_name", "opcode", "vendor_err", "corrupt", "hint"});
+    error.update(nulls({"service", "service_status"}));
     error["reason"] = failure->reason;
     error["message"] = failure->message;
     error["hint"] = text_or_null(failure->hint);

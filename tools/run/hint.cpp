@@ -77,6 +77,9 @@ constexpr auto hints = std::to_array<Hint>({
     {"wrong_address", "",
      "connect to the address that the server is bound to, or run it without --bind, --device, -4 "
      "and -6"},
+    {"rejected", "service=nvme",
+     "to test data on this path too, run \"kcmping serve\" on {address} beside the target, and "
+     "connect to that in place of port {port}"},
     {"rejected", "",
      "check that port {port} belongs to a kcmping or rping server, and that it listens on "
      "{address} and not on another of its addresses"},
