@@ -10,7 +10,7 @@
 
 PATH=$BUILD/bin:$PATH
 PAGE=$ROOT/Documentation/kcmping.8.rst
-CLIENTS="ping lat bw connect reg compare"
+CLIENTS="ping lat bw io connect reg compare"
 
 # Both sides become lines of "COMMAND NAMES [VALUE]".
 given_the_help()

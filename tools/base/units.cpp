@@ -57,6 +57,15 @@ std::string format_size(uint64_t bytes)
     return fmt::format("{} {}", bytes, unit);
 }
 
+std::string format_value(Unit unit, double value)
+{
+    if (unit == Unit::ns)
+        return format_time(value);
+    if (unit == Unit::bytes_per_second)
+        return format_bit_rate(value);
+    return format_number(value) + "/s";
+}
+
 std::string format_count(uint64_t count, std::string_view noun)
 {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

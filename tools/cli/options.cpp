@@ -39,6 +39,11 @@ constexpr auto commands = std::to_array<CommandSpec>({
      "  kcmping bw node2 node3 node4\n"
      "  kcmping bw node2 --op read -s 64:1M -t 1\n"
      "  kcmping bw node2 --qps 4 --bidir --verify --min-rate 10Gbit"},
+    {io_command, "io", host_names, "Measure I/Os as NVMe-oF or NFS would do them, with no storage",
+     "  kcmping io node2\n"
+     "  kcmping io node2 --profile nfs --read 0 -s 4k:1M -t 1\n"
+     "  kcmping io node2 --read 70 --qps 16 --srq --min-rate 500kIOPS\n"
+     "  kcmping io node2 --rate 10k --verify --max-p99 200us"},
     {connect_command, "connect", host_names, "Time the making and closing of connections",
      "  kcmping connect node2 --cm both\n"
      "  kcmping connect node2 -c 2000 --parallel 16 --hold"},
@@ -69,6 +74,7 @@ constexpr unsigned serve = serve_command;
 constexpr unsigned ping = ping_command;
 constexpr unsigned lat = lat_command;
 constexpr unsigned bw = bw_command;
+constexpr unsigned io = io_command;
 constexpr unsigned connect = connect_command;
 constexpr unsigned reg = reg_command;
 constexpr unsigned compare = compare_command;
@@ -92,10 +98,16 @@ constexpr auto options = std::to_array<OptionSpec>({
 
     {"--op", "op", job, "send|write|read|atomic", lat | bw, test,
      "The operation; by default send for lat and write for bw"},
+    {"--profile", "profile", job, "nvme|nfs", io, test,
+     "The protocol whose work requests to issue (default nvme)"},
     {"-s,--size", "size", job, "SIZE", ping | reg, test,
      "Bytes in each buffer, such as 64, 4k or 1M"},
     {"-s,--size", "size", tool, "SIZE", lat | bw, test,
      "Bytes in a message: 4k, a list 64,1k, or a range 64:1M that doubles"},
+    {"-s,--size", "size", tool, "SIZE", io, test,
+     "Bytes in an I/O: 4k, a list 4k,64k, or a range 4k:1M that doubles"},
+    {"--read", "read", job, "PERCENT", io, test,
+     "The share of reads (default 100); the rest are writes"},
     {"-c,--count", "count", job, "N", workloads, test,
      "End after N operations, such as 10k, per size and over all QPs"},
     {"-t,--time", "duration", job, "SECS", workloads, test,
@@ -105,19 +117,26 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"-i,--interval", "interval", job, "SECS", ping, test,
      "Time between pings (default 1); 0 runs flat out"},
     {"--depth", "depth", job, "N", bw | reg, test, "Operations in flight on each QP"},
-    {"--depth", "depth", job, "N", compare, test, "WRITEs in flight (default 16)"},
+    {"--depth", "depth", job, "N", compare, test, "WRITEs or I/Os in flight (default 16)"},
+    {"--depth", "depth", job, "N", io, test, "I/Os in flight on each queue (default 32)"},
     {"--qps", "qps", job, "N", lat | bw, test, "Connections, each with its own thread"},
+    {"--qps", "qps", job, "N", io, test, "Queues, each with its own connection"},
+    {"--srq", "srq", job, "", io, test, "The server's queues share their receives"},
+    {"--rate", "rate", job, "IOPS", io, test,
+     "Offer this many I/Os a second over all queues, such as 10k"},
     {"--bidir", "bidir", job, "", bw, test, "Both ends post the operations"},
     {"--reverse", "reverse", job, "", bw, test, "The server posts the operations"},
-    {"--verify", "verify", job, "", lat | bw, test, "Check every byte"},
+    {"--verify", "verify", job, "", lat | bw | io, test, "Check every byte"},
     {"--reg", "reg", job, "once|per-io", ping | lat | bw, test, "When to register memory"},
     {"--parallel", "parallel", job, "N", connect, test, "Connections to set up at once"},
     {"--hold", "hold", job, "", connect, test, "Keep all open until the last is up, then for -t"},
     {"--min-rate", "min_rate", tool, "RATE", ping | lat | bw, test,
      "Fail below this: 10Gbit, 500MiB/s, 1Mmsg/s"},
+    {"--min-rate", "min_rate", tool, "RATE", io, test,
+     "Fail below this: 100kIOPS, 10Gbit, 500MiB/s"},
     {"--min-rate", "min_rate", tool, "RATE", connect | reg, test,
      "Fail below this many a second: 500, 20k/s"},
-    {"--max-p99", "max_p99", tool, "TIME", ping | lat | connect, test,
+    {"--max-p99", "max_p99", tool, "TIME", ping | lat | io | connect, test,
      "Fail if the p99 is above this: 50us, 2ms"},
 
     {"--bind", "address", tool, "ADDR", serve, server, "Listen on this address, and not on all"},
@@ -150,8 +169,8 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--timeout", "timeout", job, "SECS", serve | clients, connection,
      "The longest single wait on the peer"},
 
-    {"-i,--interval", "interval", job, "SECS", lat | bw | connect | reg, output,
-     "Report this often, 0 for never; bw's default is 1"},
+    {"-i,--interval", "interval", job, "SECS", lat | bw | io | connect | reg, output,
+     "Report this often, 0 for never; the default is 1 for bw and io"},
     {"-q,--quiet", "quiet", tool, "", ping, output, "Print only the summary"},
     {"--timeline", "timeline", tool, "", clients, output, "Show both ends' CM and QP events"},
     {"--json", "json", tool, "", clients | list_command | doctor_command | krping_command, output,
@@ -160,7 +179,7 @@ constexpr auto options = std::to_array<OptionSpec>({
 
     {"--wait", "wait", job, "auto|poll|event|softirq|workqueue", clients, tuning,
      "How both ends learn of completions"},
-    {"--warmup", "warmup", job, "SECS", lat | bw | compare, tuning,
+    {"--warmup", "warmup", job, "SECS", lat | bw | io | compare, tuning,
      "Time to run before measuring"},
     {"--max-memory", "max_memory", job, "SIZE", clients, tuning,
      "The most kernel memory for the test"},
@@ -169,7 +188,7 @@ constexpr auto options = std::to_array<OptionSpec>({
      "With per-io, register for each ping even if the client does not ask"},
     {"--invalidate", "invalidate", job, "local|send|read|both", serve | ping | lat | bw, tuning,
      "How --reg per-io invalidates"},
-    {"--offset", "offset", job, "BYTES", ping | lat | bw | reg, tuning,
+    {"--offset", "offset", job, "BYTES", ping | lat | bw | io | reg, tuning,
      "Where each buffer starts in its page"},
     {"--inline", "inline", job, "BYTES", lat | bw, tuning, "The largest message sent inline"},
     {"--chain", "chain", job, "N", lat | bw, tuning, "Work requests posted in one call"},

@@ -23,10 +23,11 @@ enum Command : unsigned {
     doctor_command = 1U << 9,
     report_command = 1U << 10,
     krping_command = 1U << 11,
+    io_command = 1U << 12,
 };
 
 constexpr unsigned workload_commands =
-    ping_command | lat_command | bw_command | connect_command | reg_command;
+    ping_command | lat_command | bw_command | io_command | connect_command | reg_command;
 
 struct OperandSpec {
     const char* name = "";

@@ -29,6 +29,8 @@ constexpr auto command_synonyms = std::to_array<Synonym>({
     {"ib_send_bw,send_bw", "bw --op send"},
     {"ib_read_bw,read_bw", "bw --op read"},
     {"ib_atomic_bw,atomic_bw", "bw --op atomic"},
+    {"fio,iops,storage,nvme,nvmeof,nvme-of", "io"},
+    {"nfs", "io --profile nfs"},
     {"cmtime", "connect"},
     {"ls,ps,status,show,jobs", "list"},
     {"kill,rm,cancel", "stop"},
@@ -37,9 +39,16 @@ constexpr auto command_synonyms = std::to_array<Synonym>({
     {"-?", "help"},
 });
 
-/// Those of perftest, ping(8), iperf3 and rping. The first that the command can obey is offered.
+/// Those of perftest, ping(8), iperf3, rping and fio. The first that the command can obey is
+/// offered.
 constexpr auto option_synonyms = std::to_array<Synonym>({
     {"-a,--all", "-s 2:8M", lat_command | bw_command},
+    {"-a,--all", "-s 512:1M", io_command},
+    {"--op,--rw,--readwrite,--rwmixread,--rwmixwrite,--write,--mix", "--read PERCENT"},
+    {"--iops,--rate_iops,--rate_limit", "--rate IOPS"},
+    {"--protocol", "--profile nvme|nfs"},
+    {"--use-srq", "--srq"},
+    {"--queues,--nr-io-queues", "--qps N", io_command},
     {"-f", "-i 0 -q", ping_command},
     {"-w", "-t/--time SECS", ping_command},
     {"-R", "--reverse, or perftest's --cm rdma_cm, which is the default", bw_command},

@@ -45,6 +45,23 @@ void check_name(const Options& options)
             fmt::format("must be 1 to {} printable characters without a \"/\"", longest));
 }
 
+std::string without_unit(const std::string& value, std::initializer_list<std::string_view> units)
+{
+    for (const std::string_view unit : units)
+        if (value.size() > unit.size() && lower(value).ends_with(unit))
+            return std::string(trim(value.substr(0, value.size() - unit.size())));
+    return value;
+}
+
+const char* rate_advice(const Options& options)
+{
+    if (options.is_any_of(connect_command | reg_command))
+        return "must be a number per second, such as 500 or 20k/s";
+    if (options.command() == io_command)
+        return "must be a rate with its unit, such as 100kIOPS, 10Gbit or 500MiB/s";
+    return "must be a rate with its unit, such as 10Gbit, 500MiB/s or 1Mmsg/s";
+}
+
 } // namespace
 
 Fatal bad_value(const Options& options, const std::string& key, std::string_view why)
@@ -79,7 +96,7 @@ Fatal refused(const Options& options, const Record& refusal)
 
 void check_usage(const Options& options)
 {
-    const bool one_limit = options.is_any_of(lat_command | bw_command | reg_command);
+    const bool one_limit = options.is_any_of(lat_command | bw_command | io_command | reg_command);
     if (one_limit && options.has("count") && options.has("duration"))
         throw usage_error("-c/--count and -t/--time exclude each other");
     if (options.has("all") && !options.operands.empty())
@@ -88,8 +105,8 @@ void check_usage(const Options& options)
         type == "rc" || type == "uc" || type == "ud")
         throw bad_value(options, "count",
                         "must be a number; unlike perftest, kcmping always uses RC");
-    if (is_sweep(options) && !options.is_any_of(lat_command | bw_command))
-        throw bad_value(options, "size", "only lat and bw take a range or a list");
+    if (is_sweep(options) && !options.is_any_of(lat_command | bw_command | io_command))
+        throw bad_value(options, "size", "only lat, bw and io take a range or a list");
     if (is_sweep(options) && canonical(options.get("op")) == "atomic")
         throw bad_value(options, "size", "an atomic has one size, so there is nothing to sweep");
     if (options.has("name"))
@@ -100,6 +117,18 @@ void check_usage(const Options& options)
         check_dgid(options);
     chosen_cms(options);
     chosen_gates(options);
+}
+
+std::string bare_value(const Options& options, const std::string& key)
+{
+    std::string value = options.get(key);
+    if (key == "read")
+        return without_unit(value, {"%"});
+    if (key == "rate")
+        return without_unit(value, {"iops", "/s"});
+    if (key == "allow")
+        std::erase_if(value, [](char letter) { return letter == '[' || letter == ']'; });
+    return value;
 }
 
 std::vector<std::string> chosen_cms(const Options& options)
@@ -122,10 +151,7 @@ Gates chosen_gates(const Options& options)
     const bool moves_data = !options.is_any_of(connect_command | reg_command);
     const Rate::Unit unfit = moves_data ? Rate::Unit::unstated : Rate::Unit::bytes;
     if (options.has("min_rate") && (!gates.min_rate || gates.min_rate->unit == unfit))
-        throw bad_value(options, "min_rate",
-                        moves_data
-                            ? "must be a rate with its unit, such as 10Gbit, 500MiB/s or 1Mmsg/s"
-                            : "must be a number per second, such as 500 or 20k/s");
+        throw bad_value(options, "min_rate", rate_advice(options));
     return gates;
 }
 

@@ -16,6 +16,9 @@ Fatal refused(const Options& options, const Record& refusal);
 /// Checks the tool's own rules, such as that -c excludes -t. The module checks the values.
 void check_usage(const Options& options);
 
+/// An option's value without the brackets or the unit that the module does not read.
+std::string bare_value(const Options& options, const std::string& key);
+
 /// The CMs that --cm chooses, rdma_cm first.
 std::vector<std::string> chosen_cms(const Options& options);
 Gates chosen_gates(const Options& options);

@@ -10,7 +10,7 @@
 /// What it has filled in still counts if it then throws.
 namespace kcmping {
 
-/// ping, lat, bw, connect and reg.
+/// ping, lat, bw, io, connect and reg.
 void run_workload(const Options& options, Report& report);
 void run_compare(const Options& options, Report& report);
 /// Gets each client's run before it is printed.

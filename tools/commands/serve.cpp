@@ -56,7 +56,9 @@ std::string client_line(const Run& run)
     // A server sees nothing of a client's registrations.
     if (facts.real("ops") > 0)
         items.push_back(total + " in " + format_time(facts.real("elapsed_ns")));
-    if (facts.text("workload") == "bw" && facts.real("elapsed_ns") > 0)
+    if (is_io(facts) && facts.real("elapsed_ns") > 0)
+        items.push_back(format_number(per_second(run, "ops")) + " IOPS");
+    if (has_bandwidth(facts) && facts.real("elapsed_ns") > 0)
         items.push_back(format_bit_rate(per_second(run, "bytes")));
     if (const auto how = facts.text("established_by"); how == "event" || how == "receive")
         items.push_back(fmt::format("established by {} with no RTU", how));

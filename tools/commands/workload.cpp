@@ -42,8 +42,8 @@ private:
     /// The rows of a sweep are its progress, unless it runs by turns.
     double interval(bool by_turns = false) const
     {
-        const bool live =
-            options_.command() == bw_command && text_ && (by_turns || !is_sweep(options_));
+        const bool live = options_.is_any_of(bw_command | io_command) && text_ &&
+                          (by_turns || !is_sweep(options_));
         return plan_.interval.value_or(is_ping_ || live ? 1 : 0);
     }
 

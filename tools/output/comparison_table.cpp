@@ -18,8 +18,8 @@ namespace {
 std::string quantity(const Metric& metric, std::optional<double> value)
 {
     if (!value)
-        return "-";
-    return metric.is_rate ? format_bit_rate(*value) : format_time(*value);
+        return metric.unsupported ? "unsupported" : "-";
+    return format_value(metric.unit, *value);
 }
 
 /// A fall of nearly 100% must not be rounded to 100%, which would mean that nothing is left.
@@ -43,14 +43,15 @@ std::string metrics_table(const Comparison& comparison)
     return text;
 }
 
-std::string sizes_line(const std::vector<Run>& runs)
+std::string sizes_line(const std::vector<Run>& runs, std::string_view workload, const char* subject)
 {
-    const auto writes =
-        std::ranges::find_if(runs, [](const Run& run) { return run.settings.has("depth"); });
-    if (writes == runs.end())
+    const auto first = std::ranges::find_if(runs, [&](const Run& run) {
+        return run.snapshot.text("workload") == workload && run.settings.has("depth");
+    });
+    if (first == runs.end())
         return {};
-    return fmt::format("  WRITEs are {} each, with up to {} in flight.\n",
-                       format_size(writes->snapshot.count("size")), writes->settings.text("depth"));
+    return fmt::format("  {} are {} each, with up to {} in flight.\n", subject,
+                       format_size(first->snapshot.count("size")), first->settings.text("depth"));
 }
 
 std::string text_of(std::string_view name, const std::optional<Record::Value>& value)
@@ -74,7 +75,7 @@ std::vector<Row> metric_rows(const Comparison& comparison)
     if (std::ranges::any_of(comparison.metrics, [](auto& m) { return m.ratio.has_value(); }))
         rows.front().emplace_back("ib_cm against rdma_cm");
     for (const Metric& metric : comparison.metrics)
-        if (metric.over_rdma_cm || metric.over_ib_cm)
+        if (metric.over_rdma_cm || metric.over_ib_cm || metric.unsupported)
             rows.push_back({metric.label, quantity(metric, metric.over_rdma_cm),
                             quantity(metric, metric.over_ib_cm),
                             metric.ratio ? describe(*metric.ratio) : ""});
@@ -142,7 +143,8 @@ std::string comparison_table(const Comparison& comparison, std::vector<Run> runs
             text += heading(first->snapshot, "compare");
     }
     if (!text.empty())
-        text += metrics_table(comparison) + sizes_line(runs);
+        text += metrics_table(comparison) + sizes_line(runs, "bw", "WRITEs") +
+                sizes_line(runs, "io", "Reads");
     if (!text.empty() && !comparison.attributes.empty())
         text += '\n' + table(attribute_rows(comparison), "lrrl");
 

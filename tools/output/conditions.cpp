@@ -17,9 +17,9 @@ namespace {
 
 /// The line of settings starts with these, in this order. Any others follow, so a setting that the
 /// module gains is shown without a change here.
-constexpr std::array leading_settings{"qps",    "parallel", "hold",      "bidir",  "reverse",
-                                      "verify", "chain",    "signal",    "inline", "arrival",
-                                      "wait",   "reg",      "invalidate"};
+constexpr std::array leading_settings{
+    "profile", "read",  "qps",    "srq",    "rate",    "parallel", "hold", "bidir",     "reverse",
+    "verify",  "chain", "signal", "inline", "arrival", "wait",     "reg",  "invalidate"};
 
 /// These have a place elsewhere in the summary, or do not shape the figures. Nor do the times.
 constexpr std::array omitted_settings{"count",      "depth",       "segment",     "max_memory",
@@ -34,7 +34,15 @@ bool is_worth_showing(const Run& run, const std::string& key)
     if (key.ends_with("_ns") || std::ranges::count(omitted_settings, key) > 0 ||
         (key == "verify" && run.snapshot.text("workload") == "ping"))
         return false;
-    return !value.empty() && value != "no" && value != "none" && (value != "0" || key == "inline");
+    return !value.empty() && value != "no" && value != "none" &&
+           (value != "0" || key == "inline" || key == "read");
+}
+
+std::string setting_item(const std::string& key, const std::string& value)
+{
+    if (key == "read")
+        return value + "% reads";
+    return value == "yes" ? key : fmt::format("{} {}", key, value);
 }
 
 /// A slow link gets less than the depth that was granted. Only the end that posts knows how much.
@@ -59,8 +67,8 @@ std::string settings_line(const Run& run)
         if (std::ranges::count(keys, fact.key) == 0)
             keys.push_back(fact.key);
     for (const auto& key : keys)
-        if (const std::string value = run.settings.text(key); is_worth_showing(run, key))
-            items.push_back(value == "yes" ? key : fmt::format("{} {}", key, value));
+        if (is_worth_showing(run, key))
+            items.push_back(setting_item(key, run.settings.text(key)));
     if (const auto segment = run.settings.number("segment");
         segment > 0U && segment < run.snapshot.number("size"))
         items.push_back("in segments of " + format_size(*segment));
@@ -85,7 +93,10 @@ std::string cpu_line(const Run& run, std::string_view side)
     const double capacity = cpu.real("elapsed_ns") * cpu.real("cpus");
     if (capacity == 0)
         return {};
-    std::vector items{thread_load(run, side) + " of one CPU in the test's threads"};
+    std::vector<std::string> items;
+    // Completion handlers do the work of io, and none of that is in its threads' time.
+    if (!is_io(run.snapshot))
+        items.push_back(thread_load(run, side) + " of one CPU in the test's threads");
     // The host's time is counted in ticks, so it says nothing of a short run, and can overshoot.
     constexpr double ten_slow_ticks_ns = 100e6;
     const double busy = std::min(1.0, cpu.real("system_ns") / capacity);

@@ -132,6 +132,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::differs, "differs"},
                                        {Verdict::same, "same"},
                                        {Verdict::cannot_tell, "cannot_tell"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Unit, {{Unit::ns, "ns"},
+                                    {Unit::bytes_per_second, "bytes_per_second"},
+                                    {Unit::per_second, "ops_per_second"}})
+
 void to_json(Json& json, const Bucket& bucket)
 {
     json = {{"lowest_ns", bucket.lowest}, {"highest_ns", bucket.highest}, {"count", bucket.count}};
@@ -157,7 +161,8 @@ void to_json(Json& json, const Event& event)
 void to_json(Json& json, const Metric& metric)
 {
     json = {{"name", metric.name},
-            {"unit", metric.is_rate ? "bytes_per_second" : "ns"},
+            {"unit", metric.unit},
+            {"unsupported", metric.unsupported},
             {"rounds", metric.rounds},
             {rdma_cm, rounded(metric.over_rdma_cm)},
             {ib_cm, rounded(metric.over_ib_cm)}};
@@ -221,11 +226,15 @@ void to_json(Json& json, const Run& run)
          "error",    "state",      "warning",  "start_time_ns", "established_by", "warmup_ops",
          "peer_ops", "peer_bytes", "cpu",      "failures",      "transport",      "path",
          "qp"});
-    json.update(nulls({"peer_device", "peer_counters"}));
+    json.update(nulls({"peer_device", "peer_counters", "reads", "writes", "unsent_ops"}));
     json["counted"] = nulls({"local", "peer"});
     json["local"] = nulls({"address", "port"});
     json["peer"] = nulls({"address", "port", "name"});
     json["rtt_ns"] = nulls(time_statistics);
+    for (const char* direction : io_directions)
+        if (!run.snapshot.section(direction).empty())
+            json[direction] = {
+                {"ops", nullptr}, {"bytes", nullptr}, {"rtt_ns", nulls(time_statistics)}};
     json["phases_ns"] = nulls(connection_phases);
     json = filled(filled(std::move(json), run.snapshot), run.path);
 

@@ -27,6 +27,7 @@ std::string operation_noun(const Record& snapshot)
 {
     const std::map<std::string, std::string> nouns{{"lat", "round trip"},
                                                    {"bw", "message"},
+                                                   {"io", "I/O"},
                                                    {"connect", "connection"},
                                                    {"reg", "registration"}};
     const auto noun = nouns.find(snapshot.text("workload"));
@@ -58,6 +59,9 @@ std::vector<std::string> rates(const Record& snapshot, const Sample& from, const
     const double seconds = static_cast<double>(to.elapsed_ns - from.elapsed_ns) / ns_per_second;
     const auto ops = static_cast<double>(to.ops - from.ops);
     const auto bytes = static_cast<double>(to.bytes - from.bytes);
+    if (is_io(snapshot))
+        return {format_number(ops / seconds) + " IOPS", format_bit_rate(bytes / seconds),
+                byte_rate(bytes / seconds)};
     std::string operations =
         fmt::format("{} {}s/s", format_number(ops / seconds), operation_noun(snapshot));
     if (snapshot.text("workload") != "bw")
@@ -88,7 +92,8 @@ std::string sample_line(const Record& snapshot, const Sample& previous, const Sa
         const size_t space = rate.find(' ');
         line += fmt::format(" {:>9}{}", rate.substr(0, space), rate.substr(space));
     }
-    if (sample.rtt_ns != 0)
+    // One operation of a full queue says little about the rest.
+    if (sample.rtt_ns != 0 && !has_bandwidth(snapshot))
         line += ", the latest in " + format_time(static_cast<double>(sample.rtt_ns));
     return line + '\n';
 }

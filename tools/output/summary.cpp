@@ -15,6 +15,7 @@ namespace kcmping {
 namespace {
 
 constexpr const char* half_note = "  Half the round trip is what perftest prints.\n";
+constexpr const char* due_note = "  Latency counts from when each I/O was due.\n";
 
 std::string times_header()
 {
@@ -42,7 +43,7 @@ std::string totals(const Run& run)
     std::string text = format_count(facts.count("ops"), operation_noun(facts));
     if (facts.text("workload") == "ping")
         text += " verified";
-    if (facts.text("workload") == "bw")
+    if (has_bandwidth(facts))
         text += fmt::format(" ({} MiB)", format_number(facts.real("bytes") / bytes_per_mib));
     return text + " in " + format_time(facts.real("elapsed_ns"));
 }
@@ -80,6 +81,22 @@ std::string latency_figures(const Run& run)
     return text + '\n';
 }
 
+std::string io_figures(const Run& run)
+{
+    const Record& facts = run.snapshot;
+    std::string rows;
+    for (const char* direction : io_directions)
+        if (const Record part = facts.section(direction); part.count("ops") > 0)
+            rows += fmt::format("  {:11}{}\n", direction, times(part.section("rtt_ns")));
+    if (rows.empty())
+        return "\n";
+    if (is_mixed(facts))
+        rows += fmt::format("  {:11}{}\n", "all", times(facts.section("rtt_ns")));
+    if (has_set_rate(run))
+        rows += due_note;
+    return fmt::format("\n  {:11}{}\n{}\n", "latency", times_header(), rows);
+}
+
 std::string connect_figures(const Run& run)
 {
     if (run.phases.empty())
@@ -91,8 +108,45 @@ std::string connect_figures(const Run& run)
            fmt::format("  {:13}{}\n\n", "whole cycle", times(run.snapshot.section("rtt_ns")));
 }
 
+std::string io_shares(const Run& run)
+{
+    std::string text;
+    for (const std::string direction : io_directions)
+        text += labelled(direction, {format_number(per_second(run, direction + ".ops")) + " IOPS",
+                                     format_bit_rate(per_second(run, direction + ".bytes")),
+                                     byte_rate(per_second(run, direction + ".bytes"))});
+    return text;
+}
+
+std::string offered_load(const Run& run)
+{
+    if (!has_set_rate(run))
+        return {};
+    const std::string offered = run.settings.text("rate") + " IOPS";
+    const uint64_t unsent = run.snapshot.count("unsent_ops");
+    if (unsent == 0)
+        return labelled("offered", {offered, "all sent"});
+    return labelled(
+        "offered",
+        {fmt::format("{}, NOT MET: {} fell due but could not be sent, as the queues were full",
+                     offered, format_count(unsent, "I/O"))});
+}
+
+/// It includes the wait behind the rest of the queue, so it is no round trip and is never halved.
+std::string latency_under_load(const Run& run)
+{
+    const Record rtt = run.snapshot.section("rtt_ns");
+    if (run.snapshot.text("workload") != "bw" || !rtt.has("p50"))
+        return {};
+    return labelled("latency",
+                    {"under load: p50 " + format_time(rtt.real("p50")),
+                     "p99 " + format_time(rtt.real("p99")), "max " + format_time(rtt.real("max"))});
+}
+
 std::string directions(const Run& run)
 {
+    if (is_mixed(run.snapshot))
+        return io_shares(run);
     if (run.snapshot.text("workload") != "bw" || run.snapshot.real("tx_bytes") == 0 ||
         run.snapshot.real("rx_bytes") == 0)
         return {};
@@ -105,6 +159,29 @@ std::string depth_reached(const Run& run)
 {
     return run.snapshot.has("peak_depth") ? run.snapshot.text("peak_depth")
                                           : "<=" + run.settings.text("depth");
+}
+
+std::string io_sweep_header(const Run& run)
+{
+    return fmt::format("\n{:>9}{:>9}{:>13}{:>10}{:>10}{:>10}{:>10}{}\n", "size", "IOPS", "bytes",
+                       "read p50", "read p99", "write p50", "write p99",
+                       has_set_rate(run) ? "   unsent" : "");
+}
+
+std::string io_sweep_row(const Run& run)
+{
+    const Record& facts = run.snapshot;
+    std::string row =
+        fmt::format("{:>9}{:>9}{:>13}", format_size(facts.count("size")),
+                    format_number(per_second(run, "ops")), byte_rate(per_second(run, "bytes")));
+    for (const char* direction : io_directions) {
+        const Record rtt = facts.section(direction).section("rtt_ns");
+        for (const char* key : {"p50", "p99"})
+            row += fmt::format("{:>10}", rtt.has(key) ? format_time(rtt.real(key)) : "-");
+    }
+    if (has_set_rate(run))
+        row += fmt::format(" {:>8}", facts.count("unsent_ops"));
+    return row + '\n';
 }
 
 std::string failed_cycles(const Run& run)
@@ -127,16 +204,20 @@ std::string summary(const Run& run)
         return ping_figures(run) + conditions(run);
 
     std::string text = workload == "lat"       ? latency_figures(run)
+                       : workload == "io"      ? io_figures(run)
                        : workload == "connect" ? connect_figures(run)
                                                : "\n";
-    return text + labelled("rate", rates_of(run)) + directions(run) +
-           labelled("total", {totals(run)}) + failed_cycles(run) + conditions(run);
+    return text + labelled("rate", rates_of(run)) + directions(run) + offered_load(run) +
+           latency_under_load(run) + labelled("total", {totals(run)}) + failed_cycles(run) +
+           conditions(run);
 }
 
 std::string sweep_header(const Run& run)
 {
     Record snapshot = run.snapshot;
     snapshot.erase("size");
+    if (is_io(snapshot))
+        return heading(snapshot) + io_sweep_header(run);
     if (snapshot.text("workload") == "bw")
         return heading(snapshot) + fmt::format("\n{:>9}{:>13}{:>13}{:>12}{:>7}{:>11}{:>10}\n",
                                                "size", "bits", "bytes", "messages/s", "depth",
@@ -147,6 +228,8 @@ std::string sweep_header(const Run& run)
 
 std::string sweep_row(const Run& run)
 {
+    if (is_io(run.snapshot))
+        return io_sweep_row(run);
     const std::string size = format_size(run.snapshot.count("size"));
     if (run.snapshot.text("workload") == "bw")
         return fmt::format("{:>9}{:>13}{:>13}{:>12}{:>7}{:>11}{:>10}\n", size,
@@ -169,6 +252,11 @@ std::string sweep_footer(const std::vector<Run>& runs)
     std::string text = "\n";
     if (last.snapshot.text("workload") == "lat" && is_ping_pong(last))
         text += half_note;
+    if (has_set_rate(last))
+        text += due_note;
+    if (whole.snapshot.count("unsent_ops") > 0)
+        text += fmt::format("  Where I/Os are unsent, the offered {} IOPS was NOT MET.\n",
+                            last.settings.text("rate"));
     return text +
            fmt::format("  At {}, with the counters of the whole sweep:\n",
                        format_size(last.snapshot.count("size"))) +

@@ -66,20 +66,30 @@ Cell verdict(const Pair& pair, const Figure& before, const Figure& after, size_t
 
 Cell outcome(const Run& run)
 {
-    return run.failure ? Cell{run.failure->reason, Tone::bad} : Cell{"passed"};
+    return run.failure ? failure_cell(run) : Cell{"passed"};
+}
+
+/// For two runs of which at least one did not pass.
+Cell change_of_outcome(const Run& before, const Run& after)
+{
+    if (is_unsupported(after))
+        return is_unsupported(before) ? Cell{"neither can run"}
+                                      : Cell{"cannot run", Tone::doubtful};
+    if (!after.failure)
+        return {is_unsupported(before) ? "can run" : "fixed", Tone::good};
+    return {before.failure && !is_unsupported(before) ? "both fail" : "fails", Tone::bad};
 }
 
 void add_rows(Table& table, const Pair& pair, std::string label, size_t judged)
 {
     const Run& before = pair.before->whole;
     const Run& after = pair.after->whole;
-    if (before.failure || after.failure) {
-        const Cell change = !after.failure   ? Cell{"fixed", Tone::good}
-                            : before.failure ? Cell{"both fail", Tone::bad}
-                                             : Cell{"fails", Tone::bad};
-        table.rows.push_back(
-            {{std::exchange(label, {})}, {"result"}, outcome(before), outcome(after), change});
-    }
+    if (before.failure || after.failure)
+        table.rows.push_back({{std::exchange(label, {})},
+                              {"result"},
+                              outcome(before),
+                              outcome(after),
+                              change_of_outcome(before, after)});
     if (!completed(before) || !completed(after))
         return;
     for (const Figure& old : figures_of(before))

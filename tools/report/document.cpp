@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <fmt/core.h>
+#include <map>
 #include <nlohmann/json.hpp>
 
 namespace kcmping::report {
@@ -174,7 +175,7 @@ template <typename Names>
 void copy_times(const Node& from, const char* section, const Names& names, Record& to)
 {
     for (const char* name : names)
-        if (const Node node = from[section][name])
+        if (const Node node = descend(from, section)[name])
             to.set(fmt::format("{}.{}", section, name), node.number(largest_time));
 }
 
@@ -235,7 +236,10 @@ Run read_run(const Node& node)
                 "peer.name", "warning"},
                facts);
     copy_numbers(node, {"number", "size", "ops", "bytes", "elapsed_ns", "start_time_ns"}, facts);
-    copy_times(node, "rtt_ns", time_statistics, facts);
+    copy_numbers(node, {"reads.ops", "reads.bytes", "writes.ops", "writes.bytes", "unsent_ops"},
+                 facts);
+    for (const char* section : {"rtt_ns", "reads.rtt_ns", "writes.rtt_ns"})
+        copy_times(node, section, time_statistics, facts);
     copy_times(node, "phases_ns", connection_phases, facts);
     copy_counts(node["failures"], "failures.", facts);
     copy_counts(node["counters"], "", run.counters);
@@ -272,8 +276,9 @@ std::optional<Ratio> read_ratio(const Node& node)
 
 /// Release 0.1.0 saved no ratio, but means, and Student's interval for the one row alone. That is
 /// widened to hold for the whole table.
-std::optional<Ratio> ratio_of_means(const Node& node, size_t rounds, size_t rows)
+std::optional<Ratio> ratio_of_means(const Node& node, size_t rounds)
 {
+    constexpr double rows = 8;
     const double base = read_real(node[rdma_cm]).value_or(0);
     const double other = read_real(node[ib_cm]).value_or(0);
     if (base <= 0 || other <= 0)
@@ -284,21 +289,31 @@ std::optional<Ratio> ratio_of_means(const Node& node, size_t rounds, size_t rows
     if (!low || !high || rounds < 2)
         return Ratio{value};
     const double reach = std::abs(*high - *low) / 2 / base / t_limit(rounds - 1, table_risk) *
-                         t_limit(rounds - 1, table_risk / static_cast<double>(rows));
+                         t_limit(rounds - 1, table_risk / rows);
     return Ratio{value, Interval{value - reach, value + reach}};
 }
 
-Metric read_metric(const Node& node, size_t rounds)
+std::optional<Unit> read_unit(const Node& node)
+{
+    const std::map<std::string, Unit> units{{"ns", Unit::ns},
+                                            {"bytes_per_second", Unit::bytes_per_second},
+                                            {"ops_per_second", Unit::per_second}};
+    const auto unit = units.find(node.text());
+    return unit != units.end() ? std::optional(unit->second) : std::nullopt;
+}
+
+Metric read_metric(const Node& node, Unit unit, size_t rounds)
 {
     static const std::vector<Metric> known = compare({}).metrics;
     Metric metric{node.required("name").text()};
     const auto same = std::ranges::find(known, metric.name, &Metric::name);
     metric.label = same != known.end() ? same->label : metric.name;
-    metric.is_rate = node["unit"].text() == "bytes_per_second";
+    metric.unit = unit;
+    metric.unsupported = node["unsupported"].flag();
     metric.over_rdma_cm = read_real(node[rdma_cm]);
     metric.over_ib_cm = read_real(node[ib_cm]);
     metric.rounds = node["rounds"].number();
-    metric.ratio = node["rounds"] ? read_ratio(node) : ratio_of_means(node, rounds, known.size());
+    metric.ratio = node["rounds"] ? read_ratio(node) : ratio_of_means(node, rounds);
     return metric;
 }
 
@@ -306,8 +321,8 @@ Comparison read_comparison(const Node& node)
 {
     Comparison comparison{.rounds = node["rounds"].number()};
     for (const Node& item : node["metrics"].items())
-        if (const auto unit = item["unit"].text(); unit == "ns" || unit == "bytes_per_second")
-            comparison.metrics.push_back(read_metric(item, comparison.rounds));
+        if (const auto unit = read_unit(item["unit"]))
+            comparison.metrics.push_back(read_metric(item, *unit, comparison.rounds));
     for (const Node& item : node["attributes"].items())
         comparison.attributes.push_back({item.required("name").text(), item[rdma_cm].value(),
                                          item[ib_cm].value(), item["differs"].flag()});

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/figure.h"
 
-#include "base/units.h"
-
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -17,11 +15,24 @@ std::vector<Figure> figures_of(const Run& run)
         if (value > 0)
             figures.push_back({std::move(name), unit, value});
     };
+    const auto add_latency = [&] {
+        add("p50", Unit::ns, facts.real("rtt_ns.p50"));
+        add("p99", Unit::ns, facts.real("rtt_ns.p99"));
+    };
 
-    add("p50", Unit::ns, facts.real("rtt_ns.p50"));
-    add("p99", Unit::ns, facts.real("rtt_ns.p99"));
-    if (workload == "bw")
+    // At a set rate, the latency is what tells one link from another.
+    if (!has_bandwidth(facts) || has_set_rate(run))
+        add_latency();
+    if (is_io(facts))
+        add("IOPS", Unit::per_second, per_second(run, "ops"));
+    if (has_bandwidth(facts))
         add("bandwidth", Unit::bytes_per_second, per_second(run, "bytes"));
+    if (is_io(facts) && !has_set_rate(run))
+        add_latency();
+    if (is_mixed(facts)) {
+        add("read mean", Unit::ns, facts.real("reads.rtt_ns.mean"));
+        add("write mean", Unit::ns, facts.real("writes.rtt_ns.mean"));
+    }
     if (workload == "reg")
         add("rate", Unit::per_second, per_second(run, "ops"));
     if (workload == "connect" && !figures.empty())
@@ -49,18 +60,19 @@ bool completed(const Run& run)
     return !run.failure || run.failure->reason == "gate";
 }
 
+bool is_unsupported(const Run& run)
+{
+    return run.failure && run.failure->reason == "unsupported";
+}
+
+Cell failure_cell(const Run& run)
+{
+    return {run.failure->reason, is_unsupported(run) ? Tone::doubtful : Tone::bad};
+}
+
 double slowdown(Unit unit, double value, double reference)
 {
     return unit == Unit::ns ? value / reference : reference / value;
-}
-
-std::string format_value(Unit unit, double value)
-{
-    if (unit == Unit::ns)
-        return format_time(value);
-    if (unit == Unit::bytes_per_second)
-        return format_bit_rate(value);
-    return format_number(value) + "/s";
 }
 
 } // namespace kcmping::report

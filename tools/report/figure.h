@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include "base/units.h"
+#include "report/table.h"
 #include "result/run.h"
 
 namespace kcmping::report {
-
-enum class Unit { ns, bytes_per_second, per_second };
 
 /// One number that a run is judged by.
 struct Figure {
@@ -21,10 +21,12 @@ std::optional<Figure> find_figure(const Run& run, std::string_view name);
 
 /// Whether it ran to its end, so that its figures stand, even if they missed a gate.
 bool completed(const Run& run);
+/// Whether a device or a release lacks what it needs. That says nothing against the link.
+bool is_unsupported(const Run& run);
+/// The reason of a run that has one.
+Cell failure_cell(const Run& run);
 
 /// How many times slower the value is than the reference; below 1 if it is faster.
 double slowdown(Unit unit, double value, double reference);
-
-std::string format_value(Unit unit, double value);
 
 } // namespace kcmping::report

@@ -11,27 +11,29 @@
 namespace kcmping::report {
 namespace {
 
-std::vector<Problem> problems_of(const Survey& survey)
+void add_problems(const Survey& survey, Findings& findings)
 {
     const auto file = [&](size_t dataset) {
         return survey.datasets.size() > 1 ? ", in " + survey.datasets[dataset].name : "";
     };
-    std::vector<Problem> problems;
-    problems.reserve(survey.command_failures.size());
     for (const CommandFailure& one : survey.command_failures)
-        problems.push_back({fmt::format("{} on {}{}", one.command.empty() ? "kcmping" : one.command,
-                                        one.host.name, file(one.dataset)),
-                            one.failure});
+        findings.problems.push_back(
+            {fmt::format("{} on {}{}", one.command.empty() ? "kcmping" : one.command, one.host.name,
+                         file(one.dataset)),
+             one.failure});
     for (const Measurement& one : survey.measurements) {
         if (!one.whole.failure)
             continue;
         std::string subject = fmt::format("{}, {}, {}{}", name_of(one.test), name_of(one.link),
                                           one.cm, file(one.dataset));
+        if (is_unsupported(one.whole)) {
+            findings.unsupported.push_back({subject, *one.whole.failure});
+            continue;
+        }
         if (one.rounds.size() > 1)
             subject += fmt::format(" ({} of {} runs)", count_failed(one.rounds), one.rounds.size());
-        problems.push_back({subject, *one.whole.failure});
+        findings.problems.push_back({subject, *one.whole.failure});
     }
-    return problems;
 }
 
 Table slow_links_of(const std::vector<Matrix>& matrices)
@@ -68,14 +70,30 @@ bool share_no_test(const Survey& survey, const Findings& findings)
            findings.between_cms.size() <= survey.contests.size();
 }
 
+std::vector<std::string> outcomes_of(size_t runs, size_t failed, size_t unsupported)
+{
+    if (runs == 0)
+        return {"No test was run"};
+    std::vector<std::string> items;
+    if (failed > 0)
+        items.push_back(format_count(failed, "run") + " failed");
+    else if (unsupported < runs)
+        items.emplace_back(unsupported > 0 ? "Every supported run passed" : "Every run passed");
+    if (unsupported > 0)
+        items.push_back(format_count(unsupported, "run") + " unsupported");
+    return items;
+}
+
 void sum_up(const Survey& survey, Findings& findings)
 {
     size_t runs = 0;
     size_t failed = 0;
+    size_t unsupported = 0;
     std::set<Link> links;
     for (const Measurement& measurement : survey.measurements) {
         runs += measurement.rounds.size();
         failed += count_failed(measurement.rounds);
+        unsupported += std::ranges::count_if(measurement.rounds, is_unsupported);
         links.insert(measurement.link);
     }
     findings.scope = fmt::format("{} over {}", format_count(runs, "run"),
@@ -86,9 +104,7 @@ void sum_up(const Survey& survey, Findings& findings)
     for (const auto& row : findings.slow_links.rows)
         slow.insert(row.front().text);
     const auto [worse, missing] = count_warnings(findings.between_files);
-    std::vector<std::string> items{failed > 0 ? format_count(failed, "run") + " failed"
-                                   : runs > 0 ? "Every run passed"
-                                              : "No test was run"};
+    auto items = outcomes_of(runs, failed, unsupported);
     if (!survey.command_failures.empty())
         items.push_back(format_count(survey.command_failures.size(), "command") + " failed");
     if (!slow.empty())
@@ -99,18 +115,20 @@ void sum_up(const Survey& survey, Findings& findings)
         items.push_back(format_count(missing, "test") + " missing");
     if (share_no_test(survey, findings))
         items.emplace_back("the two files have no test in common");
-    findings.verdict = {join(items, "; "), !findings.problems.empty()      ? Tone::bad
-                                           : items.size() > 1 || runs == 0 ? Tone::warning
-                                                                           : Tone::good};
+    findings.verdict = {join(items, "; "), !findings.problems.empty()                ? Tone::bad
+                                           : items.size() > 1 || runs == unsupported ? Tone::warning
+                                                                                     : Tone::good};
 }
 
-/// Failed connections, retries and warnings.
+/// Failed connections, a load that was not met, retries and warnings.
 std::string remarks_on(const Run& run)
 {
     std::vector<std::string> items;
     const Record failures = run.snapshot.section("failures");
     for (const auto& fact : failures)
         items.push_back(failures.text(fact.key) + ' ' + fact.key);
+    if (const uint64_t unsent = run.snapshot.count("unsent_ops"); unsent > 0)
+        items.push_back(fmt::format("rate not met: {} unsent", format_count(unsent, "I/O")));
     for (const auto& fact : run.counters)
         items.push_back(fmt::format("{} +{}", fact.key, run.counters.text(fact.key)));
     const Record at_server = run.snapshot.section("peer_counters");
@@ -123,27 +141,44 @@ std::string remarks_on(const Run& run)
 
 using Column = std::pair<std::string, Cell>;
 
+std::vector<Column> time_columns(const Test& test, const Record& facts)
+{
+    std::vector<Column> columns;
+    const auto add = [&](const std::string& name, const std::string& key) {
+        columns.emplace_back(name, Cell{facts.has(key) ? format_time(facts.real(key)) : ""});
+    };
+    if (test.workload == "bw") {
+        for (const std::string name : {"p50", "p99"})
+            add(name + " under load", "rtt_ns." + name);
+    } else if (test.workload == "io") {
+        for (const std::string kind : {"read", "write"})
+            for (const char* name : {"p50", "p99", "mean"})
+                add(fmt::format("{} {}", kind, name), fmt::format("{}s.rtt_ns.{}", kind, name));
+    } else {
+        for (const std::string name : time_statistics)
+            add(name == "p999" ? "p99.9" : name, "rtt_ns." + name);
+    }
+    return columns;
+}
+
 std::vector<Column> columns_of(const Measurement& measurement, const Survey& survey)
 {
     const Run& run = measurement.whole;
     const Record& facts = run.snapshot;
-    const auto time = [&](const std::string& key) -> Cell {
-        return {facts.has(key) ? format_time(facts.real(key)) : ""};
-    };
     const auto bandwidth = find_figure(run, "bandwidth");
-    const double rate = facts.has("rtt_ns.p50") ? 0 : per_second(run, "ops");
+    const double rate =
+        facts.has("rtt_ns.p50") && !has_bandwidth(facts) ? 0 : per_second(run, "ops");
 
     std::vector<Column> columns{
         {"test", {name_of(measurement.test)}},
         {"file", {survey.datasets[measurement.dataset].name}},
         {"link", {name_of(measurement.link)}},
         {"CM", {measurement.cm}},
-        {"result", run.failure ? Cell{run.failure->reason, Tone::bad} : Cell{facts.text("state")}},
+        {"result", run.failure ? failure_cell(run) : Cell{facts.text("state")}},
         {"count", {facts.text("ops")}},
         {"bandwidth", {bandwidth ? format_value(bandwidth->unit, bandwidth->value) : ""}},
         {"rate", {rate > 0 ? format_value(Unit::per_second, rate) : ""}}};
-    for (const std::string name : time_statistics)
-        columns.emplace_back(name == "p999" ? "p99.9" : name, time("rtt_ns." + name));
+    std::ranges::move(time_columns(measurement.test, facts), std::back_inserter(columns));
     columns.emplace_back("remarks", Cell{remarks_on(run)});
     return columns;
 }
@@ -178,7 +213,7 @@ Table result_table(const std::string& workload, const std::vector<std::vector<Co
 Findings findings_of(const Survey& survey)
 {
     Findings findings;
-    findings.problems = problems_of(survey);
+    add_problems(survey, findings);
     findings.matrices = matrices_of(survey);
     findings.slow_links = slow_links_of(findings.matrices);
     findings.between_files = differences_between_files(survey);

@@ -16,6 +16,7 @@ struct Findings {
     std::string scope; ///< "24 runs over 12 links, from 4 files"
     Cell verdict;
     std::vector<Problem> problems;
+    std::vector<Problem> unsupported;
     std::vector<Matrix> matrices;
     Table slow_links;
     std::vector<Table> between_files;

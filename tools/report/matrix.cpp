@@ -60,6 +60,8 @@ std::optional<Figure> median_of(const Selection& selection)
 
 LinkResult judge(const Measurement& measurement, const std::optional<Figure>& median)
 {
+    if (is_unsupported(measurement.whole))
+        return {Health::unsupported, "unsupported"};
     if (const auto& failure = measurement.whole.failure)
         return {Health::failed, failure->reason, "FAILED"};
     const auto figure = main_figure(measurement.whole);
@@ -177,6 +179,8 @@ std::string describe(const Matrix& matrix)
         items.push_back(fmt::format("{} failed", failed));
     if (const size_t slow = count_links(matrix, Health::slow); slow > 0)
         items.push_back(fmt::format("{} slow", slow));
+    if (const size_t unsupported = count_links(matrix, Health::unsupported); unsupported > 0)
+        items.push_back(fmt::format("{} unsupported", unsupported));
     if (!matrix.failed_sources.empty())
         items.push_back(format_count(matrix.failed_sources.size(), "host") + " ran nothing");
     return join(items, ", ");

@@ -11,12 +11,12 @@ namespace kcmping::report {
 /// A link is slow if it is this many times slower than the median link.
 constexpr double slow_factor = 1.5;
 
-enum class Health { good, slow, failed };
+enum class Health { good, unsupported, slow, failed };
 
 struct LinkResult {
     Health health = Health::good;
     std::string value;  ///< The main figure, or the reason for the failure.
-    std::string remark; ///< "2.1x slower" or "FAILED", unless it is good.
+    std::string remark; ///< "2.1x slower" or "FAILED", if it is slow or has failed.
     double slowdown = 1;
 };
 

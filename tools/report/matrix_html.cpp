@@ -21,6 +21,8 @@ Look look_of(Health health)
 {
     if (health == Health::failed)
         return {"failed", "\u2715"};
+    if (health == Health::unsupported)
+        return {"fine", "-"};
     return health == Health::slow ? Look{"slow", "\u25b2"} : Look{"fine", "\u00b7"};
 }
 
@@ -34,7 +36,7 @@ Html cell_html(const Matrix& matrix, const Link& link, bool dense)
     if (dense)
         return markup("<td class='{}' title='{}: {} {}'>{}</td>", look.css_class, name_of(link),
                       result.value, result.remark, look.sign);
-    if (result.health == Health::good)
+    if (result.remark.empty())
         return markup("<td class='fine'>{}</td>", result.value);
     return markup("<td class='{}'><b>{} {}</b><span>{}</span></td>", look.css_class, look.sign,
                   result.remark, result.value);

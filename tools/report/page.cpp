@@ -51,15 +51,14 @@ Html problem_html(const Problem& problem)
                   problem.failure.message, details);
 }
 
-Html problems_html(const std::vector<Problem>& problems)
+Html problems_html(const std::vector<Problem>& problems, const char* noun)
 {
     Html first;
     Html rest;
     for (size_t index = 0; index < problems.size(); ++index)
         (index < most_open_items ? first : rest) += problem_html(problems[index]);
     if (!rest.empty())
-        first += folded(Html(format_count(problems.size() - most_open_items, "more failure")), rest,
-                        false);
+        first += folded(Html(format_count(problems.size() - most_open_items, noun)), rest, false);
     return first;
 }
 
@@ -121,7 +120,8 @@ std::vector<Section> sections_of(const Survey& survey, const Findings& findings)
     const bool only_contests = findings.between_cms.size() <= survey.contests.size();
     Plotter plotter;
     return {{"links", "Links", links_html(findings)},
-            {"failures", "Failures", problems_html(findings.problems)},
+            {"failures", "Failures", problems_html(findings.problems, "more failure")},
+            {"unsupported", "Unsupported", problems_html(findings.unsupported, "more test")},
             {"latency", "Latency", latency_plots(survey, plotter)},
             {"throughput", "Throughput", rate_plots(survey, plotter)},
             {"connections", "Connections", connection_plots(survey, plotter)},

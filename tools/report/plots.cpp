@@ -150,6 +150,14 @@ std::vector<Point> tail(const Histogram& histogram)
     return points;
 }
 
+/// What the workload's rtt_ns times.
+const char* time_title(const Test& test)
+{
+    if (test.workload == "io")
+        return "latency";
+    return test.workload == "connect" ? "whole cycle" : "whole round trip";
+}
+
 Html distribution_panel(Selection selection, const Survey& survey, Plotter& plotter)
 {
     std::erase_if(selection, [](const Measurement* one) { return one->whole.histogram.empty(); });
@@ -160,7 +168,7 @@ Html distribution_panel(Selection selection, const Survey& survey, Plotter& plot
     const Histogram bins = common_bins(selection);
 
     const std::string noun = operation_noun(selection.front()->whole.snapshot);
-    const Axis time{noun == "connection" ? "whole cycle" : "whole round trip", Quantity::ns, true};
+    const Axis time{time_title(selection.front()->test), Quantity::ns, true};
     const LineChart shape{
         "Distribution",
         time,
@@ -178,7 +186,10 @@ Html distribution_panel(Selection selection, const Survey& survey, Plotter& plot
 LineChart against_size(const std::string& subject, Axis y, const std::vector<Series>& all,
                        const Reading& read)
 {
-    LineChart chart{subject + " against size", {"message size", Quantity::bytes}, std::move(y)};
+    const bool of_ios = all.front().sizes.front()->test.workload == "io";
+    LineChart chart{subject + " against size",
+                    {of_ios ? "I/O size" : "message size", Quantity::bytes},
+                    std::move(y)};
     chart.mark_points = true;
     chart.lines = lines_of(all, [&](const Series& series) {
         std::vector<Point> points;
@@ -199,7 +210,26 @@ Html latency_sweep_panel(const Test& family, const std::vector<Series>& all, Plo
             return std::max(1.0, run.snapshot.real("rtt_ns." + name));
         };
         charts +=
-            plotter.draw(against_size(name, {"whole round trip", Quantity::ns, true}, all, read));
+            plotter.draw(against_size(name, {time_title(family), Quantity::ns, true}, all, read));
+    }
+    return panel(name_of(family), line_legend(all), charts);
+}
+
+/// It shows means, since repeats that are merged have no percentiles of reads and writes apart.
+Html mixed_sweep_panel(const Test& family, Selection selection, const Survey& survey,
+                       Plotter& plotter)
+{
+    std::erase_if(selection, [](const Measurement* one) { return !is_mixed(one->whole.snapshot); });
+    if (selection.empty())
+        return {};
+    const auto all = series_of(selection, survey, distinct_styles);
+    Html charts;
+    for (const char* direction : io_directions) {
+        const auto read = [&](const Run& run) {
+            return time_at(run.snapshot.section(direction).count("rtt_ns.mean"));
+        };
+        charts += plotter.draw(against_size(fmt::format("Mean of {}", direction),
+                                            {time_title(family), Quantity::ns, true}, all, read));
     }
     return panel(name_of(family), line_legend(all), charts);
 }
@@ -217,8 +247,10 @@ double ops_per_second(const Run& run)
 Html bandwidth_sweep_panel(const Test& family, const std::vector<Series>& all, Plotter& plotter)
 {
     const Html bits = plotter.draw(against_size("Bandwidth", {"bit/s"}, all, bits_per_second));
-    return panel(name_of(family), line_legend(all), bits,
-                 plotter.draw(against_size("Message rate", {"messages/s"}, all, ops_per_second)));
+    const LineChart ops = family.workload == "io"
+                              ? against_size("IOPS", {"I/Os a second"}, all, ops_per_second)
+                              : against_size("Message rate", {"messages/s"}, all, ops_per_second);
+    return panel(name_of(family), line_legend(all), bits, plotter.draw(ops));
 }
 
 /// Keeps as many as a bar chart can hold, and says so in its title.
@@ -234,9 +266,11 @@ std::vector<Series> bar_series(const Selection& selection, const Survey& survey,
 
 Html rate_panel(const Selection& selection, const Survey& survey, Plotter& plotter)
 {
-    const bool is_bandwidth = selection.front()->test.workload == "bw";
-    BarChart chart =
-        is_bandwidth ? BarChart{"Bandwidth", {"bit/s"}} : BarChart{"Rate", {"registrations/s"}};
+    const std::string& workload = selection.front()->test.workload;
+    const bool is_bandwidth = workload == "bw";
+    BarChart chart = is_bandwidth       ? BarChart{"Bandwidth", {"bit/s"}}
+                     : workload == "io" ? BarChart{"IOPS", {"I/Os a second"}}
+                                        : BarChart{"Rate", {"registrations/s"}};
     for (const Series& series : bar_series(selection, survey, chart)) {
         const Run& run = series.sizes.front()->whole;
         const double value = is_bandwidth ? bits_per_second(run) : ops_per_second(run);
@@ -278,15 +312,18 @@ Html phases_panel(const Selection& selection, const Survey& survey, Plotter& plo
 Html latency_plots(const Survey& survey, Plotter& plotter)
 {
     const auto has_round_trips = [](const Measurement& one) {
-        return one.test.workload != "connect" && one.whole.snapshot.has("rtt_ns.p50");
+        return one.test.workload != "connect" && one.test.workload != "bw" &&
+               one.whole.snapshot.has("rtt_ns.p50");
     };
     Html html;
     for (const auto& [family, selection] : families_of(survey, has_round_trips)) {
         auto sizes = by_size(selection);
         constexpr size_t most_distributions = 3;
-        if (sizes.size() > 1)
+        if (sizes.size() > 1) {
             html +=
                 latency_sweep_panel(family, series_of(selection, survey, distinct_styles), plotter);
+            html += mixed_sweep_panel(family, selection, survey, plotter);
+        }
         if (sizes.size() > most_distributions)
             sizes.erase(std::next(sizes.begin()), sizes.end());
         for (const auto& size : sizes)
@@ -298,12 +335,12 @@ Html latency_plots(const Survey& survey, Plotter& plotter)
 Html rate_plots(const Survey& survey, Plotter& plotter)
 {
     const auto has_rate = [](const Measurement& one) {
-        return one.test.workload == "bw" || one.test.workload == "reg";
+        return has_bandwidth(one.whole.snapshot) || one.test.workload == "reg";
     };
     Html html;
     for (const auto& [family, selection] : families_of(survey, has_rate)) {
         const auto sizes = by_size(selection);
-        if (family.workload == "bw" && sizes.size() > 1)
+        if (family.workload != "reg" && sizes.size() > 1)
             html += bandwidth_sweep_panel(family, series_of(selection, survey, distinct_styles),
                                           plotter);
         else

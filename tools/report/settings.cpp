@@ -35,6 +35,18 @@ Record conditions_of(const Run& run)
     return conditions;
 }
 
+std::string load_of(const Run& run)
+{
+    const Record& settings = run.settings;
+    if (!is_io(run.snapshot) || !settings.has("profile"))
+        return {};
+    std::string load =
+        fmt::format("{}, {}% reads", settings.text("profile"), settings.text("read"));
+    if (settings.text("srq") == "yes")
+        load += ", srq";
+    return has_set_rate(run) ? load + ", rate " + settings.text("rate") : load;
+}
+
 bool knows_all_settings(const Run& run)
 {
     return !run.failure || connected(run);

@@ -11,6 +11,10 @@ namespace kcmping::report {
 /// release knows it, and what they were run on.
 Record conditions_of(const Run& run);
 
+/// What makes an io run the test that it is, as an operation does for bw: "nvme, 70% reads, srq".
+/// Empty for any other.
+std::string load_of(const Run& run);
+
 /// A run that fails before it connects has yet to learn some of them.
 bool knows_all_settings(const Run& run);
 

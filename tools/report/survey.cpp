@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "output/progress.h"
+#include "report/figure.h"
 #include "report/settings.h"
 #include "result/merge.h"
 
@@ -137,7 +138,7 @@ Measurement measurement_of(const Document& document, Run run, size_t dataset, Li
     const bool served = seen_by_server(document, run);
     run.settings = conditions_of(run);
     Measurement measurement{{facts.has("workload") ? facts.text("workload") : "unknown test",
-                             facts.text("op"), served ? "at the server" : "",
+                             facts.text("op"), load_of(run), served ? "at the server" : "",
                              facts.number("size").value_or(0)},
                             dataset,
                             std::move(link),
@@ -154,11 +155,12 @@ void complete_tests(std::span<Measurement> singles)
     std::map<Test, std::set<Test>> by_workload;
     for (const Measurement& single : singles)
         if (single.test.size > 0)
-            by_workload[{single.test.workload, "", single.test.variant}].insert(single.test);
+            by_workload[{single.test.workload, "", "", single.test.variant}].insert(single.test);
     for (Measurement& single : singles) {
         const auto known = by_workload.find(single.test);
         if (known != by_workload.end() && single.rounds.front().failure &&
-            known->second.begin()->op == known->second.rbegin()->op)
+            known->second.begin()->op == known->second.rbegin()->op &&
+            known->second.begin()->load == known->second.rbegin()->load)
             single.test = *known->second.begin();
     }
 }
@@ -305,7 +307,9 @@ std::string name_of(const Test& test)
     facts.set("size", test.size);
     if (!test.op.empty())
         facts.set("op", test.op);
-    return test_name(facts) + (test.variant.empty() ? "" : ", " + test.variant);
+    std::vector parts{test_name(facts), test.load, test.variant};
+    std::erase(parts, "");
+    return join(parts, ", ");
 }
 
 std::string name_of(const Link& link)
@@ -343,7 +347,8 @@ std::vector<std::string> labels_of(const Selection& selection, const Survey& sur
 
 size_t count_failed(const std::vector<Run>& runs)
 {
-    return std::ranges::count_if(runs, [](const Run& run) { return run.failure.has_value(); });
+    return std::ranges::count_if(
+        runs, [](const Run& run) { return run.failure && !is_unsupported(run); });
 }
 
 } // namespace kcmping::report

@@ -29,6 +29,7 @@ struct Link {
 struct Test {
     std::string workload;
     std::string op;
+    std::string load;    ///< Of io.
     std::string variant; ///< The settings that tell it from another test in the same file.
     uint64_t size = 0;
 
@@ -95,6 +96,7 @@ std::string name_of(const Link& link);
 /// What tells each from the others of the same test: its CM, and if need be its link and file.
 std::vector<std::string> labels_of(const Selection& selection, const Survey& survey);
 
+/// Those that are unsupported have not failed.
 size_t count_failed(const std::vector<Run>& runs);
 
 } // namespace kcmping::report

@@ -78,13 +78,13 @@ std::string matrix_text(const Matrix& matrix)
     return text + table(rows, 'l' + std::string(matrix.destinations.size(), 'r'));
 }
 
-std::string problems_text(const std::vector<Problem>& problems)
+std::string problems_text(const char* title, const std::vector<Problem>& problems, const char* noun)
 {
-    std::string text = problems.empty() ? "" : "\nFailures\n";
+    std::string text = problems.empty() ? "" : fmt::format("\n{}\n", title);
     for (size_t index = 0; index < std::min(problems.size(), most_items); ++index)
         text += fmt::format("  {}: {} ({})\n", problems[index].subject,
                             problems[index].failure.message, problems[index].failure.reason);
-    return text + left_out(problems.size(), most_items, "failure");
+    return text + left_out(problems.size(), most_items, noun);
 }
 
 } // namespace
@@ -100,7 +100,9 @@ std::string terminal_summary(const Findings& findings)
     const auto& tables = findings.between_files;
     for (size_t index = 0; index < std::min(tables.size(), most_items); ++index)
         text += table_text(tables[index]);
-    return text + left_out(tables.size(), most_items, "table") + problems_text(findings.problems);
+    return text + left_out(tables.size(), most_items, "table") +
+           problems_text("Failures", findings.problems, "failure") +
+           problems_text("Unsupported", findings.unsupported, "test");
 }
 
 std::string stray_warnings(const Input& input)

@@ -12,9 +12,13 @@ struct Source {
     const char* name;
     const char* label;
     const char* workload;
-    Record Run::*part; ///< Null for the bandwidth.
+    Record Run::*part;
     const char* key;
+    Unit unit = Unit::ns; ///< For a rate, the key is that of a total.
 };
+
+constexpr Source write_bandwidth{"write_bandwidth", "WRITE bandwidth", "bw",
+                                 &Run::snapshot,    "bytes",           Unit::bytes_per_second};
 
 constexpr std::array sources{
     Source{"resolve_addr", "resolve address", "connect", &Run::phases, "resolve_addr.p50"},
@@ -24,7 +28,8 @@ constexpr std::array sources{
     Source{"disconnect", "disconnect", "connect", &Run::phases, "disconnect.p50"},
     Source{"cycle", "whole connection", "connect", &Run::snapshot, "rtt_ns.p50"},
     Source{"ping", "ping round trip", "ping", &Run::snapshot, "rtt_ns.p50"},
-    Source{"write_bandwidth", "WRITE bandwidth", "bw", nullptr, "bytes"},
+    write_bandwidth,
+    Source{"read_iops", "NVMe-oF reads", "io", &Run::snapshot, "ops", Unit::per_second},
 };
 
 /// One value for each round, up to the first that has none.
@@ -32,10 +37,10 @@ std::vector<double> values_of(const Source& source, const std::vector<Run>& runs
 {
     std::vector<double> values;
     for (const Run& run : select(runs, cm, source.workload)) {
-        if (run.failure || (source.part != nullptr && !(run.*source.part).has(source.key)))
+        if (run.failure || !(run.*source.part).has(source.key))
             break;
-        values.push_back(source.part != nullptr ? (run.*source.part).real(source.key)
-                                                : per_second(run, source.key));
+        values.push_back(source.unit == Unit::ns ? (run.*source.part).real(source.key)
+                                                 : per_second(run, source.key));
     }
     return values;
 }
@@ -51,8 +56,12 @@ Metric measure(const Source& source, const std::vector<Run>& runs)
         second.resize(pairs);
     }
 
-    Metric metric{source.name, source.label, source.part == nullptr};
+    Metric metric{source.name, source.label, source.unit};
     metric.rounds = std::max(first.size(), second.size());
+    metric.unsupported =
+        metric.rounds == 0 && std::ranges::any_of(runs, [&](const Run& run) {
+            return run.snapshot.text("workload") == source.workload && lacks_io(run);
+        });
     if (!first.empty())
         metric.over_rdma_cm = median(first);
     if (!second.empty())
@@ -92,7 +101,7 @@ std::vector<Attribute> attributes_of(const std::vector<Run>& runs)
 
 bool is_broken(const Run& run)
 {
-    return run.failure && exit_status(run) != ExitStatus::interrupted;
+    return run.failure && exit_status(run) != ExitStatus::interrupted && !lacks_io(run);
 }
 
 std::string lone_failure_cause(const Run& run)
@@ -155,11 +164,17 @@ std::vector<Run> select(const std::vector<Run>& runs, std::string_view cm,
     return chosen;
 }
 
+bool lacks_io(const Run& run)
+{
+    return is_io(run.snapshot) && run.failure && run.failure->reason == "unsupported";
+}
+
 Comparison compare(const std::vector<Run>& runs)
 {
     Comparison comparison{runs.empty() ? "" : runs.front().snapshot.text("peer.name")};
     for (const char* cm : {rdma_cm, ib_cm})
-        comparison.rounds = std::max(comparison.rounds, values_of(sources.back(), runs, cm).size());
+        comparison.rounds =
+            std::max(comparison.rounds, values_of(write_bandwidth, runs, cm).size());
     for (const Source& source : sources)
         comparison.metrics.push_back(measure(source, runs));
     comparison.attributes = attributes_of(runs);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include "base/units.h"
 #include "result/run.h"
 #include "result/statistics.h"
 
@@ -10,11 +11,12 @@ namespace kcmping {
 struct Metric {
     std::string name;
     std::string label;
-    bool is_rate = false; ///< Bytes per second, and not nanoseconds.
+    Unit unit = Unit::ns;
     std::optional<double> over_rdma_cm;
     std::optional<double> over_ib_cm;
     std::optional<Ratio> ratio; ///< ib_cm to rdma_cm.
     size_t rounds = 0;          ///< Those that have both CMs, or if none has, those of the one.
+    bool unsupported = false;   ///< It has no value, because one end cannot run its workload.
 };
 
 /// A path or QP attribute, as each CM negotiated it.
@@ -36,6 +38,9 @@ struct Comparison {
 /// The runs of one CM and workload, in the order given.
 std::vector<Run> select(const std::vector<Run>& runs, std::string_view cm,
                         std::string_view workload);
+
+/// Whether it shows that one end cannot run io, which leaves the rest of a comparison standing.
+bool lacks_io(const Run& run);
 
 /// Pairs the Nth run of a workload over one CM with the Nth over the other.
 Comparison compare(const std::vector<Run>& runs);

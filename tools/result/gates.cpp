@@ -70,7 +70,8 @@ std::optional<Rate> parse_rate(std::string_view text)
         return Rate{value / 8, Rate::Unit::bytes};
     if (lower(unit) == "ib" && power > 0)
         return Rate{number * std::pow(1024, power), Rate::Unit::bytes};
-    if (is_one_of(lower(unit), {"", "msg", "msgs", "op", "ops", "conn", "reg"}))
+    if (is_one_of(lower(unit),
+                  {"", "msg", "msgs", "op", "ops", "io", "ios", "iops", "conn", "reg"}))
         return Rate{value, Rate::Unit::operations};
     return std::nullopt;
 }

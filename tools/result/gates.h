@@ -16,7 +16,7 @@ struct Rate {
 
 /// "50us" or "2ms", as nanoseconds. The unit is required.
 std::optional<double> parse_time(std::string_view text);
-/// "10Gbit", "500MiB/s", "1Mmsg/s", "200/s" or "200".
+/// "10Gbit", "500MiB/s", "1Mmsg/s", "100kIOPS", "200/s" or "200".
 std::optional<Rate> parse_rate(std::string_view text);
 
 /// What a run must achieve, beyond working, in order to pass.

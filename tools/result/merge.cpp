@@ -16,15 +16,22 @@ bool is_total(std::string_view key)
            key.starts_with("failures.") || (key.starts_with("cpu.") && key.ends_with("_ns"));
 }
 
-/// The mean of the rounds' means. Those of the connect workload, like all round trips, have one
-/// value for each operation; other workloads make one connection in a round.
+/// How many values one of a round's means stands for. A round trip's are the operations of its own
+/// section. The connect workload has a phase for each operation, and others have one in a round.
+double weight_of(const Run& round, std::string_view key)
+{
+    if (const size_t rtt = key.find("rtt_ns."); rtt != std::string_view::npos)
+        return std::max(1.0, round.snapshot.real(std::string(key.substr(0, rtt)) + "ops"));
+    const bool per_op = round.snapshot.text("workload") == "connect";
+    return per_op ? std::max(1.0, round.snapshot.real("ops")) : 1;
+}
+
 uint64_t overall_mean(const std::vector<Run>& rounds, Part part, std::string_view key)
 {
     double total = 0;
     double weights = 0;
     for (const Run& round : rounds) {
-        const bool per_op = key.starts_with("rtt") || round.snapshot.text("workload") == "connect";
-        const double weight = per_op ? std::max(1.0, round.snapshot.real("ops")) : 1;
+        const double weight = weight_of(round, key);
         total += (round.*part).real(key) * weight;
         weights += (round.*part).has(key) ? weight : 0;
     }
@@ -54,7 +61,8 @@ Record merge_records(const std::vector<Run>& rounds, Part part)
     return merged;
 }
 
-/// Percentiles cannot be combined, only taken afresh from a histogram. The phases have none.
+/// Percentiles cannot be combined, only taken afresh from a histogram. The phases have none, and
+/// reads or writes have one only if they are all that there is.
 void add_percentiles(Run& run)
 {
     const auto least = run.snapshot.number("rtt_ns.min");
@@ -64,6 +72,9 @@ void add_percentiles(Run& run)
     for (const auto& [key, per_mille] :
          {std::pair{"rtt_ns.p50", 500U}, {"rtt_ns.p99", 990U}, {"rtt_ns.p999", 999U}})
         run.snapshot.set(key, std::clamp(percentile(run.histogram, per_mille), *least, *most));
+    for (const std::string direction : io_directions)
+        if (run.snapshot.number(direction + ".ops") == run.snapshot.count("ops"))
+            run.snapshot.set_section(direction + ".rtt_ns", run.snapshot.section("rtt_ns"));
 }
 
 } // namespace

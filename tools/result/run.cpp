@@ -91,6 +91,26 @@ bool connected(const Run& run)
     return run.snapshot.has("peer_cm") || run.snapshot.real("ops") > 0;
 }
 
+bool is_io(const Record& snapshot)
+{
+    return snapshot.text("workload") == "io";
+}
+
+bool is_mixed(const Record& snapshot)
+{
+    return snapshot.count("reads.ops") > 0 && snapshot.count("writes.ops") > 0;
+}
+
+bool has_set_rate(const Run& run)
+{
+    return run.settings.count("rate") > 0;
+}
+
+bool has_bandwidth(const Record& snapshot)
+{
+    return snapshot.text("workload") == "bw" || is_io(snapshot);
+}
+
 Histogram parse_histogram(const std::vector<Row>& rows)
 {
     Histogram histogram;

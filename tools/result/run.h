@@ -17,6 +17,8 @@ constexpr const char* ib_cm = "ib_cm";
 inline constexpr std::array connection_phases{"resolve_addr", "resolve_route", "create_qp",
                                               "connect", "disconnect"};
 inline constexpr std::array time_statistics{"min", "p50", "p99", "p999", "max", "mean"};
+/// The sections in which io counts its two kinds of I/O apart.
+inline constexpr std::array io_directions{"reads", "writes"};
 
 /// One ping or one interval. All but rtt_ns are totals so far.
 struct Sample {
@@ -68,6 +70,14 @@ double per_second(const Run& run, std::string_view total);
 Sample totals_of(const Run& run);
 /// Whether it got far enough to know what the peer is.
 bool connected(const Run& run);
+
+bool is_io(const Record& snapshot);
+/// Whether it has both reads and writes.
+bool is_mixed(const Record& snapshot);
+/// Whether io offered a fixed load, and not all that the queues would take.
+bool has_set_rate(const Run& run);
+/// Whether the workload is one that is run for the bytes that it moves.
+bool has_bandwidth(const Record& snapshot);
 
 /// A line of one of the module's lists, split into its columns.
 using Row = std::vector<std::string>;

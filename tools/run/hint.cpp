@@ -101,6 +101,11 @@ constexpr auto hints = std::to_array<Hint>({
     {"unsupported", "atomics=yes",
      "use --op read, the nearest to an atomic: a driver may refuse atomics to the kernel though "
      "ibv_devinfo shows them, as mlx5 does on any firmware"},
+    {"unsupported", "workload=io side=peer",
+     "if the server does not have this test, its kcmping is too old for io: upgrade it there, and "
+     "reload the module; if its device lacks a feature, see \"kcmping doctor\" there"},
+    {"unsupported", "workload=io",
+     "see in \"kcmping doctor\" which storage protocols this device can run, and what it lacks"},
     {"unsupported", "side=peer",
      "leave out the option that needs this, or use a server whose device and release have it"},
     {"unsupported", "",
@@ -148,6 +153,7 @@ Record facts_for(const Run& run, const Options& options)
     facts.set("command", std::string(options.spec->name));
     facts.set("dgid", options.has("dgid"));
     facts.set("cm", run.snapshot.text("cm"));
+    facts.set("workload", run.snapshot.text("workload"));
     facts.set("transport", run.path.text("transport"));
     facts.set("fault", run.settings.text("fault"));
     // The module lists fault_at only with a fault that damages a message.

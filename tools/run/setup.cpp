@@ -68,6 +68,8 @@ void read_targets(Job& job, const Options& options, std::vector<Target>& targets
 /// Expands a list whose items are SIZE or MIN:MAX.
 std::vector<std::string> read_sweep(Job& job, const Options& options)
 {
+    // The module would refuse a larger I/O only when its turn came, after the smaller had run.
+    constexpr uint64_t largest_io = 1U << 20;
     const auto bytes = [&](const std::string& text) {
         set(job, options, "size", text);
         if (const auto size = parse_count(job.read("size")))
@@ -82,6 +84,8 @@ std::vector<std::string> read_sweep(Job& job, const Options& options)
         const uint64_t most = bytes(item.substr(item.find(':') + 1));
         if (least > most)
             throw bad_value(options, "size", "MIN must not be more than MAX");
+        if (options.command() == io_command && most > largest_io)
+            throw bad_value(options, "size", "must be at most 1M for io");
         for (uint64_t size = least; size <= most; size *= 2)
             if (std::ranges::count(sizes, std::to_string(size)) == 0)
                 sizes.push_back(std::to_string(size));
@@ -139,12 +143,8 @@ void configure(Job& job, const Target& target, const std::string& cm)
     const bool takes_all = cm == chosen_cms(options).back();
     for (const OptionSpec& option : options_of(*options.spec)) {
         const bool takes_it = option.use == Use::job || (option.use == Use::ib_cm_job && takes_all);
-        if (!takes_it || !options.has(option.key))
-            continue;
-        std::string value = options.get(option.key);
-        if (option.key == std::string_view("allow"))
-            std::erase_if(value, [](char letter) { return letter == '[' || letter == ']'; });
-        set(job, options, option.key, value);
+        if (takes_it && options.has(option.key))
+            set(job, options, option.key, bare_value(options, option.key));
     }
 }
 

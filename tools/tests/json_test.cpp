@@ -93,12 +93,12 @@ TEST(Json, IsOneLineOfAsciiWhateverTheText)
 
 TEST(Json, AComparisonHasOnlyIntegers)
 {
-    const Metric metric{"ping", "", false, 100.4, 125.5, Ratio{1.25, Interval{1.2, 1.5}}, 16};
+    const Metric metric{"ping", "", Unit::ns, 100.4, 125.5, Ratio{1.25, Interval{1.2, 1.5}}, 16};
     const Json json = document({.comparisons = {{"node2", 16, {metric}}}});
     const Json expected = Json::parse(R"({"name": "ping", "unit": "ns", "rdma_cm": 100,
         "ib_cm": 126, "difference": 26, "ci95_low": 20, "ci95_high": 51, "significant": true,
         "rounds": 16, "ratio_ppm": 1250000, "ratio_low_ppm": 1200000, "ratio_high_ppm": 1500000,
-        "verdict": "differs"})");
+        "verdict": "differs", "unsupported": false})");
     EXPECT_EQ(json.at("comparison").at("metrics").at(0).dump(), expected.dump());
 }
 

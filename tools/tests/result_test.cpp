@@ -191,6 +191,17 @@ TEST(Hints, BlameTheDeviceOfTheEndThatFoundTheFault)
     EXPECT_THAT(hint_for(refused), HasSubstr("--op read"));
 }
 
+TEST(Hints, AdviseAnUpgradeOnlyOfAServerThatRefusesIo)
+{
+    const auto hint = [](const std::string& workload, const std::string& side) {
+        return hint_for(
+            failed_run("unsupported", "workload \"" + workload + "\"\nerror.side \"" + side + '"'));
+    };
+    EXPECT_THAT(hint("io", "peer"), HasSubstr("too old for io: upgrade"));
+    EXPECT_THAT(hint("io", "local"), Not(HasSubstr("upgrade")));
+    EXPECT_THAT(hint("bw", "peer"), Not(HasSubstr("upgrade")));
+}
+
 TEST(Hints, FollowThePhaseAndNameThePeer)
 {
     const std::string peer = "peer.address \"192.0.2.9\"\npeer.port 7174\n";

@@ -66,7 +66,7 @@ TEST(ReportFindings, ASavedComparisonOfMeansHasNoIntervalBelowAHundredPercent)
 
 TEST(ReportFindings, AComparisonIsReadBack)
 {
-    const Metric metric{"ping", "", false, 200, 50, Ratio{0.25, Interval{0.2, 0.3}}, 16};
+    const Metric metric{"ping", "", Unit::ns, 200, 50, Ratio{0.25, Interval{0.2, 0.3}}, 16};
     const Table table =
         findings_in({to_json({.runs = {passed_run()}, .comparisons = {{"", 16, {metric}}}})})
             .between_cms.at(0);
