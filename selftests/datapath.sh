@@ -4,8 +4,8 @@
 # lat, bw and reg: every operation, size, direction, wait mode and way of
 # registering. All but a few cases alternate between the two CMs.
 
-# shellcheck source=selftests/lib/common.sh
-source "${0%/*}/lib/common.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 # shellcheck source=selftests/lib/features.sh
 source "$HERE/lib/features.sh"
 
@@ -235,28 +235,67 @@ tuning_is_granted_within_limits()
 	holds "${R[depth]} > 1000 && ${R[depth]} < 4096"
 }
 
-timed_runs_exclude_their_warm_up()
+# histogram_holds COUNT: it may need several pages
+histogram_holds()
 {
 	local number count next total=0
 
-	serve rdma_cm
-	passes workload=lat duration=0.3 warmup=0.05
-	holds "${R[elapsed_ns]} >= 300000000 && ${R[warmup_ops]} > 0"
-	has "peer_ops=${R[ops]}"
-
-	# The histogram may need several pages.
 	while [[ $(<"$JOBS/cli/result/histogram") ]]; do
 		while read -r number _ _ count; do
 			total=$((total + count)) next=$((number + 1))
 		done <"$JOBS/cli/result/histogram"
 		put cli "result/histogram=$next"
 	done
-	expect "histogram total" "$total" "${R[ops]}"
+	expect "histogram total" "$total" "$1"
+}
+
+timed_runs_exclude_their_warm_up()
+{
+	serve rdma_cm
+	passes workload=lat duration=0.3 warmup=0.05
+	holds "${R[elapsed_ns]} >= 300000000 && ${R[warmup_ops]} > 0"
+	has "peer_ops=${R[ops]}"
+	histogram_holds "${R[ops]}"
 
 	passes workload=bw size=4k depth=8 interval=0.1
 	holds "${R[elapsed_ns]} >= 300000000 && ${R[warmup_ops]} > 0"
 	has "peer_ops=${R[ops]}"
-	expect samples "$(<"$JOBS/cli/result/samples")" "0 *"
+	expect samples "$(<"$JOBS/cli/result/samples")" "0 * 0"
+	histogram_holds $(((R[ops] + R[signal] - 1) / R[signal]))
+}
+
+bw_times_evenly_spaced_messages()
+{
+	on rxe
+	moves 400 workload=bw size=64 count=400 depth=16 signal=4
+	histogram_holds 100
+	moves 400 depth=256 signal=1
+	histogram_holds 13
+	moves 2 size=$((2 * MiB + 1)) count=2 depth=2
+	histogram_holds 2
+	moves 10 size=64 count=10 reverse=1
+	histogram_holds 0
+}
+
+# All eight are posted at once, and 10 Mbit/s carries a byte in 800 ns.
+bw_latency_includes_the_link_and_the_queue()
+{
+	local op from=() link=(delay 10ms rate 10mbit)
+
+	on "$1"
+	if [[ $1 == siw ]]; then
+		tc qdisc add dev lo root netem "${link[@]}"
+		at_exit tc qdisc delete dev lo root
+	else
+		netem "${link[@]}"
+		from=("source=$CLIENT")
+	fi
+	for op in send write read; do
+		moves 8 "${from[@]}" workload=bw "op=$op" size=16k count=8 depth=8 signal=1
+		holds "${R[rtt_ns.min]} >= 20000000 + ${R[size]} * 800"
+		holds "${R[rtt_ns.max]} >= 20000000 + ${R[bytes]} * 800"
+		holds "${R[rtt_ns.max]} <= ${R[elapsed_ns]}"
+	done
 }
 
 # Headers add 7% to packets of 1 KiB, and there is a little control traffic. Packets
@@ -301,5 +340,7 @@ run_cases \
 	threads_are_spread_or_pinned \
 	tuning_is_granted_within_limits \
 	timed_runs_exclude_their_warm_up \
+	bw_times_evenly_spaced_messages \
+	'bw_latency_includes_the_link_and_the_queue '{rxe,siw} \
 	'bytes_agree_with_the_wire '{'write veth1 rdma_cm','send veth1 ib_cm','read veth0 ib_cm'} \
 	'registrations_are_counted '{rxe,siw}

@@ -94,6 +94,8 @@ static int run(struct kcmping_stream *stream)
 	 */
 	bw.warmup_ops = kcmping_stream_ops(stream, stream->out.retired);
 	kcmping_meter_start(bw.meter, bw.warmup_ops + stream->in.warmup_ops);
+	if (!server && stream->shape.initiates)
+		kcmping_initiator_start_timing(stream, bw.by_marks);
 	ret = server ? 0 : kcmping_link_tell(stream->link, KCMPING_MSG_START);
 	ret = ret ?: run_stage(&bw, KCMPING_STAGE_OVER, stream->test->duration);
 	kcmping_meter_stop(bw.meter);

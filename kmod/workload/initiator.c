@@ -87,6 +87,64 @@ static int retire(struct kcmping_stream *stream)
 	return 0;
 }
 
+/* Feed the meter's histogram from now on. The flow is between two messages. */
+void kcmping_initiator_start_timing(struct kcmping_stream *stream, bool by_marks)
+{
+	struct kcmping_stopwatch *watch = &stream->out.watch;
+	const struct kcmping_test *test = stream->test;
+	u32 stride = max_t(u32, test->signal, DIV_ROUND_UP(test->window, KCMPING_MAX_TIMED / 2));
+
+	watch->by_marks = by_marks;
+	watch->stride = roundup(by_marks ? 1 : stride, stream->shape.segments);
+	watch->next = stream->out.posted;
+}
+
+static ktime_t read_clock(struct kcmping_stopwatch *watch)
+{
+	if (!watch->now)
+		watch->now = ktime_get();
+	return watch->now;
+}
+
+static void begin_timed_op(struct kcmping_stream *stream)
+{
+	struct kcmping_stopwatch *watch = &stream->out.watch;
+
+	watch->previous = watch->latest;
+	watch->latest.end = watch->next + stream->shape.segments;
+	watch->latest.posted_at = read_clock(watch);
+	watch->next += watch->stride;
+	if (!watch->by_marks)
+		kfifo_put(&watch->running, watch->latest);
+}
+
+static void end_timed_ops(struct kcmping_stream *stream)
+{
+	struct kcmping_stopwatch *watch = &stream->out.watch;
+	u64 delivered = watch->by_marks ? stream->out.confirmed : stream->out.retired;
+	struct kcmping_timed_op op;
+
+	while (kfifo_peek(&watch->running, &op) && op.end <= delivered) {
+		kcmping_meter_add_rtt(&stream->worker->meter, read_clock(watch) - op.posted_at);
+		kfifo_skip(&watch->running);
+	}
+}
+
+/* A MARK is about to follow the data up to @position. */
+void kcmping_initiator_note_mark(struct kcmping_initiator *out, u64 position)
+{
+	struct kcmping_stopwatch *watch = &out->watch;
+	struct kcmping_timed_op *op = watch->latest.end <= position ? &watch->latest :
+				      &watch->previous;
+
+	out->marks[out->unacked_marks++] = position;
+	if (!watch->by_marks || !op->end)
+		return;
+
+	kfifo_put(&watch->running, *op);
+	op->end = 0;
+}
+
 static void set_tag(struct kcmping_stream *stream, struct kcmping_buf *buf)
 {
 	u32 last = stream->shape.last_len - 1;
@@ -111,6 +169,8 @@ static void post_segment(struct kcmping_stream *stream)
 		set_tag(stream, buf);
 	}
 
+	if (out->posted == out->watch.next)
+		begin_timed_op(stream);
 	kcmping_sq_transfer(stream->sq, out->opcode, buf, kcmping_stream_len(stream, out->segment),
 			    &out->remotes[out->slot]);
 	if (shape->dones && pushes)
@@ -165,6 +225,8 @@ int kcmping_initiator_advance(struct kcmping_stream *stream)
 {
 	int ret = retire(stream);
 
+	stream->out.watch.now = 0;
+	end_timed_ops(stream);
 	if (stream->echoes)
 		stream->out.goal = kcmping_stream_ops_in(stream) * stream->shape.segments;
 	if (!ret)

@@ -48,11 +48,18 @@ static bool sample_is_due(struct kcmping_result *result, bool has_rtts, ktime_t 
 	return true;
 }
 
+static void publish_rtts(const struct kcmping_meter *meter, struct kcmping_result *result)
+{
+	u32 i;
+
+	for (i = 0; i < meter->nr_rtts; i++)
+		kcmping_hist_add(result->rtt, meter->rtts[i]);
+}
+
 /* Return whether a sample was taken. */
 static bool publish(struct kcmping_meter *meter, struct kcmping_result *result, ktime_t now)
 {
 	struct kcmping_summary *summary = &result->summary;
-	u32 i;
 
 	lockdep_assert_held(&result->lock);
 
@@ -64,8 +71,7 @@ static bool publish(struct kcmping_meter *meter, struct kcmping_result *result, 
 	summary->counts.tx_bytes += meter->total.tx_bytes - meter->flushed.tx_bytes;
 	summary->counts.rx_bytes += meter->total.rx_bytes - meter->flushed.rx_bytes;
 	summary->peak_depth = max(summary->peak_depth, meter->peak_depth);
-	for (i = 0; i < meter->nr_rtts; i++)
-		kcmping_hist_add(result->rtt, meter->rtts[i]);
+	publish_rtts(meter, result);
 
 	if (!sample_is_due(result, meter->nr_rtts, now))
 		return false;
@@ -73,7 +79,7 @@ static bool publish(struct kcmping_meter *meter, struct kcmping_result *result, 
 		.elapsed_ns	= summary->end - summary->begin,
 		.ops		= summary->counts.ops,
 		.bytes		= kcmping_counts_bytes(&summary->counts),
-		.rtt_ns		= meter->nr_rtts ? meter->rtts[meter->nr_rtts - 1] : 0,
+		.rtt_ns		= meter->sample_rtt,
 	};
 	return true;
 }
@@ -91,11 +97,28 @@ void kcmping_meter_flush(struct kcmping_meter *meter, ktime_t now)
 	}
 
 	meter->flushed = meter->total;
+	meter->sample_rtt = 0;
 	meter->nr_rtts = 0;
 	if (!samples_each_op(meter->result))
 		meter->flush_at = now + min_not_zero(interval, FLUSH_NS);
 	if (sampled && interval)
 		kcmping_status_changed();
+}
+
+/* Client: add to the histogram alone, so meter->total need not be up to date. */
+void kcmping_meter_add_rtt(struct kcmping_meter *meter, u64 ns)
+{
+	struct kcmping_result *result = meter->result;
+
+	meter->rtts[meter->nr_rtts++] = ns;
+	if (meter->nr_rtts < KCMPING_METER_RTTS)
+		return;
+
+	mutex_lock(&result->lock);
+	if (!kcmping_result_has_verdict(result))
+		publish_rtts(meter, result);
+	mutex_unlock(&result->lock);
+	meter->nr_rtts = 0;
 }
 
 /* Stops the clock. Does nothing if it is not running. */

@@ -19,12 +19,14 @@ struct kcmping_meter {
 	struct kcmping_counts flushed;
 	u32 peak_depth;
 	struct kcmping_cpu_use cpu;
+	u64 sample_rtt;		/* for the next entry of result->samples, or 0 */
 	u32 nr_rtts;
 	u64 rtts[KCMPING_METER_RTTS];
 };
 
 void kcmping_meter_start(struct kcmping_meter *meter, u64 warmup_ops);
 void kcmping_meter_flush(struct kcmping_meter *meter, ktime_t now);
+void kcmping_meter_add_rtt(struct kcmping_meter *meter, u64 ns);
 void kcmping_meter_stop(struct kcmping_meter *meter);
 
 /* Call this after changing meter->total. */
@@ -47,6 +49,7 @@ static inline void kcmping_meter_add_timed(struct kcmping_meter *meter, u32 tx_b
 {
 	kcmping_meter_add(meter, tx_bytes, rx_bytes);
 	meter->rtts[meter->nr_rtts++] = ns;
+	meter->sample_rtt = ns;
 	kcmping_meter_tick(meter, now);
 }
 

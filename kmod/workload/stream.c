@@ -87,7 +87,7 @@ int kcmping_stream_mark(struct kcmping_stream *stream, enum kcmping_stage stage)
 	position = kcmping_test_pushes(stream->test) ? out->posted : out->retired;
 	msg.value = cpu_to_be64(kcmping_stream_ops(stream, position));
 	out->marked = stage;
-	out->marks[out->unacked_marks++] = position;
+	kcmping_initiator_note_mark(out, position);
 	kcmping_link_send(stream->link, &msg, sizeof(msg));
 	return kcmping_link_post(stream->link);
 }

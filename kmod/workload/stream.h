@@ -12,6 +12,7 @@
  * the target lends with a GRANT and the initiator returns with a DONE.
  */
 
+#include <linux/kfifo.h>
 #include <linux/math64.h>
 
 #include "workload/workload.h"
@@ -56,6 +57,31 @@ struct kcmping_stream_shape {
 /* MARKs that may be unacknowledged. With their answers, they fit the peer's spare receives. */
 #define KCMPING_MAX_MARKS 4
 
+#define KCMPING_MAX_TIMED 16
+
+struct kcmping_timed_op {
+	u64 end;		/* the position after its last segment, or 0 for none */
+	ktime_t posted_at;
+};
+
+/*
+ * Times some of a flow's operations, from posting to known delivery. They are chosen by
+ * position, since timing one whenever the last has ended would favour the quick ones.
+ * Where only a MARK_ACK shows delivery, they are those that a MARK follows.
+ */
+struct kcmping_stopwatch {
+	u64 next;		/* where the next one begins, or U64_MAX */
+	u32 stride;
+	bool by_marks;
+	ktime_t now;		/* one reading serves a whole pump; 0 until it is needed */
+
+	/* The candidates for the next MARK, which may come in the middle of the latest. */
+	struct kcmping_timed_op latest;
+	struct kcmping_timed_op previous;
+
+	DECLARE_KFIFO(running, struct kcmping_timed_op, KCMPING_MAX_TIMED);
+};
+
 struct kcmping_initiator {
 	struct kcmping_buf **bufs;
 	struct kcmping_remote *remotes;
@@ -84,6 +110,8 @@ struct kcmping_initiator {
 	u32 unacked_marks;
 	enum kcmping_stage marked;
 	enum kcmping_stage acked;
+
+	struct kcmping_stopwatch watch;
 };
 
 struct kcmping_target {
@@ -168,6 +196,8 @@ int kcmping_stream_await_finish(struct kcmping_stream *stream);
 /* initiator.c */
 int kcmping_initiator_take(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv);
 int kcmping_initiator_advance(struct kcmping_stream *stream);
+void kcmping_initiator_start_timing(struct kcmping_stream *stream, bool by_marks);
+void kcmping_initiator_note_mark(struct kcmping_initiator *out, u64 position);
 
 /* target.c */
 int kcmping_target_take_data(struct kcmping_stream *stream, const struct kcmping_recv_ctx *recv);

@@ -28,6 +28,8 @@ static int open_initiator(struct kcmping_stream *stream)
 	out->opcode = test->invalidate & KCMPING_INV_READ ? IB_WR_RDMA_READ_WITH_INV :
 		      opcodes[test->op];
 	stream->sq->max_inline_transfer = stream->sq->max_inline;
+	out->watch.next = U64_MAX;
+	INIT_KFIFO(out->watch.running);
 	out->paced = U64_MAX;
 	out->batch = test->signal;
 	if (stream->shape.credits)
