@@ -8,19 +8,20 @@ DEPTH=128
 CMS=(rdma_cm ib_cm)
 
 # Counts that take about a second in an emulated guest.
-declare -A PINGS=([rxe]=600 [siw]=400) SMALL=([rxe]=19200 [siw]=9600)
-declare -A LARGE=([rxe]=384 [siw]=1024)
+declare -A PINGS=([rxe]=600 [veth]=400 [siw]=400) SMALL=([rxe]=19200 [veth]=9600 [siw]=9600)
+declare -A LARGE=([rxe]=384 [veth]=192 [siw]=1024)
 ROUND_TRIPS=2000
 HOLD_ROUNDS=3
 PARALLEL=8
 MANY_HELD=7840
 
-# on rxe|siw|softib: on the first two, both ends are on one device
+# on rxe|siw|veth|softib: on the first two, both ends are on one device; veth is rxe0 to rxe1
 on()
 {
 	DEVICE=$1 DEVICE_CMS=("${CMS[@]}") FROM=()
 	case $1 in
 	rxe) HOST=192.0.2.2 ;;
+	veth) HOST=192.0.2.2 FROM=(-I 192.0.2.1) ;;
 	siw) HOST=198.51.100.1 DEVICE_CMS=(rdma_cm) ;;
 	softib) HOST=203.0.113.2 FROM=(-I 203.0.113.1) ;;
 	esac
@@ -57,6 +58,36 @@ turns()
 	first=$((ROUND % ${#all[@]}))
 	TURNS=("${all[@]:first}" "${all[@]:0:first}")
 	[[ $VERSION == current ]] || read -ra TURNS <<<"${TURNS[*]/peer}"
+}
+
+# rounds LABEL COMMAND: the release takes no turn across the veth pair, to save time
+rounds()
+{
+	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
+		say "$1: round $((ROUND + 1)) of $ROUNDS"
+		if [[ $DEVICE == veth ]]; then
+			use current
+			warm_up
+			"$2"
+		else
+			each_version "$2"
+		fi
+	done
+}
+
+# take_turns COMMAND ARG...: run COMMAND WHO ARG... for each in TURNS. Both addresses of the veth
+# pair are this host's, so a tool could bypass it; each of them sends far more than 100 packets.
+take_turns()
+{
+	local who before counter=/sys/class/net/veth1/statistics/rx_packets
+
+	turns
+	for who in "${TURNS[@]}"; do
+		before=$(<"$counter")
+		"$1" "$who" "${@:2}"
+		[[ $DEVICE != veth ]] || (($(<"$counter") - before > 100)) ||
+			die "$who did not cross the veth pair in $*"
+	done
 }
 
 measure_ping()
@@ -99,14 +130,11 @@ measure_lat()
 
 speed_round()
 {
-	local who
-
-	turns
-	for who in "${TURNS[@]}"; do measure_ping "$who"; done
-	for who in "${TURNS[@]}"; do measure_bw "$who" write64 write 64 "${SMALL[$DEVICE]}"; done
-	for who in "${TURNS[@]}"; do measure_bw "$who" write64k write 65536 "${LARGE[$DEVICE]}"; done
-	for who in "${TURNS[@]}"; do measure_bw "$who" read64k read 65536 "${LARGE[$DEVICE]}"; done
-	for who in "${TURNS[@]}"; do measure_lat "$who"; done
+	take_turns measure_ping
+	take_turns measure_bw write64 write 64 "${SMALL[$DEVICE]}"
+	take_turns measure_bw write64k write 65536 "${LARGE[$DEVICE]}"
+	take_turns measure_bw read64k read 65536 "${LARGE[$DEVICE]}"
+	take_turns measure_lat
 }
 
 speed_on()
@@ -117,17 +145,14 @@ speed_on()
 	best_settings ib_write_bw 64 "${SMALL[$1]}" && TUNED[write64]=$BEST
 	best_settings ib_write_bw 65536 "${LARGE[$1]}" && TUNED[write64k]=$BEST
 	best_settings ib_read_bw 65536 "${LARGE[$1]}" && TUNED[read64k]=$BEST
-
-	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
-		say "$1: round $((ROUND + 1)) of $ROUNDS"
-		each_version speed_round
-	done
+	rounds "$1" speed_round
 }
 
 part_speed()
 {
 	speed_on rxe
 	speed_on siw
+	[[ $KERNEL != 6.12 ]] || speed_on veth
 }
 
 measure_connect()
@@ -227,11 +252,8 @@ phases_round()
 
 connect_round()
 {
-	local who
-
-	turns
-	for who in "${TURNS[@]}"; do measure_connect "$who"; done
-	phases_round
+	take_turns measure_connect
+	[[ $DEVICE == veth ]] || phases_round
 }
 
 hold_round()
@@ -286,11 +308,12 @@ part_connect()
 {
 	local cm
 
+	if [[ $KERNEL == 6.12 ]]; then
+		on veth
+		rounds "connect, veth" connect_round
+	fi
 	on rxe
-	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
-		say "connect: round $((ROUND + 1)) of $ROUNDS"
-		each_version connect_round
-	done
+	rounds connect connect_round
 
 	say "connect: holding connections"
 	for ((ROUND = 0; ROUND < ROUNDS && ROUND < HOLD_ROUNDS; ROUND++)); do
@@ -332,7 +355,7 @@ measure_delay()
 	for ((ROUND = 0; ROUND < ROUNDS; ROUND++)); do
 		for cm in "${CMS[@]}"; do
 			for op in send write read atomic; do
-				run "$cm" lat -I 192.0.2.1 --op $op -c 25 --wait poll
+				run "$cm" lat --op $op -c 25 --wait poll
 				sample "delay/$op" "$cm" '.rtt_ns.p50 / 1e6' "$TMP/run"
 			done
 		done
@@ -344,7 +367,7 @@ part_truth()
 {
 	local cm
 
-	on rxe
+	on veth
 	say "truth: 10 ms each way"
 	shape delay 10ms
 	measure_delay
@@ -354,10 +377,10 @@ part_truth()
 	ROUND=0
 	shape rate 20mbit
 	for cm in "${CMS[@]}"; do
-		run "$cm" bw -I 192.0.2.1 -s 65536 -c 128 --depth 16
+		run "$cm" bw -s 65536 -c 128 --depth 16
 		sample rate "$cm" '.bytes * 8e3 / .elapsed_ns' "$TMP/run"
 	done
-	perftest_across ib_write_bw -N -s 65536 -n 128 -t 16
+	perftest ib_write_bw -N -s 65536 -n 128 -t 16
 	sample rate peer "${ROW[3]} * 1048576 * 8 / 1e6"
 	unshape
 }

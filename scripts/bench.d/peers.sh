@@ -47,18 +47,15 @@ perftest_client()
 	((${#ROW[@]})) || die "$* printed no result: $(<"$TMP/client")"
 }
 
-# By way of rdma_cm, so that the route is kcmping's.
+# By way of rdma_cm, so that the route is kcmping's. To cross the veth pair it is given the
+# devices instead, whose second GIDs are their IPv4 addresses.
 perftest()
 {
-	with_server "$@" -F -R
-	perftest_client "$@" -R
-}
+	local server=(-R) client=(-R)
 
-# From rxe0 to rxe1. Their second GIDs are their IPv4 addresses.
-perftest_across()
-{
-	with_server "$@" -F -d rxe1 -x 1
-	perftest_client "$@" -d rxe0 -x 1
+	[[ $DEVICE != veth ]] || server=(-d rxe1 -x 1) client=(-d rxe0 -x 1)
+	with_server "$@" -F "${server[@]}"
+	perftest_client "$@" "${client[@]}"
 }
 
 # perftest_rate PROGRAM SIZE COUNT DEPTH ARG...: sets VALUE to messages per second
@@ -95,7 +92,7 @@ rping_time()
 
 	with_server rping -s -a "$HOST"
 	start=${EPOCHREALTIME/./}
-	timeout 120 rping -c -V -a "$HOST" -p "$PEER_PORT" -C "$1" >"$TMP/client" 2>&1 ||
+	timeout 120 rping -c -V "${FROM[@]}" -a "$HOST" -p "$PEER_PORT" -C "$1" &>"$TMP/client" ||
 		die "rping failed: $(<"$TMP/client")"
 	MICROSECONDS=$((${EPOCHREALTIME/./} - start))
 	end_server
@@ -118,7 +115,7 @@ cmtime_rate()
 	local step total rest sum=0
 
 	with_server cmtime -b "$HOST" -c "$1"
-	timeout 120 cmtime -s "$HOST" -p "$PEER_PORT" -c "$1" >"$TMP/client" 2>&1 ||
+	timeout 120 cmtime "${FROM[@]/#-I/-b}" -s "$HOST" -p "$PEER_PORT" -c "$1" &>"$TMP/client" ||
 		die "cmtime failed: $(<"$TMP/client")"
 	end_server
 

@@ -27,16 +27,20 @@ def works: [
 	{work: "connect", name: "connections/s", peer: "cmtime", least: 2}
 ];
 
-# The targets are set for rxe on 6.12, over both CMs.
-def target($work): if .[0].kernel != "6.12" or .[0].device != "rxe" then "" else
-	[ratios("rdma_cm", "ib_cm"; "peer") | median] as $medians
-	| if $work.least then ">= \($work.least) " else "<= \($work.most) " end
-	+ if all($medians[]; . >= ($work.least // 0) and . <= ($work.most // infinite))
-	  then "met" else "MISSED" end
-end;
+# The targets in works are for rxe on 6.12, also across the veth pair. Elsewhere the target is
+# to be a tenth ahead. Each CM that was measured has to meet it.
+def target($work): (if .[0].kernel == "6.12" and .[0].device != "siw" then $work
+		    elif $work.least then {least: 1.1} else {most: 0.9} end) as {$least, $most}
+	| [ratios("rdma_cm", "ib_cm"; "peer") | select(length > 0) | median] as $medians
+	| if $least then ">= \($least) " else "<= \($most) " end
+	+ if all($medians[]; . >= ($least // 0) and . <= ($most // infinite))
+	  then "met" else "MISSED" end;
+
+def device_name: if . == "veth" then "rxe across the veth pair" else . end;
 
 def speed_table: [19, 13, 8, 8, 19, 19, 19, 0] as $widths | . as $samples
-	| "", "\(.[0].device) on \(.[0].kernel): median (lowest-highest) ratio to the peer",
+	| "", "\(.[0].device | device_name) on \(.[0].kernel): "
+	+ "median (lowest-highest) ratio to the peer",
 	(["Work", "Peer", "Peer's", "Ours", "rdma_cm", "ib_cm", "ib_cm/rdma_cm", "Target"]
 	 | row($widths)),
 	(works[] | . as $work | $samples | map(select(.work == $work.work)) | select(length > 0)
