@@ -10,7 +10,9 @@ kcmping-y += $(addprefix kmod/control/, \
 kcmping-y += $(addprefix kmod/job/, \
 	admit.o client.o job.o server.o server_conn.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
-	bw.o bw_flow.o connect.o cost.o ending.o initiator.o lat.o \
+	bw.o bw_flow.o connect.o cost.o ending.o initiator.o io.o io_client.o \
+	io_initiator.o io_link.o io_payload.o io_plan.o io_queue.o io_ring.o \
+	io_server.o io_srq.o io_target.o lat.o \
 	meter.o open.o pace.o payload.o ping.o place.o plan.o reg.o \
 	reservation.o resolve.o result.o serve.o stream.o stream_plan.o \
 	stream_setup.o target.o turns.o workload.o)
@@ -23,12 +25,12 @@ kcmping-y += $(addprefix kmod/cm/, \
 	listener.o origin.o rdma_cm.o rdma_defaults.o rdma_iwarp.o \
 	rdma_listen.o reaper.o retries.o sa.o siw_guard.o)
 kcmping-y += $(addprefix kmod/verbs/, \
-	buf.o counter_names.o counters.o cq.o device.o dma.o hotplug.o \
-	msg_bufs.o port.o qp.o quirks.o rq.o rxe_qp1.o sq.o)
+	buf.o core_cq.o counter_names.o counters.o cq.o device.o dma.o hotplug.o \
+	msg_bufs.o port.o qp.o quirks.o rq.o rxe_qp1.o sgl.o sq.o)
 kcmping-y += $(addprefix kmod/base/, \
-	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o record.o \
-	refusal.o request.o setting_table.o settings.o status.o thread.o \
-	timeline.o wait.o wire.o words.o)
+	addr.o budget.o cpu.o defaults.o error.o hist.o hop.o pattern.o profile.o \
+	record.o refusal.o request.o setting_table.o settings.o status.o \
+	thread.o timeline.o wait.o wire.o words.o)
 
 # For guests only: scripts/build names the folders of selftests/ that hold a module.
 obj-m += $(KCMPING_TEST_MODULES:%=%/)
@@ -74,7 +76,8 @@ kernel-include := $(srctree)/include
 rdma-include := $(if $(filter-out none,$(ofed)),$(ofed),$(srctree))/include/rdma
 
 kcmping-features := \
-	$(foreach name,ipv6_stub system_dfl_wq tcp_hashinfo wait_for_completion_state, \
+	$(foreach name,hrtimer_setup ipv6_stub system_dfl_wq tcp_hashinfo \
+		wait_for_completion_state, \
 		$(call kcmping-exports,$(name),$(kernel-symvers))) \
 	$(foreach name,ib_send_cm_mra rdma_free_hw_stats_struct rdma_set_min_rnr_timer, \
 		$(call kcmping-exports,$(name),$(rdma-symvers))) \

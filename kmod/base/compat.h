@@ -11,6 +11,7 @@
 #include <linux/cpumask.h>
 #include <linux/device.h>
 #include <linux/fs.h>
+#include <linux/hrtimer.h>
 #include <linux/mount.h>
 #include <linux/mutex.h>
 #include <linux/sched.h>
@@ -45,6 +46,18 @@ static inline unsigned int kcmping_cpumask_nth(unsigned int n, const struct cpum
 #ifndef KCMPING_HAVE_wait_for_completion_state
 #define wait_for_completion_state(done, state) \
 	do { (void)(state); } while (!wait_for_completion_timeout(done, HZ))
+#endif
+
+#if !defined(KCMPING_HAVE_hrtimer_setup) && !defined(hrtimer_setup)
+static inline void kcmping_hrtimer_setup(struct hrtimer *timer,
+					 enum hrtimer_restart (*function)(struct hrtimer *),
+					 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#define hrtimer_setup kcmping_hrtimer_setup
 #endif
 
 #if !defined(KCMPING_HAVE_file_open_root_mnt) && !defined(file_open_root_mnt)

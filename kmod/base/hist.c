@@ -4,6 +4,7 @@
 #include <linux/bitops.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
+#include <linux/string.h>
 
 #include "base/hist.h"
 
@@ -37,6 +38,30 @@ void kcmping_hist_add(struct kcmping_hist *hist, u64 value)
 	hist->sum += value;
 	hist->count++;
 	hist->buckets[bucket_of(value)]++;
+}
+
+/* This and the next visit only the buckets between the least and the greatest value. */
+void kcmping_hist_merge(struct kcmping_hist *total, const struct kcmping_hist *hist)
+{
+	u32 i, last = bucket_of(hist->max);
+
+	if (!hist->count)
+		return;
+
+	total->min = total->count ? min(total->min, hist->min) : hist->min;
+	total->max = max(total->max, hist->max);
+	total->sum += hist->sum;
+	total->count += hist->count;
+	for (i = bucket_of(hist->min); i <= last; i++)
+		total->buckets[i] += hist->buckets[i];
+}
+
+void kcmping_hist_clear(struct kcmping_hist *hist)
+{
+	u32 first = bucket_of(hist->min), last = bucket_of(hist->max);
+
+	memset(hist->buckets + first, 0, (last - first + 1) * sizeof(hist->buckets[0]));
+	memset(hist, 0, offsetof(struct kcmping_hist, buckets));
 }
 
 /* The nearest-rank quantile of a histogram that is not empty. */

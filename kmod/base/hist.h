@@ -23,6 +23,8 @@ struct kcmping_hist {
 };
 
 void kcmping_hist_add(struct kcmping_hist *hist, u64 value);
+void kcmping_hist_merge(struct kcmping_hist *total, const struct kcmping_hist *hist);
+void kcmping_hist_clear(struct kcmping_hist *hist);
 u64 kcmping_hist_lowest(u32 bucket);
 u64 kcmping_hist_highest(u32 bucket);
 u64 kcmping_hist_quantile(const struct kcmping_hist *hist, u32 permille);

@@ -27,6 +27,8 @@ static const struct kcmping_setting derived[] = {
 	FIELD(connections, "number of connections", 0, U32_MAX, BYTES(40, 4)),
 	FIELD(rnr_retry, "rnr_retry", 0, U8_MAX, BYTES(49, 1)),
 	FIELD(rnr_timer, "rnr_timer", 0, U8_MAX, BYTES(50, 1)),
+	FIELD(in_capsule, "in-capsule size", 0, KCMPING_MAX_CAPSULE, BYTES(52, 2)),
+	FIELD(is_queue, "kind of connection", 0, 1, KCMPING_WIRE_FLAG(7)),
 	FIELD(endless, "length", 0, 1, KCMPING_WIRE_FLAG(5)),
 	FIELD(sets_rnr, "hint", 0, 1, KCMPING_WIRE_HINT(KCMPING_WIRE_SETS_RNR)),
 	FIELD(says_goodbye, "hint", 0, 1, KCMPING_WIRE_HINT(KCMPING_WIRE_SAYS_GOODBYE)),

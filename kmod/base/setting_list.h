@@ -11,7 +11,8 @@
 SETTING(role, role, KCMPING_FOR_ALL, WORDS(kcmping_role_names), UNLISTED)
 SETTING(cm, cm.kind, KCMPING_FOR_ALL, WORDS(kcmping_cm_names), UNLISTED)
 SETTING(address, cm.address, KCMPING_FOR_ALL, .type = KCMPING_ADDRESS, UNLISTED)
-SETTING(port, cm.port, KCMPING_FOR_ALL, RANGE(KCMPING_PORT, 1, U16_MAX), AUTO, UNLISTED)
+SETTING(port, cm.port, KCMPING_FOR_ALL, NUMBER(1, U16_MAX), AUTO_AS(kcmping_settings_port),
+	UNLISTED)
 SETTING(source, cm.source, KCMPING_FOR_CLIENT, .type = KCMPING_ADDRESS, UNLISTED)
 SETTING(dgid, cm.dgid, KCMPING_FOR_CLIENT, .type = KCMPING_GID, IB_CM_ONLY, UNLISTED)
 SETTING(workload, test.workload, KCMPING_FOR_CLIENT, WORDS(kcmping_workload_names), WIRE(6, 1),
@@ -46,7 +47,7 @@ SETTING(more, test.more, KCMPING_FOR_CLIENT, FLAG, WIRE_FLAG(4), UNLISTED)
 SETTING(parallel, parallel, KCMPING_FOR_CONNECTIONS, NUMBER(1, KCMPING_MAX_THREADS), .initial = 1)
 SETTING(hold, test.held, KCMPING_FOR_CONNECTIONS, FLAG, WIRE_HINT(KCMPING_WIRE_HELD))
 SETTING(offset, test.offset, KCMPING_FOR_BUFFERS, SIZE(0, KCMPING_MAX_OFFSET), WIRE(14, 2))
-SETTING(depth, depth, KCMPING_FOR_WINDOW, NUMBER(1, KCMPING_MAX_DEPTH), AUTO,
+SETTING(depth, depth, KCMPING_FOR_WINDOW | KCMPING_FOR_IO, NUMBER(1, KCMPING_MAX_DEPTH), AUTO,
 	.listed_if = kcmping_test_is_planned)
 SETTING(chain, test.chain, KCMPING_FOR_WINDOW, NUMBER(1, KCMPING_MAX_CHAIN), AUTO, WIRE(11, 1),
 	.listed_if = kcmping_test_is_planned)
@@ -54,19 +55,24 @@ SETTING(signal, test.signal, KCMPING_FOR_WINDOW, NUMBER(1, KCMPING_MAX_DEPTH), A
 	.listed_if = kcmping_test_is_planned)
 SETTING(inline, test.max_inline, KCMPING_FOR_STREAM, SIZE(0, KCMPING_MAX_INLINE), AUTO,
 	WIRE(36, 2), .listed_if = kcmping_test_is_planned)
-SETTING(verify, test.verify, KCMPING_FOR_DATA, FLAG, WIRE_FLAG(1))
+SETTING(verify, test.verify, KCMPING_FOR_DATA | KCMPING_FOR_IO, FLAG, WIRE_FLAG(1))
 SETTING(reg, test.per_io, KCMPING_FOR_DATA, WORDS(kcmping_reg_names), WIRE_FLAG(0))
 SETTING(invalidate, test.invalidate, KCMPING_FOR_DATA, WORDS(kcmping_invalidate_names), WIRE(9, 1),
 	.listed_if = registers_per_io)
-SETTING(warmup, test.warmup, KCMPING_FOR_STREAM, SECONDS(0, KCMPING_MAX_WARMUP),
+SETTING(warmup, test.warmup, KCMPING_FOR_STREAM | KCMPING_FOR_IO, SECONDS(0, KCMPING_MAX_WARMUP),
 	.initial = SECOND / 10)
-SETTING(qps, qps, KCMPING_FOR_STREAM, NUMBER(1, KCMPING_MAX_THREADS), .initial = 1)
+SETTING(qps, qps, KCMPING_FOR_STREAM | KCMPING_FOR_IO, NUMBER(1, KCMPING_MAX_THREADS), .initial = 1)
 SETTING(bidir, test.bidir, KCMPING_FOR_DIRECTION, FLAG, WIRE_FLAG(2))
 SETTING(reverse, test.reverse, KCMPING_FOR_DIRECTION, FLAG, WIRE_FLAG(3))
+SETTING(profile, test.profile, KCMPING_FOR_IO, WORDS(kcmping_profile_names), WIRE(51, 1))
+SETTING(read, test.read, KCMPING_FOR_IO, NUMBER(0, 100), .initial = 100)
+SETTING(srq, test.srq, KCMPING_FOR_IO, FLAG, WIRE_FLAG(6))
+SETTING(rate, test.rate, KCMPING_FOR_IO, NUMBER(0, KCMPING_MAX_RATE))
 
 SETTING(tos, cm.tos, KCMPING_FOR_CLIENT, NUMBER(0, U8_MAX), AUTO)
 SETTING(mtu, cm.mtu, KCMPING_FOR_CLIENT, RANGE(KCMPING_POWER_OF_2, 256, 4096), AUTO)
-SETTING(retry_count, cm.retry_count, KCMPING_FOR_CLIENT, NUMBER(0, 7), .initial = 7)
+SETTING(retry_count, cm.retry_count, KCMPING_FOR_CLIENT, NUMBER(0, 7),
+	AUTO_AS(kcmping_settings_retry_count))
 /* This has a fixed default, because rdma_cm's default differs between kernels. */
 SETTING(ack_timeout, cm.ack_timeout, KCMPING_FOR_CLIENT, NUMBER(1, 31), .initial = 17)
 SETTING(cm_timeout, cm.cm_timeout, KCMPING_FOR_CLIENT, NUMBER(8, 24), AUTO, IB_CM_ONLY)
@@ -82,7 +88,8 @@ SETTING(fault_at, test.fault_at, KCMPING_FOR_CLIENT, NUMBER(0, U32_MAX), .initia
 SETTING(fault_delay, test.fault_delay, KCMPING_FOR_CLIENT, SECONDS(SECOND / 1000, 60 * SECOND),
 	.initial = SECOND, .listed_if = has_delay)
 
-SETTING(rnr_retry, cm.rnr_retry, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_RETRY), .initial = 7)
+SETTING(rnr_retry, cm.rnr_retry, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_RETRY),
+	AUTO_AS(kcmping_settings_rnr_retry))
 /* The CM's default of 0 would stall a QP for 655 ms on one RNR NAK. */
 SETTING(rnr_timer, cm.rnr_timer, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_TIMER),
 	.initial = 12)

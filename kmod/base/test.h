@@ -38,6 +38,12 @@ enum kcmping_wait_mode {
 	KCMPING_NR_WAIT_MODES
 };
 
+enum kcmping_profile_id {
+	KCMPING_NVME,
+	KCMPING_NFS,
+	KCMPING_NR_PROFILES
+};
+
 /* One bit selects SEND_WITH_INV, and the other READ_WITH_INV. */
 enum kcmping_invalidate {
 	KCMPING_INV_LOCAL,
@@ -79,7 +85,7 @@ enum kcmping_established_by {
 	KCMPING_NR_ESTABLISHERS
 };
 
-/* The jobs that a setting applies to. A workload says which of the last six it takes. */
+/* The jobs that a setting applies to. A workload says which of the last seven it takes. */
 enum kcmping_setting_group {
 	KCMPING_FOR_ALL		= 1 << 0,
 	KCMPING_FOR_SERVER	= 1 << 1,
@@ -90,6 +96,7 @@ enum kcmping_setting_group {
 	KCMPING_FOR_STREAM	= 1 << 6,	/* a choice of operation, on several QPs */
 	KCMPING_FOR_DIRECTION	= 1 << 7,
 	KCMPING_FOR_CONNECTIONS	= 1 << 8,
+	KCMPING_FOR_IO		= 1 << 9,	/* a profile, on several queues */
 };
 
 #define KCMPING_AUTO		U32_MAX
@@ -100,6 +107,8 @@ enum kcmping_setting_group {
 #define KCMPING_MAX_DEPTH	4096
 #define KCMPING_MAX_CHAIN	64
 #define KCMPING_MAX_INLINE	1024
+#define KCMPING_MAX_CAPSULE	SZ_4K
+#define KCMPING_MAX_RATE	1000000000
 #define KCMPING_MAX_OFFSET	4095
 #define KCMPING_MAX_THREADS	256
 #define KCMPING_MAX_HELD	16384
@@ -135,15 +144,25 @@ struct kcmping_test {
 	u32 more;
 	u32 fault;
 	u32 fault_at;
+	u32 profile;
+	u32 read;		/* in percent of the I/Os */
+	u32 srq;
+	u32 rate;
 	u64 fault_delay;
 	u64 count;
 	u64 duration;
 	u64 warmup;
 	u64 client_id;		/* random; the same on all connections of a run */
 	u32 connections;	/* that the run will make, or 0 if not known */
-	u32 index;		/* of the client's thread */
+	u32 index;		/* of the client's thread, or of its I/O queue */
 	u32 endless;
 	u32 held;		/* all its connections are open at once */
+
+	/* io */
+	u32 is_queue;		/* and not the run's control link */
+	u32 in_capsule;		/* the most data that a command carries */
+	u32 asked_window;	/* before this end lowered it */
+	u32 queue_size;
 
 	/* The next two are cleared if the server's reply shows that it does not support them. */
 	u32 says_goodbye;	/* the ends exchange GOODBYE and COUNTERS */
@@ -156,6 +175,7 @@ extern const char *const kcmping_cm_names[KCMPING_NR_CMS];
 extern const char *const kcmping_workload_names[KCMPING_NR_WORKLOADS];
 extern const char *const kcmping_op_names[KCMPING_NR_OPS];
 extern const char *const kcmping_wait_names[KCMPING_NR_WAIT_MODES];
+extern const char *const kcmping_profile_names[KCMPING_NR_PROFILES];
 extern const char *const kcmping_reg_names[2];
 extern const char *const kcmping_invalidate_names[KCMPING_NR_INVALIDATES];
 extern const char *const kcmping_fault_names[KCMPING_NR_FAULTS];

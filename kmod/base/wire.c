@@ -64,6 +64,7 @@ void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_
 		.hints		= hints_of(test),
 		.segment	= cpu_to_be32(test->segment),
 		.window		= cpu_to_be16(test->window),
+		.in_capsule	= cpu_to_be16(test->in_capsule),
 	};
 }
 
@@ -93,12 +94,13 @@ int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer 
 	segment = be32_to_cpu(wire->segment);
 	window = be16_to_cpu(wire->window);
 	if (segment > test->segment || !kcmping_wire_segment_fits(segment, test->size) ||
-	    !within(window, 1, test->window))
+	    !within(window, 1, test->window) || be16_to_cpu(wire->in_capsule) > test->in_capsule)
 		return kcmping_fail(err, KCMPING_PROTOCOL,
 				    "the server granted what was not asked for");
 
 	test->segment = segment;
 	test->window = window;
+	test->in_capsule = be16_to_cpu(wire->in_capsule);
 	peer->notify = wire->notify & KCMPING_NOTIFY_BOTH;
 	return 0;
 }
@@ -109,6 +111,7 @@ void kcmping_wire_encode_reject(struct kcmping_wire_reject *wire, enum kcmping_c
 	*wire = (struct kcmping_wire_reject) {
 		.header = kcmping_wire_header(cm),
 		.reason = reason,
+		.workloads = KCMPING_NR_WORKLOADS,
 	};
 	strscpy_pad(wire->message, message, sizeof(wire->message));
 }
@@ -138,6 +141,7 @@ int kcmping_wire_decode_reject(const void *data, size_t len, struct kcmping_peer
 	if (peer->foreign || len < sizeof(*wire))
 		return 0;
 
+	peer->workloads = max_t(u32, wire->workloads, KCMPING_WORKLOAD_io);
 	kcmping_printable(message, sizeof(message), wire->message, sizeof(wire->message));
 	return kcmping_fail(err, wire->reason == KCMPING_CORRUPT ? KCMPING_REJECTED :
 			    peer_reason(wire->reason, KCMPING_REJECTED),

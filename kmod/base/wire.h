@@ -63,6 +63,7 @@ struct kcmping_wire_request {
  * @hints: those of the request that the server knows
  * @segment: granted; no more than was asked for
  * @window: likewise
+ * @in_capsule: likewise
  * @reserved: zero
  */
 struct kcmping_wire_reply {
@@ -71,20 +72,21 @@ struct kcmping_wire_reply {
 	u8 hints;
 	__be32 segment;
 	__be16 window;
-	u8 reserved[10];
+	__be16 in_capsule;
+	u8 reserved[8];
 } __packed;
 
 /**
  * struct kcmping_wire_reject - in the REJ; the same in every version
  * @header: the server's
  * @reason: enum kcmping_reason
- * @reserved: zero
+ * @workloads: how many the server has; release 0.1.0 sends 0
  * @message: the server's own words, padded with NULs
  */
 struct kcmping_wire_reject {
 	struct kcmping_wire_header header;
 	u8 reason;
-	u8 reserved;
+	u8 workloads;
 	char message[140];
 } __packed;
 
@@ -284,6 +286,7 @@ struct kcmping_peer {
 	bool foreign;
 	enum kcmping_cm_kind cm;
 	enum kcmping_notify notify;
+	u32 workloads;		/* how many it has, if it has refused; otherwise 0 */
 };
 
 struct kcmping_wire_header kcmping_wire_header(enum kcmping_cm_kind cm);

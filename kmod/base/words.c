@@ -7,6 +7,7 @@ const char *const kcmping_role_names[] = { "client", "server" };
 const char *const kcmping_cm_names[] = { "rdma_cm", "ib_cm" };
 const char *const kcmping_op_names[] = { "send", "write", "read", "atomic" };
 const char *const kcmping_wait_names[] = { "auto", "poll", "event", "softirq", "workqueue" };
+const char *const kcmping_profile_names[] = { "nvme", "nfs" };
 const char *const kcmping_reg_names[] = { "once", "per-io" };
 const char *const kcmping_invalidate_names[] = { "local", "send", "read", "both" };
 const char *const kcmping_notify_names[] = { "off", "event", "receive", "both" };

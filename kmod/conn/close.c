@@ -80,6 +80,14 @@ static void close_cut_off(struct kcmping_link *link)
 		link->warning = "no DREQ could be sent: the link or the address has gone";
 }
 
+static void drain(struct kcmping_link *link)
+{
+	if (link->own_queues)
+		link->own_queues->ops->drain(link);
+	else if (link->qp.rq.qp)
+		kcmping_qp_drain(&link->qp, &link->ep->cq);
+}
+
 /**
  * kcmping_link_close() - end a link, and keep its records
  * @link: in any state
@@ -94,6 +102,8 @@ void kcmping_link_close(struct kcmping_link *link, bool await_drep)
 
 	kcmping_link_enter(link, kcmping_link_was_connected(link) ? KCMPING_PHASE_DISCONNECT :
 			   KCMPING_PHASE_NONE);
+	if (link->own_queues)
+		link->own_queues->ops->stop(link);
 	await_notify(link);
 
 	lingers = kcmping_cm_lingers(id);
@@ -102,8 +112,8 @@ void kcmping_link_close(struct kcmping_link *link, bool await_drep)
 	else if (!lingers)
 		tell_peer(link, await_drep);
 
-	if (link->qp.rq.qp && !kcmping_cm_is_connecting(id))
-		kcmping_qp_drain(&link->qp, &link->ep->cq);
+	if (!kcmping_cm_is_connecting(id))
+		drain(link);
 	kcmping_link_release(link, lingers || link->leftover.serial || kcmping_cm_may_time_out(id));
 	kcmping_link_enter(link, KCMPING_PHASE_NONE);
 }

@@ -49,6 +49,7 @@ int kcmping_link_time_silence(struct kcmping_link *link, struct kcmping_silence 
 			      ktime_t now);
 int kcmping_link_idle(struct kcmping_link *link, ktime_t until);
 int kcmping_link_sleep(struct kcmping_link *link, ktime_t until);
+void kcmping_link_spin(const struct kcmping_link *link);
 int kcmping_link_wait_for(struct kcmping_link *link, kcmping_ready_fn *in_memory, void *arg);
 int kcmping_link_reserve(struct kcmping_link *link, u32 wrs);
 int kcmping_link_await_count(struct kcmping_link *link, enum kcmping_sq_counter counter, u64 count);
@@ -59,6 +60,8 @@ static inline int kcmping_link_wait(struct kcmping_link *link)
 }
 
 /* queues.c */
+int kcmping_link_fail_allocation(struct kcmping_link *link, int errno, const char *what);
+u32 kcmping_link_vector(const struct kcmping_link *link);
 int kcmping_link_create_qp(struct kcmping_link *link);
 struct kcmping_conn_param kcmping_link_conn_param(struct kcmping_link *link, const void *data,
 						  u8 len);

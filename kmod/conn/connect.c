@@ -23,7 +23,7 @@ static int check_foreign(struct kcmping_link *link)
 	const struct kcmping_test *test = &link->test;
 	const char *what = NULL;
 
-	if (link->plan.streams)
+	if (link->plan.streams || link->plan.needs_kcmping)
 		what = kcmping_workload_names[test->workload];
 	else if (test->invalidate)
 		what = "remote invalidation";
@@ -59,6 +59,20 @@ static int take_reply(struct kcmping_link *link)
 	return ret || !link->info.peer.foreign ? ret : check_foreign(link);
 }
 
+/* An older server only knows that it does not know the test. */
+static int fail_unaccepted(struct kcmping_link *link, const struct kcmping_cm_event *event)
+{
+	const struct kcmping_peer *peer = &link->info.peer;
+	int ret = kcmping_link_fail_event(link, event);
+
+	if (link->err.reason == KCMPING_UNSUPPORTED && peer->workloads &&
+	    peer->workloads <= link->test.workload)
+		snprintf(link->err.message, sizeof(link->err.message),
+			 "the server refused: its kcmping is too old to have %s; upgrade it",
+			 kcmping_workload_names[link->test.workload]);
+	return ret;
+}
+
 static int await_reply(struct kcmping_link *link)
 {
 	ktime_t deadline = kcmping_deadline(link->settings->timeout);
@@ -72,7 +86,7 @@ static int await_reply(struct kcmping_link *link)
 	} while (event.type == KCMPING_EV_MRA_RECEIVED || event.type == KCMPING_EV_COMM_EST);
 
 	return event.type == KCMPING_EV_REP_RECEIVED ? take_reply(link) :
-	       kcmping_link_fail_event(link, &event);
+	       fail_unaccepted(link, &event);
 }
 
 static int check_fault(struct kcmping_link *link)

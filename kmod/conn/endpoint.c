@@ -3,36 +3,41 @@
 
 #include "conn/endpoint.h"
 
+/* This has only a PD, for links that bring their own queues. Several owners can share it. */
+struct kcmping_endpoint *kcmping_endpoint_create_bare(const struct kcmping_port *port,
+						      struct kcmping_waiter *waiter)
+{
+	struct kcmping_endpoint *ep = kzalloc(sizeof(*ep), GFP_KERNEL);
+	struct ib_pd *pd = ep ? ib_alloc_pd(port->ibdev, 0) : ERR_PTR(-ENOMEM);
+
+	if (IS_ERR(pd)) {
+		kfree(ep);
+		return ERR_CAST(pd);
+	}
+
+	kref_init(&ep->ref);
+	ep->port = port;
+	ep->waiter = kcmping_waiter_get(waiter);
+	ep->pd = pd;
+	INIT_LIST_HEAD(&ep->bufs);
+	return ep;
+}
+
 /* The CQ has room for @cqes completions, from all the links together. */
 struct kcmping_endpoint *kcmping_endpoint_create(const struct kcmping_port *port, u32 cqes,
 						 u32 vector, enum kcmping_wait_mode mode,
 						 struct kcmping_waiter *waiter)
 {
-	struct kcmping_endpoint *ep = kzalloc(sizeof(*ep), GFP_KERNEL);
+	struct kcmping_endpoint *ep = kcmping_endpoint_create_bare(port, waiter);
 	int ret;
 
-	if (!ep)
-		return ERR_PTR(-ENOMEM);
+	if (IS_ERR(ep))
+		return ep;
 
-	ep->pd = ib_alloc_pd(port->ibdev, 0);
-	ret = PTR_ERR_OR_ZERO(ep->pd);
-	if (ret)
-		goto free_ep;
 	ret = kcmping_cq_init(&ep->cq, port->ibdev, cqes, vector, mode, waiter);
-	if (ret)
-		goto destroy_cq;
-
-	kref_init(&ep->ref);
-	ep->port = port;
-	ep->waiter = kcmping_waiter_get(waiter);
-	INIT_LIST_HEAD(&ep->bufs);
-	return ep;
-
-destroy_cq:
-	kcmping_cq_destroy(&ep->cq);
-	ib_dealloc_pd(ep->pd);
-free_ep:
-	kfree(ep);
+	if (!ret)
+		return ep;
+	kcmping_endpoint_put(ep);
 	return ERR_PTR(ret);
 }
 

@@ -25,6 +25,8 @@ struct kcmping_endpoint {
 struct kcmping_endpoint *kcmping_endpoint_create(const struct kcmping_port *port, u32 cqes,
 						 u32 vector, enum kcmping_wait_mode mode,
 						 struct kcmping_waiter *waiter);
+struct kcmping_endpoint *kcmping_endpoint_create_bare(const struct kcmping_port *port,
+						      struct kcmping_waiter *waiter);
 struct kcmping_endpoint *kcmping_endpoint_get(struct kcmping_endpoint *ep);
 void kcmping_endpoint_put(struct kcmping_endpoint *ep);
 struct kcmping_buf *kcmping_endpoint_add_buf(struct kcmping_endpoint *ep,

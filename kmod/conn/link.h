@@ -62,6 +62,30 @@ struct kcmping_link_info {
 	} qp;
 };
 
+struct kcmping_link;
+
+/**
+ * struct kcmping_queue_ops - queues that a workload brings, whose completion handlers do its work
+ * @create: set link->ep, and fill in the CQs and the capacities; returns an errno
+ * @start: get ready for messages on link->qp.ibqp; explains a failure in link->err
+ * @collect: bring link->qp.failed and link->qp.rq.total up to date, as polling would
+ * @stop: post nothing more; called first as the link is closed, in any state
+ * @drain: as kcmping_qp_drain(); may be skipped
+ * @destroy: call kcmping_qp_destroy() and free the rest; perhaps after the job has gone
+ */
+struct kcmping_queue_ops {
+	int (*create)(struct kcmping_link *link, struct ib_qp_init_attr *attr);
+	int (*start)(struct kcmping_link *link);
+	void (*collect)(struct kcmping_link *link);
+	void (*stop)(struct kcmping_link *link);
+	void (*drain)(struct kcmping_link *link);
+	void (*destroy)(struct kcmping_link *link);
+};
+
+struct kcmping_own_queues {
+	const struct kcmping_queue_ops *ops;
+};
+
 /*
  * One CM id and its QP, at either end of a connection. It belongs to the owner of
  * its endpoint, and no order is assumed between its CM events and its completions.
@@ -76,6 +100,7 @@ struct kcmping_link {
 
 	struct kcmping_cm_id *id;
 	struct kcmping_qp qp;
+	struct kcmping_own_queues *own_queues;	/* if set, in place of the QP's and ep->cq */
 	struct kcmping_endpoint *ep;	/* set as the QP is made */
 	struct kcmping_charge charge;	/* for all its memory; taken before any is allocated */
 	struct kcmping_leftover leftover;

@@ -60,7 +60,7 @@ static int create_ibqp(struct kcmping_link *link, u32 *max_inline)
 	return ret;
 }
 
-static int fail_allocation(struct kcmping_link *link, int errno, const char *what)
+int kcmping_link_fail_allocation(struct kcmping_link *link, int errno, const char *what)
 {
 	if (errno == -ENOSPC)
 		return kcmping_link_fail(link, KCMPING_CAUSE_NO_DMA_SPACE, errno);
@@ -75,7 +75,7 @@ static int create_qp_on(struct kcmping_link *link, struct kcmping_endpoint *ep)
 	link->ep = kcmping_endpoint_get(ep);
 	ret = kcmping_qp_init(&link->qp, ep->port, &link->plan);
 	if (ret)
-		return fail_allocation(link, ret, "create the queues");
+		return kcmping_link_fail_allocation(link, ret, "create the queues");
 
 	ret = create_ibqp(link, &max_inline);
 	if (ret)
@@ -87,9 +87,34 @@ static int create_qp_on(struct kcmping_link *link, struct kcmping_endpoint *ep)
 }
 
 /* Drivers give their first vectors to the CPUs of the device's node, in the order of rank. */
-static u32 choose_vector(const struct kcmping_link *link)
+u32 kcmping_link_vector(const struct kcmping_link *link)
 {
-	return link->rank % kcmping_node_cpus(ibdev_to_node(link->id->dev.ibdev));
+	struct ib_device *ibdev = link->id->dev.ibdev;
+
+	return link->rank % kcmping_node_cpus(ibdev_to_node(ibdev)) % ibdev->num_comp_vectors;
+}
+
+static int create_own_queues(struct kcmping_link *link)
+{
+	const struct kcmping_queue_ops *ops = link->own_queues->ops;
+	struct kcmping_cm_id *id = link->id;
+	struct ib_qp_init_attr attr = {
+		.event_handler = qp_event,
+		.qp_context = link,
+		.sq_sig_type = IB_SIGNAL_REQ_WR,
+		.qp_type = IB_QPT_RC,
+	};
+	int ret = ops->create(link, &attr);
+
+	if (ret)
+		return kcmping_link_fail_call(link, ret, "create the queues");
+
+	ret = id->ops->create_qp(id, link->ep->pd, &attr);
+	link->qp.ibqp = id->qp;
+	if (ret)
+		return kcmping_link_fail_call(link, ret, "create the QP");
+	kcmping_timeline_add(&link->timeline, KCMPING_EV_QP_INIT);
+	return ops->start(link);
 }
 
 /* Build what link->plan asks for on a new endpoint. The QP is left in INIT, with receives. */
@@ -101,9 +126,11 @@ int kcmping_link_create_qp(struct kcmping_link *link)
 	link->ifindex = kcmping_addr_ifindex(&link->id->local);
 	if (kcmping_link_is_cut_off(link))
 		return kcmping_link_fail(link, KCMPING_CAUSE_PORT_HAS_NO_LINK, 0);
+	if (link->own_queues)
+		return create_own_queues(link);
 
 	ep = kcmping_endpoint_create(kcmping_link_port(link), kcmping_plan_cqes(&link->plan),
-				     choose_vector(link), link->test.wait, link->waiter);
+				     kcmping_link_vector(link), link->test.wait, link->waiter);
 	if (IS_ERR(ep))
 		return kcmping_link_fail_call(link, PTR_ERR(ep), "create the queues");
 
@@ -146,7 +173,7 @@ int kcmping_link_add_buf(struct kcmping_link *link, const struct kcmping_buf_att
 	cond_resched();
 	*buf = kcmping_endpoint_add_buf(link->ep, attr);
 	if (IS_ERR(*buf))
-		return fail_allocation(link, PTR_ERR(*buf), "allocate a buffer");
+		return kcmping_link_fail_allocation(link, PTR_ERR(*buf), "allocate a buffer");
 	if (register_now)
 		kcmping_sq_register(&link->qp.sq, *buf);
 	return 0;

@@ -47,7 +47,10 @@ static void release_qp(struct kcmping_link *link)
 
 	if (early_ms > 0)
 		msleep(early_ms);
-	kcmping_qp_destroy(&link->qp);
+	if (link->own_queues)
+		link->own_queues->ops->destroy(link);
+	else
+		kcmping_qp_destroy(&link->qp);
 	if (link->ep)
 		kcmping_endpoint_put(link->ep);
 	kcmping_qp_free_queues(&link->qp);
@@ -89,7 +92,7 @@ static void linger(struct kcmping_link *link, void (*reap)(struct kcmping_leftov
 /*
  * Free all but the link's records, or leave that for the reaper. A short wait for packets is
  * made here, after the link's timed phases, so that rmmod works as soon as the job has ended.
- * A connect test's would count against its rate.
+ * Those of a run with many links would add up.
  */
 void kcmping_link_release(struct kcmping_link *link, bool id_is_slow)
 {

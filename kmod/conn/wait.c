@@ -54,6 +54,15 @@ int kcmping_link_fail_call(struct kcmping_link *link, int errno, const char *wha
 	return kcmping_link_fail_local(link, errno, what);
 }
 
+/* A link that has its own queues has nothing for its owner but their failure. */
+static int poll_cq(struct kcmping_link *link)
+{
+	if (likely(!link->own_queues))
+		return kcmping_cq_poll(&link->ep->cq);
+	link->own_queues->ops->collect(link);
+	return 0;
+}
+
 static bool has_own_error(const struct kcmping_link *link)
 {
 	return link->qp.failed.status && link->qp.failed.status != IB_WC_WR_FLUSH_ERR;
@@ -86,7 +95,7 @@ static int fail_stopped_qp(struct kcmping_link *link)
 
 	do {
 		ret = await_cause(link);
-		while (kcmping_cq_poll(&link->ep->cq) > 0)
+		while (poll_cq(link) > 0)
 			;
 	} while (ret == -ETIMEDOUT && cause_is_on_its_way(link) && --tries);
 
@@ -188,7 +197,7 @@ static int poll_once(struct kcmping_link *link)
 	if (unlikely(link->rtu_due) && !ktime_before(ktime_get(), link->rtu_due))
 		kcmping_link_send_rtu(link);
 
-	ret = kcmping_cq_poll(&link->ep->cq);
+	ret = poll_cq(link);
 	if (unlikely(ret < 0))
 		return kcmping_link_fail_call(link, ret, "poll the CQ");
 	ret -= link->qp.sq.done[KCMPING_COUNT_KICK] - kicks;
@@ -208,7 +217,7 @@ int kcmping_link_poll(struct kcmping_link *link)
 
 	do
 		ret = poll_once(link);
-	while (!ret && !kcmping_cq_arm(&link->ep->cq));
+	while (!ret && !link->own_queues && !kcmping_cq_arm(&link->ep->cq));
 	return ret;
 }
 
@@ -293,7 +302,7 @@ static s64 spin_limit(const struct kcmping_link *link, bool watches_memory)
  * On a software device, the completion may be the work of a thread that is waiting for this
  * CPU. cond_resched() would keep that waiting for the rest of a time slice.
  */
-static void spin(const struct kcmping_link *link)
+void kcmping_link_spin(const struct kcmping_link *link)
 {
 	if (link->ep->port->is_software)
 		yield();
@@ -306,7 +315,7 @@ static void spin_or_sleep(struct kcmping_link *link, bool watches_memory,
 			  const struct kcmping_silence *silence, ktime_t now)
 {
 	if (now - silence->start < spin_limit(link, watches_memory))
-		spin(link);
+		kcmping_link_spin(link);
 	else if (watches_memory)
 		sleep_until(link, now + WATCH_STEP_NS);
 	else if (kcmping_cq_arm(&link->ep->cq))

@@ -32,10 +32,10 @@ static void put_test(struct seq_buf *out, const struct kcmping_summary *summary)
 	const struct kcmping_test *test = &summary->test;
 
 	kcmping_put_text(out, "", "workload", kcmping_workload_names[test->workload]);
-	if (kcmping_test_uses(test, KCMPING_FOR_STREAM)) {
+	if (kcmping_test_uses(test, KCMPING_FOR_STREAM))
 		kcmping_put_text(out, "", "op", kcmping_op_names[test->op]);
+	if (kcmping_test_uses(test, KCMPING_FOR_STREAM | KCMPING_FOR_IO))
 		kcmping_put_number(out, "", "warmup_ops", summary->warmup_ops);
-	}
 	if (summary->peak_depth)
 		kcmping_put_number(out, "", "peak_depth", summary->peak_depth);
 	/* rping does not announce its size; a server only has an upper bound for it. */
@@ -184,10 +184,28 @@ static void put_hist(struct seq_buf *out, const char *name, const struct kcmping
 	kcmping_put_number(out, name, ".mean", kcmping_hist_mean(hist));
 }
 
+static void put_ios(struct seq_buf *out, const struct kcmping_result *result)
+{
+	static const char *const prefixes[] = { "reads.", "writes." };
+	static const char *const rtts[] = { "reads.rtt_ns", "writes.rtt_ns" };
+	const struct kcmping_test *test = &result->settings->test;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		kcmping_put_number(out, prefixes[i], "ops", result->io_rtt[i].count);
+		kcmping_put_number(out, prefixes[i], "bytes", result->io_rtt[i].count * test->size);
+		put_hist(out, rtts[i], &result->io_rtt[i]);
+	}
+	if (test->rate)
+		kcmping_put_number(out, "", "unsent_ops", result->unsent_ops);
+}
+
 void kcmping_print_snapshot(struct seq_buf *out, const struct kcmping_result *result)
 {
 	kcmping_print_summary(out, &result->summary, result->settings->cm.kind);
 	put_hist(out, "rtt_ns", result->rtt);
+	if (result->io_rtt)
+		put_ios(out, result);
 	if (result->clients) {
 		kcmping_put_number(out, "clients.", "active", result->active_clients);
 		kcmping_put_number(out, "clients.", "finished", result->nr_clients);

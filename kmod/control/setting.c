@@ -26,9 +26,6 @@ static void print(struct seq_buf *out, const struct kcmping_setting *setting,
 	const void *field = (const void *)settings + setting->offset;
 
 	switch (setting->type) {
-	case KCMPING_PORT:
-		seq_buf_printf(out, "%u", kcmping_settings_port(settings));
-		break;
 	case KCMPING_ADDRESS:
 	case KCMPING_GID:
 		kcmping_print_addr(out, field);
@@ -43,7 +40,8 @@ static void print(struct seq_buf *out, const struct kcmping_setting *setting,
 		seq_buf_printf(out, "%s", (const char *)field);
 		break;
 	default:
-		print_scalar(out, setting, kcmping_setting_get(setting, settings));
+		print_scalar(out, setting, setting->in_effect ? setting->in_effect(settings) :
+			     kcmping_setting_get(setting, settings));
 	}
 }
 

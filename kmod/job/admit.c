@@ -130,6 +130,8 @@ static u32 open_at_once(const struct kcmping_test *test)
 {
 	if (kcmping_test_counts_connections(test))
 		return max(test->held ? test->connections : 0, test->index + 1);
+	if (kcmping_test_uses(test, KCMPING_FOR_IO))
+		return clamp_t(u32, test->connections, 2, KCMPING_MAX_THREADS + 1);
 	if (kcmping_test_uses(test, KCMPING_FOR_STREAM))
 		return clamp_t(u32, test->connections, 1, KCMPING_MAX_THREADS);
 	return 1;

@@ -28,13 +28,6 @@ static void worker_main(struct kcmping_thread *thread)
 	kcmping_waiter_wake(client->run->thread.waiter);
 }
 
-static u64 share(u64 count, u32 threads, u32 index)
-{
-	u32 spare = do_div(count, threads);
-
-	return count + (index < spare);
-}
-
 /* Adds the thread to the barrier, whose count is therefore how many there are. */
 static int add_thread(struct client *client, u32 total)
 {
@@ -54,7 +47,7 @@ static int add_thread(struct client *client, u32 total)
 	new->worker.resv = client->resv;
 	new->worker.meter.result = &run->result;
 	new->worker.index = index;
-	new->worker.count = share(run->settings.test.count, total, index);
+	new->worker.count = kcmping_share(run->settings.test.count, total, index);
 	new->worker.first = !index;
 	client->barrier.waiters[client->barrier.count++] = new->thread.waiter;
 	return 0;

@@ -15,23 +15,23 @@
 /* The structures of a buffer and its MR. On 6.1 rxe's page list takes a whole page besides. */
 #define BYTES_PER_BUF	(SZ_2K + PAGE_SIZE)
 
-static u32 span_pages(u32 len, u32 offset)
+/* The most that an MR for @nr_pages takes, with what describes those pages. */
+size_t kcmping_mr_footprint(u32 nr_pages)
 {
-	return DIV_ROUND_UP(offset + len, PAGE_SIZE);
+	return ((size_t)nr_pages * BYTES_PER_PAGE + BYTES_PER_BUF) * KCMPING_SLAB_FACTOR;
 }
 
 /* The most that a buffer takes, with its MR. */
 size_t kcmping_buf_footprint(u32 len, u32 offset)
 {
-	size_t nr_pages = span_pages(len, offset);
+	size_t nr_pages = kcmping_span_pages(len, offset);
 	size_t shadow = IS_ENABLED(CONFIG_KASAN) ? PAGE_SIZE / 8 : 0;
 
-	return nr_pages * (PAGE_SIZE + shadow) +
-	       (nr_pages * BYTES_PER_PAGE + BYTES_PER_BUF) * KCMPING_SLAB_FACTOR;
+	return nr_pages * (PAGE_SIZE + shadow) + kcmping_mr_footprint(nr_pages);
 }
 
 /* The data must not come from the slab allocator, as siw passes its pages to TCP by reference. */
-static void *alloc_data(u32 nr_pages, int node)
+void *kcmping_data_alloc(u32 nr_pages, int node)
 {
 	struct page *page;
 
@@ -42,12 +42,17 @@ static void *alloc_data(u32 nr_pages, int node)
 	return page ? page_address(page) : NULL;
 }
 
-static void free_data(void *base)
+void kcmping_data_free(void *base)
 {
 	if (is_vmalloc_addr(base))
 		vfree(base);
 	else
 		free_page((unsigned long)base);
+}
+
+struct page *kcmping_data_page(const void *at)
+{
+	return is_vmalloc_addr(at) ? vmalloc_to_page(at) : virt_to_page(at);
 }
 
 /* Where the device sees the start of a page. */
@@ -58,7 +63,7 @@ static u64 page_addr(const struct scatterlist *sg)
 
 static int map_page(struct kcmping_buf *buf, struct scatterlist *sg, u8 *at, u32 len)
 {
-	struct page *page = is_vmalloc_addr(at) ? vmalloc_to_page(at) : virt_to_page(at);
+	struct page *page = kcmping_data_page(at);
 	u64 addr;
 	int ret = kcmping_map_page(buf->ibdev, page, DMA_BIDIRECTIONAL, &addr);
 
@@ -121,7 +126,7 @@ static int alloc_mr(struct kcmping_buf *buf, struct ib_pd *pd)
 struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct ib_pd *pd,
 				       const struct kcmping_buf_attr *attr)
 {
-	u32 nr_pages = span_pages(attr->len, attr->offset);
+	u32 nr_pages = kcmping_span_pages(attr->len, attr->offset);
 	int node = ibdev_to_node(pd->device);
 	struct kcmping_buf *buf;
 	int ret = -ENOMEM;
@@ -130,7 +135,7 @@ struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct i
 	if (!buf)
 		return ERR_PTR(ret);
 
-	buf->base = alloc_data(nr_pages, node);
+	buf->base = kcmping_data_alloc(nr_pages, node);
 	if (!buf->base)
 		goto free_buf;
 	buf->data = buf->base + attr->offset;
@@ -157,7 +162,7 @@ struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct i
 
 unmap_pages:
 	unmap_pages(buf);
-	free_data(buf->base);
+	kcmping_data_free(buf->base);
 free_buf:
 	kfree(buf);
 	return ERR_PTR(ret);
@@ -169,7 +174,7 @@ void kcmping_buf_destroy(struct kcmping_buf *buf)
 	if (buf->mr)
 		ib_dereg_mr(buf->mr);
 	unmap_pages(buf);
-	free_data(buf->base);
+	kcmping_data_free(buf->base);
 	kfree(buf);
 	kcmping_live_dec(KCMPING_LIVE_BUFFERS);
 }

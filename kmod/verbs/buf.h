@@ -45,6 +45,17 @@ struct kcmping_buf *kcmping_buf_create(const struct kcmping_port *port, struct i
 void kcmping_buf_destroy(struct kcmping_buf *buf);
 int kcmping_buf_rekey(struct kcmping_buf *buf);
 size_t kcmping_buf_footprint(u32 len, u32 offset);
+size_t kcmping_mr_footprint(u32 nr_pages);
+
+static inline u32 kcmping_span_pages(u32 len, u32 offset)
+{
+	return DIV_ROUND_UP(offset + len, PAGE_SIZE);
+}
+
+/* The pages behind test data. */
+void *kcmping_data_alloc(u32 nr_pages, int node);
+void kcmping_data_free(void *base);
+struct page *kcmping_data_page(const void *at);
 
 /*
  * Call the first before reading bytes that the device has written, and the second once the

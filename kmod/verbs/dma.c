@@ -18,6 +18,23 @@ static unsigned long bounce_limit(struct ib_device *ibdev)
 	return kcmping_bounce_bytes(ibdev->dma_device) / PAGE_SIZE / 2;
 }
 
+/* Set aside room for @pages that will be mapped, or return -ENOSPC. */
+int kcmping_dma_reserve(struct ib_device *ibdev, u32 pages)
+{
+	unsigned long limit = bounce_limit(ibdev);
+
+	if (!limit || atomic_long_add_return(pages, &bounced_pages) <= limit)
+		return 0;
+	atomic_long_sub(pages, &bounced_pages);
+	return -ENOSPC;
+}
+
+void kcmping_dma_unreserve(struct ib_device *ibdev, u32 pages)
+{
+	if (bounce_limit(ibdev))
+		atomic_long_sub(pages, &bounced_pages);
+}
+
 /* This is ib_dma_map_page() without the kernel's warning that bounce buffers have run out. */
 static int map_quietly(struct ib_device *ibdev, struct page *page,
 		       enum dma_data_direction direction, u64 *addr)
@@ -37,21 +54,19 @@ static int map_quietly(struct ib_device *ibdev, struct page *page,
 int kcmping_map_page(struct ib_device *ibdev, struct page *page,
 		     enum dma_data_direction direction, u64 *addr)
 {
-	unsigned long limit = bounce_limit(ibdev);
+	int ret = kcmping_dma_reserve(ibdev, 1);
 
-	if (!limit)
-		return map_quietly(ibdev, page, direction, addr);
+	if (ret)
+		return ret;
 
-	if (atomic_long_inc_return(&bounced_pages) <= limit &&
-	    !map_quietly(ibdev, page, direction, addr))
-		return 0;
-	atomic_long_dec(&bounced_pages);
-	return -ENOSPC;
+	ret = map_quietly(ibdev, page, direction, addr);
+	if (ret)
+		kcmping_dma_unreserve(ibdev, 1);
+	return ret;
 }
 
 void kcmping_unmap_page(struct ib_device *ibdev, u64 addr, enum dma_data_direction direction)
 {
 	ib_dma_unmap_page(ibdev, addr, PAGE_SIZE, direction);
-	if (bounce_limit(ibdev))
-		atomic_long_dec(&bounced_pages);
+	kcmping_dma_unreserve(ibdev, 1);
 }

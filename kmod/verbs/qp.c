@@ -5,8 +5,6 @@
 #include "verbs/footprint.h"
 #include "verbs/qp.h"
 
-/* A flush is local and quick. This only bounds a driver that has lost one. */
-#define DRAIN_TIMEOUT_NS	(500 * NSEC_PER_MSEC)
 #define HANDLER_TIMEOUT_NS	(20 * NSEC_PER_MSEC)
 
 /* What a driver's ring holds for a send, apart from inline data; and for a receive or a READ. */
@@ -22,9 +20,8 @@ u32 kcmping_plan_cqes(const struct kcmping_plan *plan)
 /* mlx5 also keeps 20 bytes of metadata for each 64 bytes of its send ring. */
 static u64 qp_footprint(const struct kcmping_plan *plan)
 {
-	u64 sends = kcmping_ring_bytes(plan->send_wrs + 1,
-				       SEND_ENTRY_BYTES + max_t(u32, plan->max_inline,
-								sizeof(struct ib_sge)));
+	u32 data = max_t(u32, plan->max_inline, (plan->send_sges ?: 1) * sizeof(struct ib_sge));
+	u64 sends = kcmping_ring_bytes(plan->send_wrs + 1, SEND_ENTRY_BYTES + data);
 
 	return sends + div_u64(sends, 3) +
 	       kcmping_ring_bytes(kcmping_rq_size(plan->messages), ENTRY_BYTES) +
@@ -98,27 +95,40 @@ static void await_handler(struct kcmping_cq *cq)
 		;
 }
 
+int kcmping_qp_stop(struct ib_qp *ibqp)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+
+	return ib_modify_qp(ibqp, &attr, IB_QP_STATE);
+}
+
+/* On a QP that has been stopped, this is flushed after all the other sends. */
+int kcmping_qp_post_marker(struct ib_qp *ibqp, struct ib_cqe *cqe)
+{
+	struct ib_rdma_wr marker = {
+		.wr.wr_cqe = cqe,
+		.wr.opcode = IB_WR_RDMA_WRITE,
+		.wr.send_flags = IB_SEND_SIGNALED,
+	};
+
+	return ib_post_send(ibqp, &marker.wr, NULL);
+}
+
 /*
  * Stop the QP and wait until the device has given back all its work. This is
  * ib_drain_qp() for CQs that the core does not poll, with a deadline.
  */
 void kcmping_qp_drain(struct kcmping_qp *qp, struct kcmping_cq *cq)
 {
-	struct ib_rdma_wr marker = {
-		.wr.wr_cqe = &qp->drain_cqe.ib,
-		.wr.opcode = IB_WR_RDMA_WRITE,
-		.wr.send_flags = IB_SEND_SIGNALED,
-	};
-	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
-	ktime_t deadline = kcmping_deadline(DRAIN_TIMEOUT_NS);
+	ktime_t deadline = kcmping_deadline(KCMPING_DRAIN_TIMEOUT_NS);
 	bool owes_handler = false;
 
-	if (ib_modify_qp(qp->ibqp, &attr, IB_QP_STATE))
+	if (kcmping_qp_stop(qp->ibqp))
 		return;
 
 	/* Receives complete one by one; sends need a marker behind them. */
 	if (qp->sq.room < qp->sq.size)
-		qp->draining = !ib_post_send(qp->ibqp, &marker.wr, NULL);
+		qp->draining = !kcmping_qp_post_marker(qp->ibqp, &qp->drain_cqe.ib);
 
 	while (qp->draining || qp->rq.posted) {
 		if (kcmping_cq_poll(cq) > 0)

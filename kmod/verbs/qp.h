@@ -6,9 +6,13 @@
 #include "verbs/rq.h"
 #include "verbs/sq.h"
 
+/* A flush is local and quick. This only bounds a driver that has lost one. */
+#define KCMPING_DRAIN_TIMEOUT_NS (500 * NSEC_PER_MSEC)
+
 /* What a workload needs of its connection. */
 struct kcmping_plan {
 	u32 send_wrs;
+	u32 send_sges;		/* if more than one */
 	u32 send_msgs;
 	u32 chain;
 	u32 messages;		/* that the peer may have sent and we not yet handled */
@@ -20,8 +24,9 @@ struct kcmping_plan {
 	/* How the workload behaves, which decides how to wait and how to send a GOODBYE. */
 	u32 spin_ns;		/* how long wait=auto polls before it sleeps */
 	bool streams;		/* it opens with a SETUP each way, and keeps data in flight */
+	bool needs_kcmping;	/* rping and krping cannot be its peer */
 	bool posts_reads;
-	bool cycles;		/* the run's time includes the ends of its many connections */
+	bool cycles;		/* the run has many connections, whose ends must not hold it up */
 
 	/* Its traffic, which decides how much a software device may have to queue. */
 	bool sends_data;
@@ -48,6 +53,8 @@ int kcmping_qp_init(struct kcmping_qp *qp, const struct kcmping_port *port,
 void kcmping_qp_init_attr(const struct kcmping_qp *qp, const struct kcmping_cq *cq,
 			  const struct kcmping_plan *plan, struct ib_qp_init_attr *attr);
 int kcmping_qp_start(struct kcmping_qp *qp, const struct kcmping_plan *plan, u32 max_inline);
+int kcmping_qp_stop(struct ib_qp *ibqp);
+int kcmping_qp_post_marker(struct ib_qp *ibqp, struct ib_cqe *cqe);
 void kcmping_qp_drain(struct kcmping_qp *qp, struct kcmping_cq *cq);
 void kcmping_qp_destroy(struct kcmping_qp *qp);
 void kcmping_qp_free_queues(struct kcmping_qp *qp);

@@ -4,9 +4,6 @@
 #include "verbs/footprint.h"
 #include "verbs/sq.h"
 
-/* Nothing checks this, but iWARP cards give the keys 0 and 1 meanings of their own. */
-#define EMPTY_RKEY 2
-
 u64 kcmping_sq_footprint(u32 size, u32 nr_msgs, u32 chain_size)
 {
 	return kcmping_heap_bytes(chain_size * sizeof(struct kcmping_send_wr)) +
@@ -297,5 +294,5 @@ void kcmping_sq_empty(struct kcmping_sq *sq, bool read)
 	if (read && sq->empty_read_sges)
 		set_data(send, kcmping_msg_addr(&sq->msgs, 0), 0, sq->qp->pd->local_dma_lkey);
 	send->rdma.remote_addr = 0;
-	send->rdma.rkey = EMPTY_RKEY;
+	send->rdma.rkey = KCMPING_EMPTY_RKEY;
 }

@@ -46,6 +46,9 @@ struct kcmping_send_wr {
 	struct ib_sge sge;
 };
 
+/* For an empty operation. Nothing checks it, but iWARP cards give 0 and 1 meanings of their own. */
+#define KCMPING_EMPTY_RKEY	2
+
 /* The most that a caller may ask kcmping_sq_has_room() for. */
 #define KCMPING_SQ_BURST	4
 #define KCMPING_SQ_MIN_SIZE	(2 * KCMPING_SQ_BURST)

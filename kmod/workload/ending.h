@@ -5,7 +5,7 @@
 #include "workload/workload.h"
 
 /* workload.c */
-void kcmping_worker_prepare(struct kcmping_worker *worker);
+void kcmping_worker_prepare(struct kcmping_worker *worker, struct kcmping_link *link);
 
 /* ending.c: a client's */
 void kcmping_worker_give_up(struct kcmping_worker *worker, struct kcmping_link *link);

@@ -30,27 +30,50 @@ int kcmping_reservation_add_threads(struct kcmping_reservation *resv, u32 count,
 	       kcmping_charge_add(&resv->threads, resv->budget, resv->settings, bytes, err);
 }
 
-/* Plan @asked for the device, and say what one connection then costs. */
-static int plan(struct kcmping_reservation *resv, struct kcmping_need *need,
-		const struct kcmping_test *asked, u64 *bytes, struct kcmping_error *err)
-{
-	const struct kcmping_port *port = kcmping_devref_port(&need->id->dev);
-	enum kcmping_role role = resv->settings->role;
-	int ret;
+/* What one connection costs, and what it and the others of its run cost together. */
+struct cost {
+	u64 own;
+	u64 run;
+};
 
-	*need->test = *asked;
-	ret = kcmping_plan_test(need->test, role, port, need->plan, err);
+/* Fit @test to the device, and say what its connection then costs. */
+static int plan_one(const struct kcmping_reservation *resv, const struct kcmping_need *need,
+		    struct kcmping_test *test, u64 *bytes, struct kcmping_error *err)
+{
+	enum kcmping_role role = resv->settings->role;
+	int ret = kcmping_plan_test(test, role, kcmping_devref_port(&need->id->dev), need->plan,
+				    err);
+
 	if (!ret)
-		*bytes = kcmping_test_bytes(need->test, role, need->id, need->plan,
-					    need->connections);
+		*bytes = kcmping_test_bytes(test, role, need->id, need->plan, need->connections);
 	return ret;
 }
 
-static int check(const struct kcmping_reservation *resv, const struct kcmping_need *need, u64 bytes,
+/* The connections of a run are all alike, except that io's first is not one of its queues. */
+static int plan(struct kcmping_reservation *resv, struct kcmping_need *need,
+		const struct kcmping_test *asked, struct cost *cost, struct kcmping_error *err)
+{
+	u64 other = 0;
+	int ret = 0;
+
+	if (kcmping_test_uses(asked, KCMPING_FOR_IO)) {
+		*need->test = *asked;
+		need->test->is_queue = true;
+		ret = plan_one(resv, need, need->test, &other, err);
+	}
+
+	*need->test = *asked;
+	ret = ret ?: plan_one(resv, need, need->test, &cost->own, err);
+	if (!ret)
+		cost->run = cost->own + (other ?: cost->own) * (need->connections - 1);
+	return ret;
+}
+
+static int check(const struct kcmping_reservation *resv, const struct cost *cost,
 		 struct kcmping_error *err)
 {
-	return kcmping_budget_check(resv->settings, "the test",
-				    resv->threads.bytes + bytes * need->connections, err);
+	return kcmping_budget_check(resv->settings, "the test", resv->threads.bytes + cost->run,
+				    err);
 }
 
 /*
@@ -68,29 +91,27 @@ static u32 least_window(const struct kcmping_reservation *resv, const struct kcm
  * plays no part in that, so that they cannot change what this one measures.
  */
 static int shrink(struct kcmping_reservation *resv, struct kcmping_need *need,
-		  struct kcmping_test *asked, u64 *bytes, struct kcmping_error *err)
+		  struct kcmping_test *asked, struct cost *cost, struct kcmping_error *err)
 {
 	bool has_depth = kcmping_workload_of(asked)->max_depth > 1;
 	int ret;
 
 	while (has_depth && asked->window > least_window(resv, need->test)) {
-		if (!check(resv, need, *bytes, &(struct kcmping_error) {}))
+		if (!check(resv, cost, &(struct kcmping_error) {}))
 			return 0;
 		asked->window = max(asked->window / 2, least_window(resv, need->test));
-		ret = plan(resv, need, asked, bytes, err);
+		ret = plan(resv, need, asked, cost, err);
 		if (ret)
 			return ret;
 	}
-	return check(resv, need, *bytes, err);
+	return check(resv, cost, err);
 }
 
-static int reserve(struct kcmping_reservation *resv, struct kcmping_need *need, u64 bytes,
-		   struct kcmping_error *err)
+static int reserve(struct kcmping_reservation *resv, struct kcmping_need *need,
+		   const struct cost *cost, struct kcmping_error *err)
 {
+	u64 bytes = resv->window ? cost->own : cost->run;
 	int ret;
-
-	if (!resv->window)
-		bytes *= need->connections;
 
 	ret = kcmping_charge_add(&resv->remaining, resv->budget, resv->settings, bytes, err);
 	if (ret)
@@ -104,20 +125,20 @@ int kcmping_reservation_add_link(struct kcmping_reservation *resv, struct kcmpin
 				 struct kcmping_charge *charge, struct kcmping_error *err)
 {
 	struct kcmping_test asked = *need->test;
-	u64 bytes;
+	struct cost cost;
 	int ret;
 
 	guard(mutex)(&resv->lock);
 
 	asked.window = min_not_zero(asked.window, resv->window);
-	ret = plan(resv, need, &asked, &bytes, err);
-	if (!ret && resv->remaining.bytes < bytes)
-		ret = shrink(resv, need, &asked, &bytes, err) ?: reserve(resv, need, bytes, err);
+	ret = plan(resv, need, &asked, &cost, err);
+	if (!ret && resv->remaining.bytes < cost.own)
+		ret = shrink(resv, need, &asked, &cost, err) ?: reserve(resv, need, &cost, err);
 	if (ret)
 		return ret;
 
 	resv->window = asked.window;
-	kcmping_charge_move(charge, &resv->remaining, bytes);
+	kcmping_charge_move(charge, &resv->remaining, cost.own);
 	return 0;
 }
 

@@ -63,6 +63,9 @@ static int check_test(const struct kcmping_test *test, struct kcmping_refusal *w
 		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "workload",
 				      "%s has no choice of direction",
 				      kcmping_workload_names[test->workload]);
+	if (!kcmping_test_uses(test, KCMPING_FOR_IO) && test->is_queue)
+		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "workload",
+				      "%s has no I/O queues", kcmping_workload_names[test->workload]);
 	return workload->check ? workload->check(test, why) : 0;
 }
 
@@ -88,8 +91,10 @@ static void resolve_length(struct kcmping_settings *settings)
 		settings->parallel = min_t(u64, settings->parallel, test->count);
 	}
 
+	/* io has a control link besides, whose thread is the only one. */
+	settings->one_thread = kcmping_test_uses(test, KCMPING_FOR_IO);
 	if (workload->unit != KCMPING_UNIT_CONNECTION)
-		test->connections = settings->qps;
+		test->connections = settings->qps + settings->one_thread;
 	else if (test->count <= U32_MAX && (!test->duration || test->held))
 		test->connections = test->count;
 }
@@ -111,7 +116,8 @@ static void resolve_test(struct kcmping_settings *settings)
 		test->size = test->op == KCMPING_ATOMIC ? KCMPING_ATOMIC_SIZE :
 			     workload->defaults.size;
 	if (settings->depth == KCMPING_AUTO)
-		settings->depth = clamp_t(u32, DEFAULT_BYTES_IN_FLIGHT / (test->size ?: 1), 2,
+		settings->depth = workload->defaults.depth ?:
+				  clamp_t(u32, DEFAULT_BYTES_IN_FLIGHT / (test->size ?: 1), 2,
 					  DEFAULT_DEPTH);
 	settings->depth = min(settings->depth, workload->max_depth);
 

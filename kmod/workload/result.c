@@ -16,6 +16,10 @@ static int alloc_for_client(struct kcmping_result *result)
 	result->samples = kvcalloc(KCMPING_SAMPLES, sizeof(*result->samples), GFP_KERNEL);
 	if (!result->in_effect || !result->rtt || !result->samples)
 		return -ENOMEM;
+	if (kcmping_test_uses(&result->settings->test, KCMPING_FOR_IO)) {
+		result->io_rtt = kvcalloc(2, sizeof(*result->io_rtt), GFP_KERNEL);
+		return result->io_rtt ? 0 : -ENOMEM;
+	}
 	if (!kcmping_test_counts_connections(&result->settings->test))
 		return 0;
 
@@ -34,6 +38,7 @@ int kcmping_result_init(struct kcmping_result *result, const struct kcmping_sett
 
 	mutex_init(&result->lock);
 	kcmping_baseline_init(&result->baseline);
+	kcmping_io_group_init(&result->io_group);
 	result->settings = settings;
 	result->parent = parent;
 	result->created = ktime_get();
@@ -59,6 +64,7 @@ void kcmping_result_destroy(struct kcmping_result *result)
 	kfree(result->counters);
 	kfree(result->in_effect);
 	kvfree(result->clients);
+	kvfree(result->io_rtt);
 	kvfree(result->phases);
 	kvfree(result->samples);
 	kvfree(result->rtt);

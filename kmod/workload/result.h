@@ -7,6 +7,7 @@
 #include "base/hist.h"
 #include "conn/conn.h"
 #include "verbs/counters.h"
+#include "workload/io_group.h"
 #include "workload/pace.h"
 
 /* A run only ever moves down this list. */
@@ -24,12 +25,6 @@ enum kcmping_state {
 
 #define KCMPING_SAMPLES		1024
 #define KCMPING_KEPT_CLIENTS	64
-
-struct kcmping_counts {
-	u64 ops;
-	u64 tx_bytes;
-	u64 rx_bytes;
-};
 
 struct kcmping_sample {
 	u64 elapsed_ns;
@@ -84,6 +79,7 @@ struct kcmping_result {
 	atomic_t controls;		/* client: a connect test's open control connections */
 	atomic_t ended;			/* client: threads that are done */
 	struct kcmping_baseline baseline;
+	struct kcmping_io_group io_group;
 
 	struct mutex lock;		/* covers all below */
 	struct kcmping_summary summary;
@@ -93,6 +89,8 @@ struct kcmping_result {
 	struct kcmping_settings *in_effect;	/* as the devices and the server left them */
 	struct kcmping_hist *rtt;
 	struct kcmping_hist *phases;
+	struct kcmping_hist *io_rtt;		/* io: of the reads, and of the writes */
+	u64 unsent_ops;				/* io: due at its rate, and never submitted */
 	struct kcmping_sample *samples;
 	u64 nr_samples;
 	ktime_t next_sample;
@@ -115,11 +113,6 @@ static inline bool kcmping_state_is_active(enum kcmping_state state)
 static inline bool kcmping_result_has_verdict(const struct kcmping_result *result)
 {
 	return result->summary.state >= KCMPING_STATE_PASSED;
-}
-
-static inline u64 kcmping_counts_bytes(const struct kcmping_counts *counts)
-{
-	return counts->tx_bytes + counts->rx_bytes;
 }
 
 int kcmping_result_init(struct kcmping_result *result, const struct kcmping_settings *settings,

@@ -11,8 +11,9 @@
 #define POLLS_PER_STEP 16
 
 /* Return 1 for a FINISH. */
-static int take_messages(struct kcmping_link *link)
+static int take_messages(struct kcmping_worker *worker)
 {
+	struct kcmping_link *link = worker->link;
 	const struct kcmping_recv_ctx *recv;
 	int ret, type;
 
@@ -23,6 +24,7 @@ static int take_messages(struct kcmping_link *link)
 		type = kcmping_link_type(link, recv);
 		if (type != KCMPING_MSG_START && type != KCMPING_MSG_FINISH)
 			return kcmping_link_out_of_turn(link, recv);
+		worker->starts += type == KCMPING_MSG_START;
 		ret = kcmping_link_pop(link);
 		if (ret || type == KCMPING_MSG_FINISH)
 			return ret ?: 1;
@@ -36,7 +38,7 @@ int kcmping_worker_await_finish(struct kcmping_worker *worker)
 	int i, ret;
 
 	for (i = 0; i < POLLS_PER_STEP; i++) {
-		ret = take_messages(link);
+		ret = take_messages(worker);
 		if (ret)
 			return min(ret, 0);
 
@@ -62,8 +64,10 @@ static void begin(struct kcmping_worker *worker)
 	const struct kcmping_test *test = &link->test;
 	bool cycle = kcmping_test_counts_connections(test);
 
+	link->err.phase = KCMPING_PHASE_ACCEPT;
 	kcmping_baseline_start(&result->baseline, &link->id->dev);
-	atomic_inc(&result->transferring);
+	if (!test->is_queue)
+		atomic_inc(&result->transferring);
 	if (kcmping_workload_of(test)->threadless)
 		link->rank = test->index;
 	else
@@ -77,7 +81,16 @@ static void begin(struct kcmping_worker *worker)
 static int run_test(struct kcmping_worker *worker)
 {
 	struct kcmping_link *link = worker->link;
+	const struct kcmping_workload *workload = kcmping_workload_of(&link->test);
 	int ret;
+
+	if (worker->stage == KCMPING_SERVE_BEGIN) {
+		begin(worker);
+		worker->stage = KCMPING_SERVE_ACCEPT;
+		ret = workload->attach ? workload->attach(worker) : 0;
+		if (ret)
+			return ret;
+	}
 
 	if (worker->stage == KCMPING_SERVE_ACCEPT) {
 		ret = kcmping_link_accept(link, &worker->again_at);
@@ -87,7 +100,7 @@ static int run_test(struct kcmping_worker *worker)
 			kcmping_baseline_await(&worker->meter.result->baseline);
 		worker->stage = KCMPING_SERVE_TEST;
 	}
-	return kcmping_workload_of(&link->test)->server(worker);
+	return workload->server(worker);
 }
 
 /* Return whether the client has been sent a report, and will now disconnect. */
@@ -95,6 +108,12 @@ static bool conclude(struct kcmping_worker *worker, bool finished)
 {
 	struct kcmping_meter *meter = &worker->meter;
 	struct kcmping_link *link = worker->link;
+
+	/* An I/O queue carries no report. Its failure goes into that of its control link. */
+	if (link->test.is_queue) {
+		kcmping_result_fail(meter->result, &link->err);
+		return false;
+	}
 
 	if (finished)
 		WRITE_ONCE(meter->result->got_finish, true);
@@ -144,11 +163,6 @@ static bool step(struct kcmping_worker *worker)
 {
 	u64 drep_delay = worker->link->test.fault_delay;
 	int ret;
-
-	if (worker->stage == KCMPING_SERVE_BEGIN) {
-		begin(worker);
-		worker->stage = KCMPING_SERVE_ACCEPT;
-	}
 
 	if (worker->stage <= KCMPING_SERVE_TEST) {
 		ret = run_test(worker);

@@ -25,10 +25,9 @@ void kcmping_barrier_arrive(struct kcmping_barrier *barrier)
 }
 
 /* Client: call this for each connection, once its device is known and before its QP is made. */
-void kcmping_worker_prepare(struct kcmping_worker *worker)
+void kcmping_worker_prepare(struct kcmping_worker *worker, struct kcmping_link *link)
 {
 	struct kcmping_baseline *baseline = &worker->meter.result->baseline;
-	struct kcmping_link *link = worker->link;
 
 	link->test.says_goodbye = true;
 	link->test.sets_rnr = true;
@@ -85,6 +84,22 @@ static int compare_counts(struct kcmping_worker *worker)
 	return 0;
 }
 
+/*
+ * Client: the test on worker->link has ended with @ret. Tell the server, unless that has been
+ * done, and return how the run has ended.
+ */
+int kcmping_worker_conclude(struct kcmping_worker *worker, int ret)
+{
+	if (worker->concluded)
+		return ret;
+
+	worker->concluded = true;
+	ret = ret ?: kcmping_link_finish(worker->link) ?: compare_counts(worker);
+	if (ret)
+		kcmping_worker_give_up(worker, worker->link);
+	return ret;
+}
+
 static int run_client(struct kcmping_worker *worker)
 {
 	const struct kcmping_workload *workload = kcmping_workload_of(&worker->settings->test);
@@ -101,10 +116,7 @@ static int run_client(struct kcmping_worker *worker)
 	if (!worker->link)
 		return ret;
 
-	if (!ret)
-		ret = kcmping_link_finish(worker->link) ?: compare_counts(worker);
-	if (ret)
-		kcmping_worker_give_up(worker, worker->link);
+	ret = kcmping_worker_conclude(worker, ret);
 	kcmping_worker_close(worker, worker->link, worker->first, true);
 	return ret;
 }

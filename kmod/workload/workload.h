@@ -36,12 +36,14 @@ struct kcmping_worker {
 	struct kcmping_barrier *barrier;
 	struct kcmping_reservation *resv;
 	u64 count;		/* its share of the operations; 0 for no limit */
+	bool concluded;		/* it has told the server how the run has ended */
 	bool lost_drep;		/* a disconnect of this thread has gone unanswered */
 
 	/* Server */
 	enum kcmping_serve_stage stage;
 	ktime_t again_at;
 	struct kcmping_silence silence;
+	u32 starts;		/* how many kcmping_worker_await_finish() has taken */
 	bool may_leave;		/* a disconnect now is the end, and no failure */
 };
 
@@ -60,6 +62,7 @@ enum kcmping_unit {
  * @defaults: what "auto" comes to
  * @defaults.op: if it takes one
  * @defaults.size: likewise
+ * @defaults.depth: if not 0, whatever the size
  * @defaults.count: if there is no duration either; 0 for no limit
  * @defaults.duration: if there is no count either
  * @defaults.verify: this one cannot be turned off
@@ -70,6 +73,7 @@ enum kcmping_unit {
  * @adjust: optional; adds a server's own @settings to a client's request
  * @plan: lowers @test to what the device can do, and says what queues it needs.
  *	On a client, @test may still hold "auto", and its window counts messages.
+ * @attach: optional; prepares a server's worker->link before that is accepted
  * @client: runs the test on worker->link, whichever CM has made that
  * @server: likewise; returns 0 once it has taken the client's FINISH. In place of
  *	waiting it may set worker->again_at and return -EAGAIN, to be called again.
@@ -81,6 +85,7 @@ struct kcmping_workload {
 	struct {
 		u32 op;
 		u32 size;
+		u32 depth;
 		u64 count;
 		u64 duration;
 		bool verify;
@@ -94,6 +99,7 @@ struct kcmping_workload {
 	int (*plan)(struct kcmping_test *test, enum kcmping_role role,
 		    const struct kcmping_port *port, struct kcmping_plan *plan,
 		    struct kcmping_error *err);
+	int (*attach)(struct kcmping_worker *worker);
 	int (*client)(struct kcmping_worker *worker);
 	int (*server)(struct kcmping_worker *worker);
 	void (*show)(const struct kcmping_test *test, struct seq_buf *out);
@@ -147,6 +153,8 @@ bool kcmping_plan_fits(const struct kcmping_plan *plan, const struct kcmping_por
 void kcmping_plan_small(struct kcmping_test *test, struct kcmping_plan *plan);
 
 /* open.c */
+struct kcmping_link *kcmping_worker_add_link(struct kcmping_worker *worker, u32 index);
+int kcmping_worker_plan_link(struct kcmping_worker *worker, struct kcmping_link *link);
 int kcmping_worker_connect(struct kcmping_worker *worker);
 
 /* place.c */
@@ -155,6 +163,7 @@ void kcmping_worker_place(struct kcmping_worker *worker, u32 threads);
 /* workload.c */
 enum kcmping_reason kcmping_worker_close(struct kcmping_worker *worker, struct kcmping_link *link,
 					 bool first, bool await_drep);
+int kcmping_worker_conclude(struct kcmping_worker *worker, int ret);
 int kcmping_worker_run_client(struct kcmping_worker *worker);
 
 /* serve.c */
@@ -166,6 +175,14 @@ void kcmping_barrier_arrive(struct kcmping_barrier *barrier);
 static inline bool kcmping_barrier_is_open(const struct kcmping_barrier *barrier)
 {
 	return !atomic_read(&barrier->missing);
+}
+
+/* The part of @count that falls to number @index of @parts. */
+static inline u64 kcmping_share(u64 count, u32 parts, u32 index)
+{
+	u32 spare = do_div(count, parts);
+
+	return count + (index < spare);
 }
 
 /* Has a run that has done @ops since @start come to its end? */

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Fitting a profile's queues to a device. */
+
+#include "verbs/sgl.h"
+#include "workload/io_queue.h"
+
+/* Beyond those of its I/Os, a send queue has room for a kick and for the drain. */
+#define SPARE_WRS	2
+
+/* rdma_rw puts at most this many pages behind an MR, and may take three work requests for it. */
+#define RW_MR_PAGES	256U
+#define RW_MR_WRS	3
+
+static void shape_client(struct kcmping_io_shape *shape, const struct kcmping_test *test)
+{
+	const struct kcmping_profile *profile = kcmping_profile_of(test);
+
+	shape->slots = test->window;
+	shape->receives = test->queue_size;
+	shape->head_len = profile->response_size;
+	shape->send_wrs = profile->sends_per_entry * test->queue_size + SPARE_WRS;
+	shape->send_sges = 1;
+	if (kcmping_io_is_inline(test, true))
+		shape->send_sges += kcmping_span_pages(test->size, test->offset);
+}
+
+static void shape_server(struct kcmping_io_shape *shape, const struct kcmping_test *test,
+			 const struct kcmping_port *port)
+{
+	const struct kcmping_profile *profile = kcmping_profile_of(test);
+	u32 mr_pages = clamp(port->max_mr_bytes / port->mr_page_size, 1U, RW_MR_PAGES);
+	u32 pages = kcmping_span_pages(test->size, 0), sges;
+
+	/* The client may use a tag again before the response's completion has come. */
+	shape->slots = test->window + DIV_ROUND_UP(test->window, 8);
+	shape->receives = test->srq ? test->window : test->queue_size;
+	shape->head_len = profile->command_size;
+	if (test->srq)
+		shape->srq_size = min(max_t(u32, KCMPING_SRQ_SIZE, test->window),
+				      port->max_srq_wrs);
+
+	sges = min3(pages, profile->server_sges ?: pages, port->max_send_sges);
+	shape->send_sges = max(sges, 1U + kcmping_io_is_inline(test, false));
+	sges = min(sges, port->max_read_sges) ?: 1;
+	shape->send_wrs = max(test->queue_size, shape->slots * (DIV_ROUND_UP(pages, sges) + 1)) +
+			  SPARE_WRS;
+	shape->rdma_ctxs = shape->slots * DIV_ROUND_UP(pages, mr_pages);
+}
+
+void kcmping_io_shape(struct kcmping_io_shape *shape, const struct kcmping_test *test,
+		      enum kcmping_role role, const struct kcmping_port *port)
+{
+	bool server = role == KCMPING_SERVER;
+
+	*shape = (struct kcmping_io_shape) {};
+	if (server)
+		shape_server(shape, test, port);
+	else
+		shape_client(shape, test);
+
+	if (kcmping_io_is_inline(test, server)) {
+		shape->data_len = test->size;
+		shape->splits_receives = kcmping_profile_of(test)->splits_receives;
+	}
+
+	/* A flush completes even unsignalled work, and one QP can use up all of an SRQ. */
+	shape->send_cqes = shape->send_wrs + RW_MR_WRS * shape->rdma_ctxs;
+	shape->recv_cqes = shape->srq_size ?: shape->receives;
+}
+
+/* As the protocols do, send no data inline if the device has too few SGEs for it. */
+static void plan_capsule(struct kcmping_test *test, enum kcmping_role role,
+			 const struct kcmping_port *port)
+{
+	const struct kcmping_profile *profile = kcmping_profile_of(test);
+	u32 recv_sges = test->srq ? port->max_srq_sges : port->max_recv_sges;
+
+	if (role == KCMPING_CLIENT || test->in_capsule > profile->in_capsule)
+		test->in_capsule = profile->in_capsule;
+	if (port->max_send_sges < KCMPING_CAPSULE_SGES ||
+	    (role == KCMPING_SERVER && profile->splits_receives && recv_sges < 2))
+		test->in_capsule = 0;
+}
+
+/* A queue has the protocol's size, unless the depth is more or has had to be lowered. */
+static u32 queue_size(const struct kcmping_test *test)
+{
+	return max(test->window,
+		   kcmping_profile_of(test)->queue_size * test->window / test->asked_window);
+}
+
+/* The plan only says what the queue costs, since it is built from its shape. */
+static bool plan_queue(const struct kcmping_test *test, enum kcmping_role role,
+		       const struct kcmping_port *port, struct kcmping_plan *plan)
+{
+	bool server = role == KCMPING_SERVER;
+	struct kcmping_io_shape shape;
+	u64 slot_bytes;
+
+	kcmping_io_shape(&shape, test, role, port);
+	slot_bytes = kcmping_sgl_footprint(test->size, server ? 0 : test->offset) +
+		     kcmping_heap_bytes(KCMPING_IO_SLOT_BYTES) + KCMPING_MSG_SIZE;
+
+	*plan = (struct kcmping_plan) {
+		.send_wrs	= shape.send_cqes,
+		.send_sges	= shape.send_sges,
+		.messages	= shape.receives,
+		.reads		= test->window,
+		.buffer_bytes	= shape.slots * slot_bytes + kcmping_io_ring_footprint(&shape),
+		.posts_reads	= server,
+		.cycles		= true,
+		.sends_data	= true,
+		.receives_data	= true,
+		.has_reads	= true,
+	};
+	if (server)
+		plan->buffer_bytes += shape.rdma_ctxs * kcmping_mr_footprint(RW_MR_PAGES);
+	else
+		plan->buffer_bytes += (test->queue_size - shape.slots) *
+			kcmping_mr_footprint(kcmping_span_pages(test->size, test->offset));
+	if (shape.srq_size)
+		plan->buffer_bytes += 2 * kcmping_io_srq_footprint(&shape);
+
+	return kcmping_plan_fits(plan, port) && shape.receives <= shape.recv_cqes &&
+	       shape.send_cqes + shape.recv_cqes <= port->max_cqes;
+}
+
+static int check_features(struct kcmping_test *test, enum kcmping_role role,
+			  const struct kcmping_port *port, struct kcmping_error *err)
+{
+	if (role == KCMPING_CLIENT)
+		return kcmping_plan_segment(test, port, 1, err);
+	return kcmping_plan_require(port->max_srq_wrs || !test->srq, "shared receive queues",
+				    port, err);
+}
+
+/* The control link is planned with its queues' depth, which it settles for the whole run. */
+int kcmping_io_plan(struct kcmping_test *test, enum kcmping_role role,
+		    const struct kcmping_port *port, struct kcmping_plan *plan,
+		    struct kcmping_error *err)
+{
+	struct kcmping_plan control;
+	int ret = check_features(test, role, port, err);
+
+	if (ret)
+		return ret;
+
+	kcmping_plan_small(test, &control);
+	plan_capsule(test, role, port);
+	for (;;) {
+		test->queue_size = queue_size(test);
+		if (plan_queue(test, role, port, plan))
+			break;
+		if (test->window == 1)
+			return kcmping_plan_require(false, "queues this deep", port, err);
+		test->window -= DIV_ROUND_UP(test->window, 16);
+	}
+
+	if (!test->is_queue) {
+		control.reads = plan->reads;
+		control.needs_kcmping = true;
+		*plan = control;
+	}
+	return 0;
+}
