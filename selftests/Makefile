@@ -3,6 +3,7 @@
 TEST_PROGS := configfs.sh
 TEST_PROGS += ping.sh
 TEST_PROGS += datapath.sh
+TEST_PROGS += io.sh
 TEST_PROGS += cancel.sh
 TEST_PROGS += tool.sh
 TEST_PROGS += habits.sh
@@ -38,8 +39,8 @@ DEBUG_PROGS := kunit.sh
 DEBUG_PROGS += nomem.sh
 DEBUG_PROGS += dma.sh
 
-# This needs a kernel that was booted with swiotlb=force.
-TEST_PROGS_EXTENDED := cards.sh
+# These need a kernel that was booted with swiotlb=force, or with ib_core.force_mr=1.
+TEST_PROGS_EXTENDED := cards.sh force-mr.sh
 
 TEST_FILES := lib net-setup.sh ib-setup.sh
 

@@ -29,6 +29,7 @@ declare -A CANNOT=(
 	[atomics]='@(mlx5,*|*,mlx5|irdma,*|*,irdma)'
 	[per_io]='@(hns,*|*,hns)'
 	[reg]='hns,*'
+	[srq]='*,@(irdma|erdma)'
 	[read_with_inv]='*'
 )
 
@@ -208,6 +209,25 @@ each_io_is_registered()
 	completes_with per_io "$COUNT" workload=ping op=auto
 }
 
+# The first size travels inside a command, and across two pages.
+ios_are_verified()
+{
+	local profile
+
+	over "$1"
+	for profile in nvme nfs; do
+		completes "$COUNT" workload=io "profile=$profile" read=50 verify=1 depth=4 qps=2 \
+			size=700 offset=4000
+		completes "$COUNT" size=70000 offset=9
+	done
+}
+
+ios_share_receives()
+{
+	over "$1"
+	completes_with srq "$COUNT" workload=io read=50 verify=1 depth=4 qps=3 srq=1
+}
+
 a_read_invalidates()
 {
 	over "$1"
@@ -245,7 +265,7 @@ choose_ends
 names=(ping_is_verified lat_and_bw_are_verified a_large_message_is_verified
        the_deepest_queues_and_most_inline_data_are_cut_to_fit atomics_are_verified
        bw_runs_both_ways_on_two_qps memory_is_registered each_io_is_registered
-       connections_come_and_go)
+       ios_are_verified ios_share_receives connections_come_and_go)
 # Only iWARP has READ_WITH_INV, and it has only one CM.
 [[ ! $CARDS && ${#CMS[@]} == 2 ]] || names+=(a_read_invalidates)
 cases=()

@@ -49,6 +49,7 @@ kernel_arguments()
 	[[ $name != 5.10 ]] || echo init_on_free=1
 	# This is twice the usual 64 MiB, since both ends of a test share it.
 	! $swiotlb || echo swiotlb=65536,force
+	! $force_mr || echo ib_core.force_mr=1
 	is_foreign || kvm_works || echo "tsc_early_khz=$(tsc_khz)" tsc=reliable
 }
 
