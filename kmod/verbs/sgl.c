@@ -41,12 +41,6 @@ int kcmping_sgl_init(struct kcmping_sgl *sgl, struct ib_device *ibdev, u32 len, 
 	return 0;
 }
 
-/* End the list where the data ends, for rdma_rw, which moves all that a list has. */
-void kcmping_sgl_trim(struct kcmping_sgl *sgl)
-{
-	sgl->pages[sgl->nr_pages - 1].length = offset_in_page(sgl->data + sgl->len - 1) + 1;
-}
-
 void kcmping_sgl_destroy(struct kcmping_sgl *sgl)
 {
 	if (!sgl->ibdev)

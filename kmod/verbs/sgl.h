@@ -23,7 +23,6 @@ struct kcmping_sgl {
 
 u64 kcmping_sgl_footprint(u32 len, u32 offset);
 int kcmping_sgl_init(struct kcmping_sgl *sgl, struct ib_device *ibdev, u32 len, u32 offset);
-void kcmping_sgl_trim(struct kcmping_sgl *sgl);
 void kcmping_sgl_destroy(struct kcmping_sgl *sgl);
 
 int kcmping_sgl_map(struct kcmping_sgl *sgl, enum dma_data_direction direction);

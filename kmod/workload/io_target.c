@@ -55,6 +55,7 @@ static struct ib_send_wr *open_rw(struct kcmping_io_slot *slot, struct ib_cqe *c
 				  struct ib_send_wr *next)
 {
 	struct kcmping_io_target *target = slot->target;
+	struct kcmping_io_cqe *quiet = is_write(slot) ? &target->read_cqe : &target->write_cqe;
 	struct ib_qp *qp = target->queue.qp;
 	struct ib_send_wr *first, *wr;
 	int ret;
@@ -68,10 +69,14 @@ static struct ib_send_wr *open_rw(struct kcmping_io_slot *slot, struct ib_cqe *c
 
 	/* The core drops the error of a work request that has no context. */
 	first = rdma_rw_ctx_wrs(&slot->rw, qp, qp->port, cqe, next);
-	for (wr = first; wr != next; wr = wr->next)
-		if (!wr->wr_cqe)
-			wr->wr_cqe = is_write(slot) ? &target->read_cqe.cqe :
-						      &target->write_cqe.cqe;
+	for (wr = first;; wr = wr->next) {
+		wr->wr_cqe = wr->wr_cqe ?: &quiet->cqe;
+		if (wr->next == next)
+			break;
+	}
+
+	/* The list has whole pages, and the data may end before the last one does. */
+	wr->sg_list[wr->num_sge - 1].length -= PAGE_ALIGN(slot->sgl.len) - slot->sgl.len;
 	return first;
 }
 
@@ -302,7 +307,6 @@ static int init_slot(struct kcmping_io_target *target, u32 index)
 	if (ret)
 		return ret;
 
-	kcmping_sgl_trim(&slot->sgl);
 	slot->target = target;
 	slot->read_cqe.done = read_done;
 	slot->send_cqe.done = send_done;
