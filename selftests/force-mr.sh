@@ -14,17 +14,13 @@ moves_data()
 	passes profile=nfs size=1M count=2 depth=1
 }
 
-has_mrs_of_the_core()
-{
-	[[ $(rdma resource show mr dev rxe1) == *ib_core* ]]
-}
-
+# On RoCE it would otherwise have none.
 the_server_has_a_pool_of_mrs()
 {
 	serve_both
-	! has_mrs_of_the_core || fail "there are such MRs already"
 	start cli workload=io count=0 rate=10
-	await has_mrs_of_the_core
+	await progressed cli
+	expect "its MRs" "$(rdma resource show mr dev rxe1)" '*kcmping*'
 }
 
 on_rxe()

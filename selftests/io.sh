@@ -59,7 +59,7 @@ verified_data_is_intact()
 		moves 3 7 "size=$size"
 	done
 	holds "${R[writes.rtt_ns.min]} > 0"
-	moves 1 1 size=1M read=50
+	moves 1 1 size=1M offset=0 read=50
 }
 
 every_wait_mode_works()

@@ -41,7 +41,7 @@ int kcmping_plan_segment(struct kcmping_test *test, const struct kcmping_port *p
 	if (kcmping_test_segments(test) <= max_segments)
 		return 0;
 	return kcmping_fail(err, KCMPING_UNSUPPORTED,
-			    "%s does not support a %s of %u bytes: one MR covers %u",
+			    "%s does not support %s with %u bytes: one MR covers %u",
 			    kcmping_port_name(port), kcmping_workload_names[test->workload],
 			    test->size, limit);
 }
