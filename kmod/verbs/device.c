@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "verbs/device.h"
 #include "verbs/rxe_qp1.h"
+#include "verbs/ulp.h"
 
 struct kcmping_device {
 	struct ib_device *ibdev;
@@ -210,7 +211,36 @@ static ssize_t dead_cms_show(struct kobject *kobj, struct kobj_attribute *attr, 
 	return len;
 }
 
+static void print_storage(struct seq_buf *out, const struct kcmping_devref *dev)
+{
+	u32 port, first = rdma_start_port(dev->ibdev);
+
+	rdma_for_each_port(dev->ibdev, port) {
+		kcmping_ulp_print_lacks(out, &dev->device->ports[port - first]);
+		seq_buf_printf(out, " %u %s\n", port, kcmping_devref_name(dev));
+	}
+}
+
+/* A device that does not fit is left out whole. */
+static ssize_t storage_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+{
+	struct kcmping_devref dev = {};
+	unsigned long cursor = 0;
+	struct seq_buf out;
+	size_t len = 0;
+
+	while (kcmping_devref_get_next(&dev, &cursor)) {
+		seq_buf_init(&out, page + len, PAGE_SIZE - len);
+		print_storage(&out, &dev);
+		if (!seq_buf_has_overflowed(&out))
+			len += seq_buf_used(&out);
+		kcmping_devref_put(&dev);
+	}
+	return len;
+}
+
 static struct kobj_attribute dead_cms_attr = __ATTR_RO(dead_cms);
+static struct kobj_attribute storage_attr = __ATTR_RO(storage);
 
 void kcmping_device_watch(struct kcmping_device_watch *watch, struct kcmping_waiter *waiter)
 {
@@ -345,9 +375,12 @@ int kcmping_devices_init(void)
 
 	if (ret)
 		return ret;
+	ret = kcmping_status_add(&storage_attr);
+	if (ret)
+		goto remove_dead_cms;
 	ret = register_netdevice_notifier(&netdev_notifier);
 	if (ret)
-		goto remove_attr;
+		goto remove_storage;
 	ret = ib_register_client(&client);
 	if (ret)
 		goto unregister_notifier;
@@ -355,13 +388,16 @@ int kcmping_devices_init(void)
 
 unregister_notifier:
 	unregister_netdevice_notifier(&netdev_notifier);
-remove_attr:
+remove_storage:
+	kcmping_status_remove(&storage_attr);
+remove_dead_cms:
 	kcmping_status_remove(&dead_cms_attr);
 	return ret;
 }
 
 void kcmping_devices_exit(void)
 {
+	kcmping_status_remove(&storage_attr);
 	kcmping_status_remove(&dead_cms_attr);
 	ib_unregister_client(&client);
 	unregister_netdevice_notifier(&netdev_notifier);
