@@ -181,6 +181,7 @@ AddressBook local_addresses()
 
 std::vector<Port> read_ports(const std::string& sysfs, const AddressBook& addresses)
 {
+    const std::string storage = text_of(sysfs + "/kernel/kcmping/storage");
     std::vector<Port> ports;
     for (const auto& device : list_directory(sysfs + "/class/infiniband")) {
         const std::string root = fmt::format("{}/class/infiniband/{}", sysfs, device);
@@ -196,6 +197,8 @@ std::vector<Port> read_ports(const std::string& sysfs, const AddressBook& addres
                      addresses.contains(name) ? addresses.at(name) : std::vector<std::string>{}});
             port.link = read_link_rate(port, directory, sysfs);
             port.card = card;
+            port.storage_lacks = has_kernel_rc(card) ? parse_lacks(storage, device, port.number)
+                                                     : lacks_without_rc();
         }
     }
     return ports;

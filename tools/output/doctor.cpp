@@ -106,6 +106,36 @@ std::string mtu_line(const Port& port)
     return labelled("MTU", items);
 }
 
+std::string support_text(const Lacks& lacks, std::string_view sides)
+{
+    if (lacks.empty())
+        return fmt::format("supported as {}", sides);
+    return fmt::format("{} supported as {}: {}", can_run_despite(lacks) ? "partly" : "not", sides,
+                       describe_lacks(lacks));
+}
+
+std::string protocol_lines(const StorageProtocol& protocol, const Lacks& lacks)
+{
+    const Lacks client = lacks_of(lacks, protocol.key, "client");
+    const Lacks server = lacks_of(lacks, protocol.key, "server");
+    if (describe_lacks(client) == describe_lacks(server)) {
+        const std::string both = fmt::format("{} and {}", protocol.client, protocol.server);
+        return labelled(protocol.name, {support_text(client, both)});
+    }
+    return labelled(protocol.name, {support_text(client, protocol.client)}) +
+           labelled("", {support_text(server, protocol.server)});
+}
+
+std::string storage_lines(const Port& port)
+{
+    if (!port.storage_lacks)
+        return labelled("storage", {"not known: only the loaded module can tell"});
+    std::string text;
+    for (const StorageProtocol& protocol : storage_protocols)
+        text += protocol_lines(protocol, *port.storage_lacks);
+    return text;
+}
+
 } // namespace
 
 std::string doctor_text(const Report& report)
@@ -122,7 +152,7 @@ std::string doctor_text(const Report& report)
             const auto [usable, remark] = usability(port, cm);
             text += labelled(cm, {(usable ? "can work " : "cannot work: ") + remark});
         }
-        text += '\n';
+        text += storage_lines(port) + '\n';
     }
     // These are never folded, so that a command in them can be copied.
     for (const Check& check : report.checks) {

@@ -280,6 +280,27 @@ void to_json(Json& json, const Pcie& pcie)
             {"degraded", is_degraded(pcie)}};
 }
 
+void to_json(Json& json, const Lack& lack)
+{
+    json = {{"feature", lack.feature},
+            {"has", lack.has},
+            {"needs", lack.needs},
+            {"always", lack.always}};
+}
+
+static Json storage_json(const Lacks& all)
+{
+    Json json;
+    for (const StorageProtocol& protocol : storage_protocols)
+        for (const char* side : storage_sides) {
+            const Lacks lacks = lacks_of(all, protocol.key, side);
+            json[protocol.key][side] = {{"usable", can_run_despite(lacks)},
+                                        {"remark", text_or_null(describe_lacks(lacks))},
+                                        {"lacks", lacks}};
+        }
+    return json;
+}
+
 void to_json(Json& json, const Port& port)
 {
     json = {{"device", port.device},
@@ -307,6 +328,7 @@ void to_json(Json& json, const Port& port)
         const auto [usable, remark] = usability(port, cm);
         json[cm] = {{"usable", usable}, {"remark", text_or_null(remark)}};
     }
+    json["storage"] = port.storage_lacks ? storage_json(*port.storage_lacks) : Json();
 }
 
 std::string to_json(const Report& report)

@@ -3,6 +3,7 @@
 
 #include "result/card.h"
 #include "result/failure.h"
+#include "result/storage.h"
 
 namespace kcmping {
 
@@ -40,6 +41,7 @@ struct Port {
     std::vector<Gid> gids;
     std::optional<LinkRate> link; ///< Absent if it is down or not known.
     Card card;
+    std::optional<Lacks> storage_lacks; ///< Absent unless the module tells.
 };
 
 /// Whether a CM can work on a port, and why not or with what restriction.

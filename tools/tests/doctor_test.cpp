@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "host/module_file.h"
+#include "output/json.h"
 #include "tests/sysfs.h"
 
 namespace kcmping {
@@ -20,6 +21,7 @@ TEST_F(Ports, InfiniBandWithIpoib)
               "  MTU         2044 on ib0, the subnet manager sets each path's\n"
               "  rdma_cm     can work\n"
               "  ib_cm       can work\n"
+              "  storage     not known: only the loaded module can tell\n"
               "\n"
               "ok       devices    tests can run on 1 of 1 port\n");
 }
@@ -60,6 +62,43 @@ TEST_F(Ports, AnUnknownKindOfDeviceHasNeitherCm)
     put("infiniband/hca0/node_type", "7: unspecified");
     EXPECT_FALSE(usability(ports().at(0), rdma_cm).usable);
     EXPECT_FALSE(usability(ports().at(0), ib_cm).usable);
+}
+
+class Storage : public MadeUpSysfs {
+protected:
+    void module_says(const std::string& lines) const { put("../kernel/kcmping/storage", lines); }
+};
+
+TEST_F(Storage, EachSideHasItsOwnVerdict)
+{
+    module_says("nvme:client:local_inv:0:1:sometimes,smb:client:send_sges:4:6:always,"
+                "smb:server:fast_reg:0:1:always,smb:server:novelty:1:2:always 1 hca0");
+    EXPECT_THAT(text(),
+                HasSubstr("  NVMe-oF     partly supported as host: it lacks LOCAL_INV (for a peer "
+                          "that does\n"
+                          "              not invalidate remotely)\n"
+                          "              supported as target\n"
+                          "  NFS         supported as client and server\n"
+                          "  SMB Direct  not supported as client: it lacks 6 SGEs in a send (it "
+                          "has 4)\n"
+                          "              not supported as server: it lacks fast registration and "
+                          "novelty of\n"
+                          "              2 (it has 1)\n"));
+
+    const std::string json = to_json(Report{.checks = {{"devices"}}, .ports = ports()});
+    EXPECT_THAT(json, HasSubstr(R"("nvme":{"client":{"usable":true,"remark":"it lacks LOCAL)"));
+    EXPECT_THAT(json, HasSubstr(R"("smb":{"client":{"usable":false,)"));
+    EXPECT_THAT(json, HasSubstr(R"([{"feature":"send_sges","has":4,"needs":6,"always":true}])"));
+}
+
+TEST_F(Storage, OnlyAPortsOwnLineCounts)
+{
+    module_says("none 2 hca0\nnone 1 hca01\nnone 1 my hca0");
+    EXPECT_FALSE(ports().at(0).storage_lacks);
+    module_says("nfs:client:rc 1 hca0");
+    EXPECT_FALSE(ports().at(0).storage_lacks);
+    module_says("nfs:client:rc:0:1:always 2 hca0\nnone 1 hca0");
+    EXPECT_THAT(text(), HasSubstr("NFS         supported as client and server\n"));
 }
 
 TEST(Doctor, APathMtuLeavesRoomForTheHeaders)
