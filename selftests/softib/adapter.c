@@ -116,6 +116,14 @@ static const struct ib_device_ops fast_reg_ops = {
 	.map_mr_sg		= softib_map_mr_sg,
 };
 
+static const struct ib_device_ops srq_ops = {
+	.create_srq		= softib_create_srq,
+	.destroy_srq		= softib_destroy_srq,
+	.post_srq_recv		= softib_post_srq_recv,
+
+	INIT_RDMA_OBJ_SIZE(ib_srq, softib_srq, ibsrq),
+};
+
 static void take_on(struct softib_adapter *adapter, const struct softib_card *card)
 {
 	struct ib_device *ibdev = &adapter->ibdev;
@@ -130,6 +138,8 @@ static void take_on(struct softib_adapter *adapter, const struct softib_card *ca
 		ib_set_device_ops(ibdev, &kernel_ops);
 	if (card->limits.max_fast_reg_page_list_len)
 		ib_set_device_ops(ibdev, &fast_reg_ops);
+	if (card->limits.max_srq)
+		ib_set_device_ops(ibdev, &srq_ops);
 	ibdev->ops.driver_id = card->driver_id;
 	softib_counters_init(adapter);
 }

@@ -73,7 +73,7 @@ struct softib_wqe {
  * @terse_sends: a send's completion has a length only for a READ or an atomic
  * @flushes_when_dead: after a fatal error it flushes all work, and refuses more with EIO
  * @has_pma: it answers for the link's counters
- * @size_qp: refuses an RC QP, or says how much inline data it gets
+ * @size_qp: refuses an RC QP, or says how much inline data it gets. One on an SRQ has no RQ.
  * @can_map: whether ib_map_mr_sg() maps anything, if it may not
  * @post_send: refuses a request on an RC QP, or changes what the card is given
  * @recv_sges: how many SGEs of a receive it reads, if not num_sge
@@ -92,7 +92,7 @@ struct softib_card {
 	bool terse_sends;
 	bool flushes_when_dead;
 	bool has_pma;
-	int (*size_qp)(struct ib_qp_cap *cap);
+	int (*size_qp)(struct ib_qp_cap *cap, bool has_rq);
 	bool (*can_map)(const struct ib_mr *mr, unsigned int sg_offset);
 	int (*post_send)(struct softib_qp *qp, const struct ib_send_wr *wr, struct softib_wqe *wqe);
 	int (*recv_sges)(const struct ib_recv_wr *wr);

@@ -30,6 +30,7 @@ static struct ib_qp *allocate_qp(struct ib_pd *pd, struct ib_qp_init_attr *init,
 	qp->ibqp.qp_type = init->qp_type;
 	qp->ibqp.send_cq = init->send_cq;
 	qp->ibqp.recv_cq = init->recv_cq;
+	qp->ibqp.srq = init->srq;
 	ret = softib_create_qp(&qp->ibqp, init, udata);
 	if (ret) {
 		kfree(qp);

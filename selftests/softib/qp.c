@@ -28,10 +28,16 @@ void softib_qp_event(struct softib_qp *qp, enum ib_event_type type)
 	irq_work_queue(&qp->interrupt);
 }
 
+/* The last WQE is announced by the card and not by its driver, so a dead one says nothing. */
 void softib_qp_fail(struct softib_qp *qp)
 {
+	if (qp->attr.qp_state == IB_QPS_ERR)
+		return;
+
 	qp->attr.qp_state = IB_QPS_ERR;
 	softib_queues_flush(qp);
+	if (qp->ibqp.srq && !softib_qp_adapter(qp)->dead)
+		softib_qp_event(qp, IB_EVENT_QP_LAST_WQE_REACHED);
 }
 
 u16 softib_qp_pkey(const struct softib_qp *qp)
@@ -53,20 +59,21 @@ static bool fits(const struct ib_qp_cap *cap, const struct ib_device_attr *limit
 	       cap->max_recv_sge <= limits->max_recv_sge;
 }
 
-static int size_qp(const struct softib_card *card, struct ib_qp_init_attr *init)
+static int size_qp(const struct softib_qp *qp, struct ib_qp_init_attr *init)
 {
+	const struct softib_card *card = softib_qp_card(qp);
 	struct ib_qp_cap *cap = &init->cap;
 
-	if (init->create_flags || init->srq)
+	if (init->create_flags || (init->srq && init->srq->pd != qp->ibqp.pd))
 		return -EOPNOTSUPP;
 
 	switch (init->qp_type) {
 	case IB_QPT_RC:
-		return fits(cap, &card->limits) ? card->size_qp(cap) : -EINVAL;
+		return fits(cap, &card->limits) ? card->size_qp(cap, !init->srq) : -EINVAL;
 	case IB_QPT_SMI:
 	case IB_QPT_GSI:
 	case IB_QPT_UD:
-		return fits(cap, &datagram_limits) ? softib_plain.size_qp(cap) : -EINVAL;
+		return fits(cap, &datagram_limits) ? softib_plain.size_qp(cap, !init->srq) : -EINVAL;
 	default:
 		return -EOPNOTSUPP;
 	}
@@ -88,7 +95,7 @@ static int publish(struct softib_qp *qp)
 static void free_rings(struct softib_qp *qp)
 {
 	kvfree(qp->sq.ring);
-	kvfree(qp->rq.ring);
+	softib_rq_free(&qp->rq);
 }
 
 static int alloc_rings(struct softib_qp *qp)
@@ -98,12 +105,14 @@ static int alloc_rings(struct softib_qp *qp)
 	size_t send_spans = max_t(u32, cap->max_send_sge, DIV_ROUND_UP(cap->max_inline_data, span));
 
 	qp->sq.mask = roundup_pow_of_two(cap->max_send_wr ?: 1) - 1;
-	qp->rq.mask = roundup_pow_of_two(cap->max_recv_wr ?: 1) - 1;
 	qp->sq.stride = sizeof(struct softib_send) + send_spans * span;
-	qp->rq.stride = sizeof(struct softib_recv) + cap->max_recv_sge * span;
 	qp->sq.ring = kvmalloc_array(qp->sq.mask + 1, qp->sq.stride, GFP_KERNEL);
-	qp->rq.ring = kvmalloc_array(qp->rq.mask + 1, qp->rq.stride, GFP_KERNEL);
-	return qp->sq.ring && qp->rq.ring ? 0 : -ENOMEM;
+	if (!qp->sq.ring)
+		return -ENOMEM;
+
+	if (qp->ibqp.srq)
+		return softib_rq_alloc(&qp->rq, 1, to_srq(qp->ibqp.srq)->rq.max_sge);
+	return softib_rq_alloc(&qp->rq, cap->max_recv_wr, cap->max_recv_sge);
 }
 
 /*
@@ -113,13 +122,17 @@ static int alloc_rings(struct softib_qp *qp)
 int softib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct softib_qp *qp = to_qp(ibqp);
-	int ret = size_qp(softib_qp_card(qp), init);
+	int ret = size_qp(qp, init);
 
 	if (!ret && ibqp->qp_type == IB_QPT_RC)
 		ret = softib_adapter_command(softib_qp_adapter(qp));
 	if (ret)
 		return ret;
 
+	if (init->srq) {
+		init->cap.max_recv_wr = 0;
+		init->cap.max_recv_sge = 0;
+	}
 	qp->attr.cap = init->cap;
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	init_irq_work(&qp->interrupt, interrupt);
@@ -232,11 +245,12 @@ static int modify(struct softib_qp *qp, const struct ib_qp_attr *attr, int mask)
 	    !ib_modify_qp_is_ok(qp->attr.qp_state, next.qp_state, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 
-	qp->attr = next;
 	if (next.qp_state == IB_QPS_RESET)
 		reset(qp);
 	else if (next.qp_state == IB_QPS_ERR)
-		softib_queues_flush(qp);
+		softib_qp_fail(qp);
+	else
+		qp->attr = next;
 	return 0;
 }
 
@@ -268,6 +282,7 @@ int softib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	*init = (struct ib_qp_init_attr) {
 		.send_cq = ibqp->send_cq,
 		.recv_cq = ibqp->recv_cq,
+		.srq = ibqp->srq,
 		.cap = attr->cap,
 		.sq_sig_type = qp->signal_all ? IB_SIGNAL_ALL_WR : IB_SIGNAL_REQ_WR,
 		.qp_type = ibqp->qp_type,

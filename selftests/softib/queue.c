@@ -11,11 +11,6 @@ static struct softib_send *sq_entry(const struct softib_qp *qp, u32 position)
 	return qp->sq.ring + (position & qp->sq.mask) * qp->sq.stride;
 }
 
-static struct softib_recv *rq_entry(const struct softib_qp *qp, u32 position)
-{
-	return qp->rq.ring + (position & qp->rq.mask) * qp->rq.stride;
-}
-
 static struct softib_send *sq_head(const struct softib_qp *qp)
 {
 	return sq_entry(qp, qp->sq.head);
@@ -94,7 +89,7 @@ static void retire_recv(struct softib_qp *qp, const struct ib_wc *wc)
 {
 	struct softib_cqe cqe = { .wc = *wc };
 
-	cqe.wc.wr_cqe = rq_entry(qp, qp->rq.head++)->cqe;
+	cqe.wc.wr_cqe = softib_rq_pop(&qp->rq)->cqe;
 	cqe.wc.qp = &qp->ibqp;
 	cqe.wc.opcode = IB_WC_RECV;
 	cqe.wc.port_num = SOFTIB_PORT;
@@ -107,7 +102,7 @@ void softib_queues_flush(struct softib_qp *qp)
 
 	while (qp->sq.head != qp->sq.tail)
 		retire_send(qp, IB_WC_WR_FLUSH_ERR);
-	while (!softib_rq_is_empty(qp))
+	while (softib_rq_peek(&qp->rq))
 		retire_recv(qp, &flushed);
 }
 
@@ -124,7 +119,7 @@ void softib_sq_complete(struct softib_qp *qp, enum ib_wc_status status)
 }
 
 /* Complete the oldest receive. A failure takes the QP with it. */
-void softib_rq_complete(struct softib_qp *qp, const struct ib_wc *wc)
+void softib_recv_complete(struct softib_qp *qp, const struct ib_wc *wc)
 {
 	retire_recv(qp, wc);
 	if (wc->status)
@@ -153,15 +148,19 @@ bool softib_sq_will_invalidate(const struct softib_qp *qp)
 	return false;
 }
 
-bool softib_rq_is_empty(const struct softib_qp *qp)
+/* Find a receive for a message. One from an SRQ is the QP's own from the first byte on. */
+bool softib_recv_claim(struct softib_qp *qp)
 {
-	return qp->rq.head == qp->rq.tail;
+	if (qp->ibqp.srq && !softib_rq_peek(&qp->rq))
+		softib_rq_move(&qp->rq, &to_srq(qp->ibqp.srq)->rq);
+	return softib_rq_peek(&qp->rq);
 }
 
 /* Make the oldest receive a @buffer for @length bytes, or return what it is to fail with. */
-enum ib_wc_status softib_rq_buffer(struct softib_qp *qp, u32 length, struct softib_buffer *buffer)
+enum ib_wc_status softib_recv_buffer(struct softib_qp *qp, u32 length,
+				     struct softib_buffer *buffer)
 {
-	struct softib_recv *recv = rq_entry(qp, qp->rq.head);
+	struct softib_recv *recv = softib_rq_peek(&qp->rq);
 
 	if (!softib_buffer_from_spans(buffer, qp, recv->spans, recv->num_sge,
 				      IB_ACCESS_LOCAL_WRITE))
@@ -308,8 +307,7 @@ static int build_wqe(struct softib_qp *qp, struct softib_send *send, const struc
 
 static bool refuses_work(const struct softib_qp *qp)
 {
-	return softib_qp_adapter(qp)->dead && softib_qp_card(qp)->flushes_when_dead &&
-	       qp->ibqp.qp_type == IB_QPT_RC;
+	return softib_adapter_refuses_work(softib_qp_adapter(qp)) && qp->ibqp.qp_type == IB_QPT_RC;
 }
 
 /* As on a card, an entry is free only once its completion, or a later one, has been polled. */
@@ -353,22 +351,11 @@ int softib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 
 static int enqueue_recv(struct softib_qp *qp, const struct ib_recv_wr *wr)
 {
-	const struct softib_card *card = softib_qp_card(qp);
-	u32 num_sge = card->recv_sges ? card->recv_sges(wr) : wr->num_sge;
-	struct softib_recv *recv = rq_entry(qp, qp->rq.tail);
-
 	if (refuses_work(qp))
 		return -EIO;
-	if (qp->attr.qp_state == IB_QPS_RESET || num_sge > qp->attr.cap.max_recv_sge)
+	if (qp->attr.qp_state == IB_QPS_RESET || qp->ibqp.srq)
 		return -EINVAL;
-	if (qp->rq.tail - qp->rq.head == qp->attr.cap.max_recv_wr)
-		return -ENOMEM;
-
-	recv->cqe = wr->wr_cqe;
-	for (recv->num_sge = 0; recv->num_sge < num_sge; recv->num_sge++)
-		recv->spans[recv->num_sge].sge = wr->sg_list[recv->num_sge];
-	qp->rq.tail++;
-	return 0;
+	return softib_rq_push(&qp->rq, softib_qp_card(qp), wr);
 }
 
 int softib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,

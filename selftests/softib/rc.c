@@ -96,9 +96,9 @@ static enum ib_wc_status respond_to_send(struct exchange *x)
 {
 	struct ib_wc wc = { .byte_len = x->send->length };
 
-	wc.status = softib_rq_buffer(x->responder, x->send->length, &x->remote);
+	wc.status = softib_recv_buffer(x->responder, x->send->length, &x->remote);
 	if (wc.status) {
-		softib_rq_complete(x->responder, &wc);
+		softib_recv_complete(x->responder, &wc);
 		return wc.status == IB_WC_LOC_LEN_ERR ? IB_WC_REM_INV_REQ_ERR : IB_WC_REM_OP_ERR;
 	}
 
@@ -112,7 +112,7 @@ static enum ib_wc_status respond_to_send(struct exchange *x)
 		if (!softib_mr_invalidate(x->responder, x->send->rc.rkey))
 			wc.status = IB_WC_LOC_ACCESS_ERR;
 	}
-	softib_rq_complete(x->responder, &wc);
+	softib_recv_complete(x->responder, &wc);
 	return wc.status ? IB_WC_REM_ACCESS_ERR : IB_WC_SUCCESS;
 }
 
@@ -261,7 +261,7 @@ static void transmit(struct softib_qp *qp, struct softib_send *send)
 	qp->sq.timeouts = 0;
 	hear_peer(x.responder);
 
-	if (!access && softib_rq_is_empty(x.responder)) {
+	if (!access && !softib_recv_claim(x.responder)) {
 		await_receiver(qp, x.responder);
 		return;
 	}

@@ -28,7 +28,7 @@
 #define SOFTIB_STEP		SZ_128K
 
 /*
- * Covers the cable, and all that can change in ports, QPs, MRs and multicast
+ * Covers the cable, and all that can change in ports, QPs, SRQs, MRs and multicast
  * groups. What is found in an adapter's tables lasts for as long as it is held.
  * A CQ's lock nests inside it.
  */
@@ -151,6 +151,21 @@ struct softib_recv {
 };
 
 /* Positions in the rings run freely, and are masked for use. */
+struct softib_rq {
+	void *ring;	/* of struct softib_recv */
+	size_t stride;
+	u32 max_wr;
+	u32 max_sge;
+	u32 mask;
+	u32 head;
+	u32 tail;
+};
+
+struct softib_srq {
+	struct ib_srq ibsrq;
+	struct softib_rq rq;
+};
+
 struct softib_qp {
 	struct ib_qp ibqp;
 	struct ib_qp_attr attr;
@@ -169,13 +184,7 @@ struct softib_qp {
 		bool deferred;	/* to the work item */
 		struct delayed_work work;
 	} sq;
-	struct {
-		void *ring;	/* of struct softib_recv */
-		size_t stride;
-		u32 mask;
-		u32 head;
-		u32 tail;
-	} rq;
+	struct softib_rq rq;	/* with an SRQ, only the receive that is being filled */
 	bool heard_peer;
 	unsigned long events;	/* atomic: a bit for each type that is yet to be reported */
 	struct irq_work interrupt;
@@ -193,6 +202,12 @@ struct softib_buffer {
 #define to_ah(p)	container_of(p, struct softib_ah, ibah)
 #define to_cq(p)	container_of(p, struct softib_cq, ibcq)
 #define to_qp(p)	container_of(p, struct softib_qp, ibqp)
+#define to_srq(p)	container_of(p, struct softib_srq, ibsrq)
+
+static inline bool softib_adapter_refuses_work(const struct softib_adapter *adapter)
+{
+	return adapter->dead && adapter->card->flushes_when_dead;
+}
 
 static inline struct softib_adapter *softib_qp_adapter(const struct softib_qp *qp)
 {
@@ -311,18 +326,34 @@ bool softib_sq_buffer(struct softib_qp *qp, struct softib_send *send, u32 access
 		      struct softib_buffer *buffer);
 void softib_sq_complete(struct softib_qp *qp, enum ib_wc_status status);
 bool softib_sq_will_invalidate(const struct softib_qp *qp);
-bool softib_rq_is_empty(const struct softib_qp *qp);
-enum ib_wc_status softib_rq_buffer(struct softib_qp *qp, u32 length, struct softib_buffer *buffer);
-void softib_rq_complete(struct softib_qp *qp, const struct ib_wc *wc);
+bool softib_recv_claim(struct softib_qp *qp);
+enum ib_wc_status softib_recv_buffer(struct softib_qp *qp, u32 length,
+				     struct softib_buffer *buffer);
+void softib_recv_complete(struct softib_qp *qp, const struct ib_wc *wc);
 void softib_queues_flush(struct softib_qp *qp);
 
 /* rc.c */
 void softib_rc_step(struct softib_qp *qp, struct softib_send *send);
 
+/* rq.c */
+int softib_rq_alloc(struct softib_rq *rq, u32 max_wr, u32 max_sge);
+void softib_rq_free(struct softib_rq *rq);
+int softib_rq_push(struct softib_rq *rq, const struct softib_card *card,
+		   const struct ib_recv_wr *wr);
+struct softib_recv *softib_rq_peek(const struct softib_rq *rq);
+struct softib_recv *softib_rq_pop(struct softib_rq *rq);
+void softib_rq_move(struct softib_rq *to, struct softib_rq *from);
+
 /* sma.c */
 int softib_process_mad(struct ib_device *ibdev, int flags, softib_port_t port,
 		       const struct ib_wc *wc, const struct ib_grh *grh, const struct ib_mad *in,
 		       struct ib_mad *out, size_t *out_size, u16 *out_pkey_index);
+
+/* srq.c */
+int softib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata);
+int softib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
+int softib_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad);
 
 /* switches.c */
 void softib_switches_init(void);

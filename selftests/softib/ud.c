@@ -152,11 +152,11 @@ static void deliver(struct softib_qp *qp, struct datagram *datagram)
 	struct softib_buffer buffer, grh;
 	struct ib_wc wc = datagram->wc;
 
-	if (pkey_index < 0 || !softib_qp_receives(qp) || softib_rq_is_empty(qp))
+	if (pkey_index < 0 || !softib_qp_receives(qp) || !softib_recv_claim(qp))
 		return;
 
 	wc.pkey_index = pkey_index;
-	wc.status = softib_rq_buffer(qp, wc.byte_len, &buffer);
+	wc.status = softib_recv_buffer(qp, wc.byte_len, &buffer);
 	if (!wc.status) {
 		softib_buffer_from_memory(&grh, &datagram->grh, sizeof(datagram->grh));
 		softib_buffer_copy(&buffer, 0, &grh, 0, grh.length);
@@ -165,7 +165,7 @@ static void deliver(struct softib_qp *qp, struct datagram *datagram)
 		if (qp->ibqp.qp_type == IB_QPT_GSI)
 			widen_path(softib_qp_adapter(qp), &datagram->payload, &buffer);
 	}
-	softib_rq_complete(qp, &wc);
+	softib_recv_complete(qp, &wc);
 }
 
 static void deliver_to_group(struct softib_adapter *to, u16 lid, struct datagram *datagram)

@@ -7,7 +7,7 @@
 #define MAX_INLINE	96	/* qplib_sp.c, bnxt_qplib_get_dev_attr() */
 
 /* ib_verbs.c, bnxt_re_test_qp_limits() and bnxt_re_setup_swqe_size() */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	if (cap->max_inline_data > MAX_INLINE)
 		return -EINVAL;
@@ -93,6 +93,9 @@ const struct softib_card softib_bnxt_re = {
 		.max_send_sge			= MAX_SGES,
 		.max_recv_sge			= MAX_SGES,
 		.max_sge_rd			= MAX_SGES,
+		.max_srq			= SZ_64K,	/* firmware */
+		.max_srq_wr			= SZ_64K - 1,	/* firmware */
+		.max_srq_sge			= MAX_SGES,
 		.max_cqe			= SZ_1M - 1,	/* firmware */
 		.max_qp_rd_atom			= 126,		/* BNXT_QPLIB_MAX_OUT_RD_ATOM */
 		.max_qp_init_rd_atom		= 126,

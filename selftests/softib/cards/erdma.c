@@ -6,7 +6,7 @@
 #define MAX_INLINE	96	/* ERDMA_MAX_INLINE */
 
 /* erdma_verbs.c, erdma_qp_validate_cap() */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	if (cap->max_inline_data > MAX_INLINE || !cap->max_send_wr || !cap->max_recv_wr)
 		return -EINVAL;

@@ -7,7 +7,7 @@
 #include "softib.h"
 
 /* rdmavt/qp.c, rvt_create_qp() */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	cap->max_inline_data = 0;
 	return 0;
@@ -104,6 +104,9 @@ const struct softib_card softib_hfi1 = {
 		.max_send_sge			= 0x60,
 		.max_recv_sge			= 0x60,
 		.max_sge_rd			= 0x60,
+		.max_srq			= 1024,
+		.max_srq_wr			= 0x1ffff,
+		.max_srq_sge			= 128,
 		.max_cqe			= 0x2fffff,
 		.max_qp_rd_atom			= 16,		/* HFI1_MAX_RDMA_ATOMIC */
 		.max_qp_init_rd_atom		= 255,

@@ -8,9 +8,9 @@
 #define MAP_ALIGN	128	/* HNS_ROCE_FRMR_ALIGN_SIZE */
 
 /* hns_roce_qp.c, set_kernel_sq_size(), set_rq_size() and get_max_inline_data() */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
-	if (!cap->max_send_wr || !cap->max_recv_wr)
+	if (!cap->max_send_wr || (has_rq && !cap->max_recv_wr))
 		return -EINVAL;
 
 	cap->max_inline_data = roundup_pow_of_two(clamp_t(u32, cap->max_inline_data, MIN_INLINE,
@@ -83,6 +83,9 @@ const struct softib_card softib_hns = {
 		.max_send_sge			= 64,		/* firmware */
 		.max_recv_sge			= 64,		/* firmware */
 		.max_sge_rd			= 64,		/* firmware */
+		.max_srq			= SZ_1M,	/* firmware */
+		.max_srq_wr			= SZ_32K,	/* firmware */
+		.max_srq_sge			= 64,		/* firmware */
 		.max_cqe			= SZ_4M,	/* firmware */
 		.max_qp_rd_atom			= 128,		/* firmware */
 		.max_qp_init_rd_atom		= 128,		/* firmware */

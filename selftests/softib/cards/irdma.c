@@ -6,7 +6,7 @@
 #define MAX_INLINE	101	/* IRDMA_MAX_INLINE_DATA_SIZE */
 
 /* verbs.c, irdma_validate_qp_attrs() */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	return cap->max_inline_data > MAX_INLINE ? -EINVAL : 0;
 }

@@ -18,7 +18,7 @@
 }
 
 /* qp.c, mana_ib_create_rc_qp() insists on udata. */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	return -EINVAL;
 }

@@ -8,8 +8,11 @@
 #define INLINE_HEADER	4
 
 /* qp.c, set_kernel_sq_size(): inline data has to fit, and then none is granted. */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
+	/* qp.c, set_rq_size() */
+	if (!has_rq && cap->max_recv_wr)
+		return -EINVAL;
 	if (cap->max_inline_data > MAX_WQE - RC_OVERHEAD - INLINE_HEADER)
 		return -EINVAL;
 
@@ -71,6 +74,9 @@ const struct softib_card softib_mlx4 = {
 		.max_send_sge			= 32,			/* firmware */
 		.max_recv_sge			= 32,			/* firmware */
 		.max_sge_rd			= 30,			/* MLX4_MAX_SGE_RD */
+		.max_srq			= SZ_64K - 64,		/* firmware */
+		.max_srq_wr			= SZ_16K - 1,		/* firmware */
+		.max_srq_sge			= 31,			/* firmware */
 		.max_cqe			= SZ_4M - 1,		/* firmware */
 		.max_qp_rd_atom			= 16,			/* firmware */
 		.max_qp_init_rd_atom		= 128,			/* firmware */

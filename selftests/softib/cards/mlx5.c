@@ -14,7 +14,7 @@
  * qp.c, calc_send_wqe() and calc_sq_size(). The queue's limit is in blocks, so with
  * much inline data it holds fewer requests than max_qp_wr says.
  */
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	u64 data = cap->max_inline_data ? (u64)cap->max_inline_data + INLINE_HEADER : 0;
 	u64 wqe = ALIGN(RC_OVERHEAD + max_t(u64, data, cap->max_send_sge * SGE_SIZE), BLOCK);
@@ -100,6 +100,10 @@ const struct softib_card softib_mlx5 = {
 		.max_send_sge			= 30,			/* firmware */
 		.max_recv_sge			= 32,			/* firmware */
 		.max_sge_rd			= 30,			/* MLX5_MAX_SGE_RD */
+		.max_sgl_rd			= 3,			/* firmware */
+		.max_srq			= SZ_8M,		/* firmware */
+		.max_srq_wr			= SZ_32K - 1,		/* firmware */
+		.max_srq_sge			= 31,			/* firmware */
 		.max_cqe			= SZ_4M - 1,		/* firmware */
 		.max_qp_rd_atom			= 16,			/* firmware */
 		.max_qp_init_rd_atom		= 16,			/* firmware */

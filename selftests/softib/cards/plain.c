@@ -5,7 +5,7 @@
 
 #define MAX_INLINE	256
 
-static int size_qp(struct ib_qp_cap *cap)
+static int size_qp(struct ib_qp_cap *cap, bool has_rq)
 {
 	return cap->max_inline_data > MAX_INLINE ? -EINVAL : 0;
 }
@@ -27,6 +27,9 @@ const struct softib_card softib_plain = {
 		.max_send_sge			= 4,
 		.max_recv_sge			= 4,
 		.max_sge_rd			= 4,
+		.max_srq			= INT_MAX,
+		.max_srq_wr			= SZ_16K,
+		.max_srq_sge			= 4,
 		.max_cqe			= SZ_64K,
 		.max_qp_rd_atom			= 16,
 		.max_qp_init_rd_atom		= 16,

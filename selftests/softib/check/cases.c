@@ -101,6 +101,13 @@ static int post_recv(struct end *end)
 	return ib_post_recv(end->qp, &wr, NULL);
 }
 
+static int post_shared(struct end *end, u64 id)
+{
+	struct ib_recv_wr wr = { .wr_id = id, .sg_list = &end->sge, .num_sge = 1 };
+
+	return ib_post_srq_recv(end->srq, &wr, NULL);
+}
+
 /* The responder is told, its memory is untouched, and the pair is made ready for more. */
 static bool is_refused(struct pair *pair, enum ib_wr_opcode opcode, s64 offset, u32 key)
 {
@@ -216,6 +223,48 @@ static void full_queues(struct pair *pair)
 	EXPECT(complete_next(&pair->a) ?: post_send(&pair->a), 0);
 }
 
+/* Give b an SRQ, unless its card has none. */
+static bool share(struct pair *pair)
+{
+	int ret = end_share(&pair->b) ?: pair_connect(pair, 0, 0);
+
+	EXPECT(ret, pair->b.device->attrs.max_srq ? 0 : -EOPNOTSUPP);
+	return !ret;
+}
+
+static void empty_and_full_srq(struct pair *pair)
+{
+	unsigned int i;
+
+	if (!share(pair))
+		return;
+
+	EXPECT(post_recv(&pair->b), -EINVAL);
+	EXPECT(post_send(&pair->a) ?: complete_next(&pair->a), IB_WC_RNR_RETRY_EXC_ERR);
+	for (i = 0; i < PAIR_DEPTH; i++)
+		EXPECT(post_shared(&pair->b, i), 0);
+	EXPECT(post_shared(&pair->b, i), -ENOMEM);
+}
+
+static void an_srq_outlives_a_failed_qp(struct pair *pair)
+{
+	struct ib_qp_attr error = { .qp_state = IB_QPS_ERR };
+	struct ib_wc wc = {};
+
+	if (!share(pair))
+		return;
+
+	EXPECT(post_shared(&pair->b, 1) ?: post_shared(&pair->b, 2), 0);
+	EXPECT(ib_modify_qp(pair->b.qp, &error, IB_QP_STATE), 0);
+	EXPECT(end_saw(&pair->b, IB_EVENT_QP_LAST_WQE_REACHED), true);
+	EXPECT(ib_poll_cq(pair->b.cq, 1, &wc), 0);
+
+	EXPECT(pair_connect(pair, 0, 0) ?: post_send(&pair->a) ?: end_complete(&pair->b, &wc), 0);
+	EXPECT(wc.wr_id, 1);
+	EXPECT(wc.qp == pair->b.qp, true);
+	EXPECT(!memchr_inv(end_data(&pair->b), FILL, PAIR_LENGTH), true);
+}
+
 /* The status of a SEND from @addr. The pair is made ready for more. */
 static int send_from(struct pair *pair, u64 addr)
 {
@@ -266,8 +315,8 @@ static void page_sizes(struct pair *pair)
 
 static void (*const cases[])(struct pair *pair) = {
 	keys_and_bounds, rights, another_protection_domain, invalidation, atomics, short_receive,
-	receiver_not_ready, wrong_sequence_number, full_queues, only_dma_addresses,
-	a_region_of_another_adapters_pages, page_sizes,
+	receiver_not_ready, wrong_sequence_number, full_queues, empty_and_full_srq,
+	an_srq_outlives_a_failed_qp, only_dma_addresses, a_region_of_another_adapters_pages, page_sizes,
 };
 
 static void run(void (*check)(struct pair *pair))

@@ -24,8 +24,9 @@ static int create_qp(struct end *end)
 		.qp_context = end,
 		.send_cq = end->cq,
 		.recv_cq = end->cq,
+		.srq = end->srq,
 		.cap.max_send_wr = PAIR_DEPTH,
-		.cap.max_recv_wr = PAIR_DEPTH,
+		.cap.max_recv_wr = end->srq ? 0 : PAIR_DEPTH,
 		.cap.max_send_sge = 1,
 		.cap.max_recv_sge = 1,
 		.sq_sig_type = IB_SIGNAL_ALL_WR,
@@ -71,6 +72,8 @@ static void close_end(struct end *end)
 {
 	if (!IS_ERR_OR_NULL(end->qp))
 		ib_destroy_qp(end->qp);
+	if (!IS_ERR_OR_NULL(end->srq))
+		ib_destroy_srq(end->srq);
 	if (!IS_ERR_OR_NULL(end->mr))
 		ib_dereg_mr(end->mr);
 	if (!IS_ERR_OR_NULL(end->cq))
@@ -141,6 +144,15 @@ int pair_connect(struct pair *pair, u32 psn_error, u8 rnr_retry)
 {
 	return connect_end(&pair->a, &pair->b, PSN - psn_error, rnr_retry) ?:
 	       connect_end(&pair->b, &pair->a, PSN, rnr_retry);
+}
+
+/* Replace its QP with one that receives from an SRQ, and is not yet connected. */
+int end_share(struct end *end)
+{
+	struct ib_srq_init_attr init = { .attr = { .max_wr = PAIR_DEPTH, .max_sge = 1 } };
+
+	end->srq = ib_create_srq(end->pd, &init);
+	return PTR_ERR_OR_ZERO(end->srq) ?: ib_destroy_qp(end->qp) ?: create_qp(end);
 }
 
 void end_fill(struct end *end, u8 value)

@@ -13,6 +13,7 @@ struct end {
 	struct ib_device *device;
 	struct ib_pd *pd;
 	struct ib_cq *cq;
+	struct ib_srq *srq;	/* NULL until end_share() */
 	struct ib_qp *qp;
 	struct ib_mr *mr;	/* mapped to data, but not yet registered */
 	u8 *data;		/* PAIR_LENGTH bytes, at PAIR_OFFSET in a block of PAIR_BLOCK */
@@ -30,6 +31,7 @@ struct pair {
 int pair_open(struct pair *pair, struct ib_device *a, struct ib_device *b);
 void pair_close(struct pair *pair);
 int pair_connect(struct pair *pair, u32 psn_error, u8 rnr_retry);
+int end_share(struct end *end);
 void end_fill(struct end *end, u8 value);
 const u8 *end_data(struct end *end);
 int end_complete(struct end *end, struct ib_wc *wc);
