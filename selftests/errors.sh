@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/lib/packets.sh
 source "${0%/*}/lib/packets.sh"
+# shellcheck source=selftests/lib/storage.sh
+source "$HERE/lib/storage.sh"
 
 # both_fail REASON PHASE MESSAGE KEY=VALUE...
 both_fail()
@@ -298,6 +300,56 @@ sweep_names_the_first_size_that_fails()
 	expect explanation "$ERR" '*1024-byte message*512*got through and more did not*MTU*'
 }
 
+nvme_target()
+{
+	at_exit nvme_target_down
+	nvme_target_up "$1" "$NVME_PORT"
+}
+
+# an_nvme_target_is_recognised CM SOURCE ADDRESS
+an_nvme_target_is_recognised()
+{
+	local ping=(--cm "$1" -I "$2" -p "$NVME_PORT" "$3")
+
+	nvme_target "$3"
+	advises rejected "kcmping serve* on $3 beside the target" "${ping[@]}"
+	expect message "$ERR" "*CM work, but $3:$NVME_PORT is an NVMe-oF target*record format*"
+	tool 1 ping --json "${ping[@]}"
+	json '.error | .side == "peer" and .service == "nvme" and .service_status == 2'
+}
+
+nvme_target_qps()
+{
+	rdma resource show qp | sed -n 's/.* rxe1\/1 lqpn \([0-9]*\) .*type RC state RTS.*/\1/p'
+}
+
+an_nvme_target_keeps_its_host()
+{
+	local before cm workload
+
+	nvme_target "$SERVER"
+	at_exit nvme_host_down
+	nvme_host_up "$SERVER" "$NVME_PORT" "$CLIENT"
+	before=$(nvme_target_qps)
+	expect QPs "$before" '[0-9]*'
+	for cm in "${CMS[@]}"; do
+		for workload in ping bw connect; do
+			fails rejected "cm=$cm" "port=$NVME_PORT" "workload=$workload" count=3
+			has error.service=nvme
+		done
+	done
+	expect QPs "$(nvme_target_qps)" "$before"
+	dd if="$NVME_DISK" of=/dev/null bs=4k count=1 iflag=direct status=none
+}
+
+# The debug kernel has no NVMe.
+cases=()
+! modprobe -qn nvmet-rdma || cases=(
+	'an_nvme_target_is_recognised '{rdma_cm,ib_cm}" $CLIENT $SERVER"
+	"an_nvme_target_is_recognised rdma_cm $IWARP $IWARP"
+	an_nvme_target_keeps_its_host
+)
+
 run_cases \
 	no_device_lists_the_addresses_that_have_one \
 	no_route \
@@ -317,4 +369,5 @@ run_cases \
 	link_local_without_a_scope \
 	unequal_mtus_are_both_named \
 	mtu_above_the_paths \
-	sweep_names_the_first_size_that_fails
+	sweep_names_the_first_size_that_fails \
+	"${cases[@]}"

@@ -71,10 +71,55 @@ static void a_status_keeps_its_kind(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, call.status_kind == KCMPING_STATUS_ERRNO && call.status == -ENOMEM);
 }
 
+static void only_an_nvme_reject_is_taken_for_one(struct kunit *test)
+{
+	static const struct {
+		u8 data[148];
+		size_t len;
+		u16 status;
+	} rejects[] = {
+		{ { 0, 0, 2, 0 }, 4, NVME_RDMA_CM_INVALID_RECFMT },
+		{ { 0, 0, 1, 0 }, 148, NVME_RDMA_CM_INVALID_LEN },
+		{ { 0, 0, 6, 0 }, 148, NVME_RDMA_CM_NO_RSC },
+		{ { 0, 0, 2, 0 }, 3 },
+		{ { 0, 0, 2, 0, [147] = 1 }, 148 },
+		{ { 1, 0, 2, 0 }, 4 },
+		{ { 0, 0, 0, 2 }, 4 },
+		{ { 0, 0, 3, 0 }, 4 },
+		{ {}, 148 },
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(rejects); i++) {
+		u16 status = kcmping_nvme_reject_status(rejects[i].data, rejects[i].len);
+
+		KUNIT_EXPECT_EQ_MSG(test, status, rejects[i].status, "reject %d", i);
+	}
+}
+
+static void an_nvme_target_is_named_in_words_and_in_codes(struct kunit *test)
+{
+	struct kcmping_failure failure = failure_of(KCMPING_CAUSE_REJECTED_BY_NVME);
+	struct kcmping_error nvme = {}, other = {};
+
+	failure.number = NVME_RDMA_CM_NO_RSC;
+	kcmping_explain(&failure, &nvme);
+	KUNIT_EXPECT_EQ(test, nvme.reason, KCMPING_REJECTED);
+	KUNIT_EXPECT_NOT_NULL(test, strstr(nvme.message, "'resource not found'"));
+	KUNIT_EXPECT_STREQ(test, nvme.service ?: "", "nvme");
+	KUNIT_EXPECT_EQ(test, nvme.service_status, NVME_RDMA_CM_NO_RSC);
+
+	failure.cause = KCMPING_CAUSE_REJECTED;
+	kcmping_explain(&failure, &other);
+	KUNIT_EXPECT_NULL(test, other.service);
+}
+
 static struct kunit_case explain_cases[] = {
 	KUNIT_CASE(every_cause_has_a_reason_and_words_of_its_own),
 	KUNIT_CASE(a_silent_server_is_explained_for_its_transport),
 	KUNIT_CASE(a_status_keeps_its_kind),
+	KUNIT_CASE(only_an_nvme_reject_is_taken_for_one),
+	KUNIT_CASE(an_nvme_target_is_named_in_words_and_in_codes),
 	{}
 };
 
