@@ -163,6 +163,19 @@ a_card_without_rc_is_unsupported()
 	fails unsupported "source=${IB_ADDRESS[1]}" "address=${IB_ADDRESS[0]}"
 }
 
+# doctor_finds CARD LACK...: just these keep a side of a storage protocol from running
+doctor_finds()
+{
+	local found
+
+	cards "$1,plain"
+	tool 0 doctor --json
+	found=$(jq -r '[.ports[] | select(.device == "softib0") | .storage // error |
+			paths(.always?) as $at | "\($at[0]).\($at[1]).\(getpath($at).feature)"] |
+		       join(" ")' "$TMP/out")
+	expect lacks "$found" "${*:2}"
+}
+
 # The core shows such a device to no consumer, nor to ib_mad, so its link never comes up.
 # The tool would call it unsupported by its driver's name, which softib's slot lacks.
 a_card_without_kernel_verbs_is_passed_over()
@@ -187,6 +200,9 @@ run_ib_cases \
 	a_card_that_died_earlier_is_blamed \
 	a_card_without_kernel_verbs_is_passed_over \
 	a_card_without_rc_is_unsupported \
+	"doctor_finds mana_ud $(echo {nvme,nfs,smb}.{client,server}.rc)" \
+	'doctor_finds hns nfs.client.local_inv' \
+	'doctor_finds '{erdma,irdma} \
 	'the_run_ends_with plain fatal 1 workload=lat op=read' \
 	'hardware_passes mlx4 rdma_cm' \
 	'hardware_passes_between irdma,mlx4 ib_cm' \

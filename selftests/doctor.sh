@@ -57,6 +57,14 @@ it_describes_each_port()
 		      .ib_cm.usable == false)"
 }
 
+software_devices_suit_every_storage_protocol()
+{
+	tool 0 doctor --json
+	json '.ports | map(select(.device | test("^(rxe|siw)"))) | length >= 3 and
+	      all(.storage | [.nvme, .nfs, .smb | .client, .server] |
+		  all(. == {usable: true, remark: null, lacks: []}))'
+}
+
 any_user_may_ask()
 {
 	# Through a descriptor, since nobody else may be allowed into its directory.
@@ -68,6 +76,7 @@ any_user_may_ask()
 	}
 	tool 4 doctor
 	expect doctor "$OUT" "*addresses *$SERVER*ok *module*problem  privilege  only root*sudo*"
+	expect storage "$OUT" "*NVMe-oF *supported as host and target*"
 }
 
 it_sees_what_is_missing_and_mends_nothing()
@@ -108,6 +117,7 @@ a_device_without_rc_cannot_run_here()
 
 	tool 4 doctor
 	expect doctor "$OUT" "*cannot work: the mana driver has no RC*problem  devices*"
+	expect storage "$OUT" "*NFS *not supported as client and server: it lacks RC QPs*"
 	for command in "ping $SERVER -c 1" "bw $SERVER -s 1k:4k" "compare $SERVER $IWARP" serve; do
 		# shellcheck disable=SC2086 # several words
 		tool 4 $command --device mana_0
@@ -120,6 +130,7 @@ it_works_with_the_module_unloaded()
 	unload
 	tool 0 doctor
 	expect doctor "$OUT" "*addresses *$SERVER*ok *module *not loaded*$KCMPING_KO*"
+	expect storage "$OUT" "*storage *not known*"
 	[[ ! -d $STATUS ]] || fail "doctor loaded the module"
 	KCMPING_KO='' tool 4 doctor
 	expect missing "$OUT" "*problem  module *not installed for Linux*KCMPING_KO*"
@@ -176,6 +187,7 @@ cases=(another_kernels_module_is_explained)
 
 run_cases \
 	it_describes_each_port \
+	software_devices_suit_every_storage_protocol \
 	any_user_may_ask \
 	it_sees_what_is_missing_and_mends_nothing \
 	a_device_without_rc_cannot_run_here \
