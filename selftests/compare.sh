@@ -17,6 +17,15 @@ the_cheaper_route_is_found()
 	      any(.metrics[]; .name == "resolve_route" and .verdict == "differs" and .difference < 0)'
 }
 
+the_row_of_io_is_its_reads()
+{
+	serve_both
+	tool 0 compare "$SERVER" -I "$CLIENT" -t 0.1 --depth 1 --json
+	json '[.runs[] | select(.workload == "io") | .ops > 0 and .reads.ops == .ops] == [true, true] and
+	      (.comparison.metrics[-1] | .name == "read_iops" and .unit == "ops_per_second" and
+		  .rounds == 10 and .unsupported == false)'
+}
+
 # at_turn CM WORKLOAD: the compare of $COMPARE has got that far
 at_turn()
 {
@@ -28,7 +37,7 @@ at_turn()
 # start_compare CM WORKLOAD: with turns of a second, and wait for that one of the first round
 start_compare()
 {
-	background kcmping compare "$SERVER" -I "$CLIENT" -t 1200 --depth 1 >"$TMP/out" 2>&1
+	background kcmping compare "$SERVER" -I "$CLIENT" -t 1600 --depth 1 >"$TMP/out" 2>&1
 	COMPARE=$!
 	await at_turn "$@"
 }
@@ -74,5 +83,6 @@ turn_is_over()
 
 run_cases \
 	the_cheaper_route_is_found \
+	the_row_of_io_is_its_reads \
 	ctrl_c_in_the_first_round_gives_what_there_is \
 	ctrl_c_that_also_ends_the_server_blames_no_cm

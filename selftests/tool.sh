@@ -384,7 +384,7 @@ compare_pairs_its_rounds()
 	serve_both
 	tool 0 compare "$SERVER" -I "$CLIENT" -t 0.1 --depth 1 --json
 	json '[.runs[] | .cm + " " + .workload] == ["rdma_cm connect", "rdma_cm ping", "rdma_cm bw",
-		      "ib_cm connect", "ib_cm ping", "ib_cm bw"] and
+		      "rdma_cm io", "ib_cm connect", "ib_cm ping", "ib_cm bw", "ib_cm io"] and
 	      all(.runs[] | select(.workload != "bw"); .ops == ([.histogram[].count] | add)) and
 	      (.comparison | .rounds >= 5 and .diagnosis == null and
 		      all(.metrics[]; .ci95_low <= .difference and .difference <= .ci95_high and

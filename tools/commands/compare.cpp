@@ -14,11 +14,12 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <span>
 
 namespace kcmping {
 namespace {
 
-constexpr std::array workloads{"connect", "ping", "bw"};
+constexpr std::array workloads{"connect", "ping", "bw", "io"};
 
 /// A verdict needs many rounds more than it needs long ones, and there is none with fewer than
 /// nine. Two seconds get 16, which leaves room for two outliers. The number is even, so that each
@@ -51,34 +52,79 @@ Run unless_interrupted(Run run)
     return run;
 }
 
-/// Adds each run as it ends. A CM that fails gets no more turns.
-void run_rounds(const Plan& plan, const Target& target, std::vector<Run>& runs, Report& report)
-{
-    const double seconds = plan.duration.value_or(6);
-    Client client(target, report);
-    const int rounds = rounds_for(seconds);
-    std::vector<std::string> cms = client.cms();
-    const auto turns = static_cast<double>(rounds * workloads.size() * cms.size());
-    Settings settings = settings_for(target.options, plan, seconds / turns);
-
-    for (int round = 1; round <= rounds; ++round, std::ranges::reverse(cms)) {
-        for (const char* workload : workloads) {
-            settings["workload"] = workload;
-            for (const auto& cm : std::vector(cms)) {
-                console::status(
-                    fmt::format("round {} of {}: {} over {}", round, rounds, workload, cm));
-                const bool last =
-                    round == rounds && workload == workloads.back() && cm == cms.back();
-                client.start(cm, settings, !last, {});
-                const auto run = client.wait();
-                if (!run || run->failure)
-                    std::erase(cms, cm);
-                if (run && exit_status(runs.emplace_back(unless_interrupted(*run))) ==
-                               ExitStatus::interrupted)
-                    return;
-            }
-        }
+/// The turns of one HOST. Each run is added as it ends, and a CM that fails gets no more turns.
+class Rounds {
+public:
+    Rounds(const Plan& plan, const Target& target, std::vector<Run>& runs, Report& report)
+        : client_(target, report), runs_(runs), cms_(client_.cms())
+    {
+        const double seconds = plan.duration.value_or(6);
+        rounds_ = rounds_for(seconds);
+        const auto turns = static_cast<double>(rounds_ * workloads.size() * cms_.size());
+        settings_ = settings_for(target.options, plan, seconds / turns);
     }
+
+    /// io has its rounds after all the others: a server may have to refuse it, and with --once
+    /// that can end the server.
+    void run()
+    {
+        const std::span all(workloads);
+        if (run_stage(all.first(all.size() - 1)))
+            run_stage(all.last(1));
+    }
+
+private:
+    /// These return whether to go on.
+    bool run_stage(std::span<const char* const> stage)
+    {
+        for (int round = 1; round <= rounds_; ++round, std::ranges::reverse(cms_))
+            for (const char* workload : stage)
+                for (const auto& cm : std::vector(cms_))
+                    if (!run_turn(round, workload, cm))
+                        return false;
+        return true;
+    }
+
+    bool run_turn(int round, std::string_view workload, const std::string& cm)
+    {
+        console::status(fmt::format("round {} of {}: {} over {}", round, rounds_, workload, cm));
+        const bool last = round == rounds_ && workload == workloads.back() && cm == cms_.back();
+        settings_["workload"] = workload;
+        client_.start(cm, settings_, !last, {});
+        const auto run = client_.wait();
+        if (!run || run->failure)
+            std::erase(cms_, cm);
+        if (!run)
+            return true;
+        const Run& kept = runs_.emplace_back(unless_interrupted(*run));
+        if (lacks_io(kept))
+            release_server(cm);
+        return !lacks_io(kept) && exit_status(kept) != ExitStatus::interrupted;
+    }
+
+    /// The server has been told that another run follows, and with --once may be waiting for it.
+    void release_server(const std::string& cm)
+    {
+        settings_["workload"] = workloads.front();
+        client_.start(cm, settings_, false, {});
+        client_.wait();
+    }
+
+    Client client_;
+    std::vector<Run>& runs_;
+    std::vector<std::string> cms_;
+    int rounds_ = 0;
+    Settings settings_;
+};
+
+/// Takes out the run that showed that there can be no io, and returns a note in its place.
+std::optional<std::string> excuse_lack_of_io(std::vector<Run>& runs, const Target& target)
+{
+    if (runs.empty() || !lacks_io(runs.back()))
+        return std::nullopt;
+    const std::string why = runs.back().failure->message;
+    runs.pop_back();
+    return fmt::format("io to {} is left out: {}", target.name(), why);
 }
 
 std::vector<Run> merge_rounds(const std::vector<Run>& runs)
@@ -109,7 +155,7 @@ void compare_with(const Plan& plan, const Target& target, Report& report)
 {
     std::vector<Run> runs;
     try {
-        run_rounds(plan, target, runs, report);
+        Rounds(plan, target, runs, report).run();
     } catch (const Fatal& fatal) {
         // The rounds so far are still worth having.
         if (runs.empty())
@@ -117,10 +163,14 @@ void compare_with(const Plan& plan, const Target& target, Report& report)
         report.failure = fatal.failure();
     }
     report.comparisons.push_back(compare(runs));
+    const auto note = excuse_lack_of_io(runs, target);
+    if (note)
+        report.notes.push_back(*note);
     runs = merge_rounds(runs);
     if (!target.options.has("json")) {
         console::out(report.runs.empty() ? "" : "\n");
         print(report.comparisons.back(), runs);
+        console::out(note ? "\nnote: " + *note + '\n' : "");
     }
     report.runs.insert(report.runs.end(), runs.begin(), runs.end());
 }
