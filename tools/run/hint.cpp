@@ -102,8 +102,8 @@ constexpr auto hints = std::to_array<Hint>({
      "use --op read, the nearest to an atomic: a driver may refuse atomics to the kernel though "
      "ibv_devinfo shows them, as mlx5 does on any firmware"},
     {"unsupported", "workload=io side=peer",
-     "if the server does not have this test, its kcmping is too old for io: upgrade it there, and "
-     "reload the module; if its device lacks a feature, see \"kcmping doctor\" there"},
+     "if the server's kcmping is too old for io, upgrade it and reload its module; "
+     "if its device lacks a feature, see \"kcmping doctor\" there"},
     {"unsupported", "workload=io",
      "see in \"kcmping doctor\" which storage protocols this device can run, and what it lacks"},
     {"unsupported", "side=peer",

@@ -197,7 +197,7 @@ TEST(Hints, AdviseAnUpgradeOnlyOfAServerThatRefusesIo)
         return hint_for(
             failed_run("unsupported", "workload \"" + workload + "\"\nerror.side \"" + side + '"'));
     };
-    EXPECT_THAT(hint("io", "peer"), HasSubstr("too old for io: upgrade"));
+    EXPECT_THAT(hint("io", "peer"), HasSubstr("too old for io, upgrade"));
     EXPECT_THAT(hint("io", "local"), Not(HasSubstr("upgrade")));
     EXPECT_THAT(hint("bw", "peer"), Not(HasSubstr("upgrade")));
 }
