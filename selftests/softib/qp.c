@@ -63,17 +63,18 @@ static int size_qp(const struct softib_qp *qp, struct ib_qp_init_attr *init)
 {
 	const struct softib_card *card = softib_qp_card(qp);
 	struct ib_qp_cap *cap = &init->cap;
+	bool has_rq = !init->srq;
 
 	if (init->create_flags || (init->srq && init->srq->pd != qp->ibqp.pd))
 		return -EOPNOTSUPP;
 
 	switch (init->qp_type) {
 	case IB_QPT_RC:
-		return fits(cap, &card->limits) ? card->size_qp(cap, !init->srq) : -EINVAL;
+		return fits(cap, &card->limits) ? card->size_qp(cap, has_rq) : -EINVAL;
 	case IB_QPT_SMI:
 	case IB_QPT_GSI:
 	case IB_QPT_UD:
-		return fits(cap, &datagram_limits) ? softib_plain.size_qp(cap, !init->srq) : -EINVAL;
+		return fits(cap, &datagram_limits) ? softib_plain.size_qp(cap, has_rq) : -EINVAL;
 	default:
 		return -EOPNOTSUPP;
 	}

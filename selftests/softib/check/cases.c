@@ -316,7 +316,8 @@ static void page_sizes(struct pair *pair)
 static void (*const cases[])(struct pair *pair) = {
 	keys_and_bounds, rights, another_protection_domain, invalidation, atomics, short_receive,
 	receiver_not_ready, wrong_sequence_number, full_queues, empty_and_full_srq,
-	an_srq_outlives_a_failed_qp, only_dma_addresses, a_region_of_another_adapters_pages, page_sizes,
+	an_srq_outlives_a_failed_qp, only_dma_addresses, a_region_of_another_adapters_pages,
+	page_sizes,
 };
 
 static void run(void (*check)(struct pair *pair))
