@@ -33,6 +33,7 @@ TEST_PROGS += failover.sh
 TEST_PROGS += reaper.sh
 TEST_PROGS += soak.sh
 TEST_PROGS += hardware.sh
+TEST_PROGS += io-real.sh
 
 # These need the facilities of a debug kernel, and would only skip on another.
 DEBUG_PROGS := kunit.sh
