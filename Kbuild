@@ -11,8 +11,8 @@ kcmping-y += $(addprefix kmod/job/, \
 	admit.o client.o job.o server.o server_conn.o session.o)
 kcmping-y += $(addprefix kmod/workload/, \
 	bw.o bw_flow.o connect.o cost.o ending.o initiator.o io.o io_client.o \
-	io_initiator.o io_link.o io_payload.o io_plan.o io_queue.o io_ring.o \
-	io_server.o io_srq.o io_target.o lat.o \
+	io_initiator.o io_link.o io_payload.o io_plan.o io_pool.o io_queue.o \
+	io_ring.o io_server.o io_target.o lat.o \
 	meter.o open.o pace.o payload.o ping.o place.o plan.o reg.o \
 	reservation.o resolve.o result.o serve.o stream.o stream_plan.o \
 	stream_setup.o target.o turns.o workload.o)

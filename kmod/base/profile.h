@@ -14,7 +14,7 @@
  * @inline_reads: that much may travel inside a response too
  * @splits_receives: such data is received into a page of its own, by a second SGE
  * @server_sges: the most that the server's work requests have; 0 for the device's limit
- * @pooled_cq: one CQ from the device's pool serves both directions; otherwise there are two
+ * @pooled_cq: queues share a CQ, for both directions; otherwise each has two
  * @client_wait: where the client's completions are handled; a server's are in a workqueue
  * @uses_gap_mrs: the client takes IB_MR_TYPE_SG_GAPS, if the device has that
  * @one_way_keys: a key allows only the direction of its I/O

@@ -1,36 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * CQs as the storage protocols have them. A pooled one is shared with those protocols and
- * outlives this module, so no completion of a QP may be left in it once the QP's contexts
- * are freed.
+ * CQs as the storage protocols have them. One that is shared outlives each of its QPs, so no
+ * completion of a QP may be left in it once that QP's contexts are freed.
  */
 
 #include <linux/delay.h>
 
 #include "verbs/core_cq.h"
+#include "verbs/cq.h"
 
 #define POLL_BUDGET	64
 
 /* A CQ that has been polled for this long without a pause has been read through many times. */
 #define BUSY_JIFFIES	(10 * HZ)
 
-/* The pool has no CQs for direct polling. @cq starts out zeroed, and is to be put in any case. */
-int kcmping_core_cq_get(struct kcmping_core_cq *cq, struct ib_device *ibdev, u32 cqes, u32 vector,
-			enum ib_poll_context context, bool pooled)
+int kcmping_core_cq_alloc(struct kcmping_core_cq *cq, struct ib_device *ibdev, u32 cqes,
+			  u32 vector, enum ib_poll_context context)
 {
-	struct ib_cq *ibcq;
+	struct ib_cq *ibcq = ib_alloc_cq(ibdev, NULL, cqes, vector % ibdev->num_comp_vectors,
+					 context);
 
-	pooled = pooled && context != IB_POLL_DIRECT;
-	if (pooled)
-		ibcq = ib_cq_pool_get(ibdev, cqes, vector, context);
-	else
-		ibcq = ib_alloc_cq(ibdev, NULL, cqes, vector % ibdev->num_comp_vectors, context);
-	if (IS_ERR(ibcq))
-		return PTR_ERR(ibcq);
+	if (!IS_ERR(ibcq))
+		cq->cq = ibcq;
+	return PTR_ERR_OR_ZERO(ibcq);
+}
 
-	cq->cq = ibcq;
-	cq->pooled_cqes = pooled ? cqes : 0;
-	return 0;
+/* Take room in a softirq CQ, which the kernel's own protocols may be using too. */
+int kcmping_core_cq_from_pool(struct kcmping_core_cq *cq, struct ib_device *ibdev, u32 cqes,
+			      u32 vector)
+{
+	struct ib_cq *ibcq = ib_cq_pool_get(ibdev, cqes, vector, IB_POLL_SOFTIRQ);
+
+	if (!IS_ERR(ibcq))
+		*cq = (struct kcmping_core_cq) { .cq = ibcq, .pooled_cqes = cqes };
+	return PTR_ERR_OR_ZERO(ibcq);
+}
+
+/* Share the workqueue CQ of @owner, if that has one. It has to be put after @cq. */
+void kcmping_core_cq_borrow(struct kcmping_core_cq *cq, const struct kcmping_core_cq *owner)
+{
+	*cq = (struct kcmping_core_cq) { .cq = owner->cq, .borrowed = owner->cq };
 }
 
 /* If it is for direct polling, do that. Return whether it had completions. */
@@ -57,8 +66,8 @@ void kcmping_core_cq_flush(struct kcmping_core_cq *cq)
 	}
 }
 
-/* irq_poll keeps a CQ scheduled until a pass has emptied it. */
-static void flush_softirq(struct ib_cq *ibcq)
+/* irq_poll keeps a CQ scheduled until a pass has found little in it. */
+static void await_pass(struct ib_cq *ibcq)
 {
 	unsigned long deadline = jiffies + BUSY_JIFFIES;
 
@@ -76,15 +85,14 @@ static void flush_softirq(struct ib_cq *ibcq)
  */
 void kcmping_core_cq_put(struct kcmping_core_cq *cq, bool drained)
 {
-	if (!cq->pooled_cqes) {
-		if (cq->cq)
-			ib_free_cq(cq->cq);
-		return;
+	if (cq->borrowed) {
+		kcmping_core_cq_flush(cq);
+	} else if (cq->pooled_cqes) {
+		/* The first pass may have polled for the last time before the QP was destroyed. */
+		for (int passes = drained ? 0 : 2; passes; passes--)
+			await_pass(cq->cq);
+		ib_cq_pool_put(cq->cq, cq->pooled_cqes);
+	} else if (cq->cq) {
+		kcmping_free_core_cq(cq->cq);
 	}
-
-	/* A worker can be preempted in its last handler. Unloading waits only for a softirq. */
-	kcmping_core_cq_flush(cq);
-	if (!drained && cq->cq->poll_ctx == IB_POLL_SOFTIRQ)
-		flush_softirq(cq->cq);
-	ib_cq_pool_put(cq->cq, cq->pooled_cqes);
 }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The five ways of learning that work has completed. */
 
+#include <linux/cpu.h>
+
 #include "verbs/cq.h"
 #include "verbs/footprint.h"
+#include "verbs/quirks.h"
 
 /* The largest completion in a driver's ring. */
 #define ENTRY_BYTES 128
@@ -129,10 +132,34 @@ int kcmping_cq_init(struct kcmping_cq *cq, struct ib_device *ibdev, u32 size, u3
 	return 0;
 }
 
+static long run_tasklets(void *unused)
+{
+	local_bh_disable();
+	local_bh_enable();
+	return 0;
+}
+
+/*
+ * This is ib_free_cq(), for a CQ whose QPs are gone. The core does not show whether a
+ * notification is on its way, so a driver's tasklet could be waiting on any CPU.
+ */
+void kcmping_free_core_cq(struct ib_cq *ibcq)
+{
+	int cpu;
+
+	if (kcmping_driver_quirks(ibcq->device) & KCMPING_QUIRK_TASKLETS) {
+		cpus_read_lock();
+		for_each_online_cpu(cpu)
+			work_on_cpu(cpu, run_tasklets, NULL);
+		cpus_read_unlock();
+	}
+	ib_free_cq(ibcq);
+}
+
 void kcmping_cq_destroy(struct kcmping_cq *cq)
 {
 	if (cq->cq && core_polls(cq))
-		ib_free_cq(cq->cq);
+		kcmping_free_core_cq(cq->cq);
 	else if (cq->cq)
 		ib_destroy_cq(cq->cq);
 	kvfree(cq->storage);

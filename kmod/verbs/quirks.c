@@ -53,9 +53,10 @@ static const struct kcmping_driver drivers[] = {
 	/*
 	 * sw/rxe/rxe_net.c, and Documentation/kernel-faults.rst here for its QP1.
 	 * sw/rxe/rxe_req.c: after req_retry(), rxe_requester() repeats a REG_MR that is done.
+	 * sw/rxe/rxe_cq.c (6.1): rxe_cq_cleanup() does not wait for the CQ's tasklet.
 	 */
 	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS |
-			   KCMPING_QUIRK_REPLAYS_REG },
+			   KCMPING_QUIRK_REPLAYS_REG | KCMPING_QUIRK_TASKLETS },
 
 	/* sw/siw/siw_cm.c */
 	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },
@@ -70,7 +71,7 @@ static const struct kcmping_driver drivers[] = {
 static const struct kcmping_driver old_rxe = {
 	RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS |
 			 KCMPING_QUIRK_NO_ATOMIC_MR | KCMPING_QUIRK_QP1_REPEATS |
-			 KCMPING_QUIRK_LEAVES_PACKETS
+			 KCMPING_QUIRK_LEAVES_PACKETS | KCMPING_QUIRK_TASKLETS
 };
 
 /* This also works on a device that is not registered yet. */

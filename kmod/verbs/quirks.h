@@ -20,6 +20,7 @@ enum kcmping_quirk {
 	KCMPING_QUIRK_REPLAYS_REG	= BIT(11),	/* if it is behind a retransmission */
 	KCMPING_QUIRK_QP1_REPEATS	= BIT(12),	/* a send that had no route, for good */
 	KCMPING_QUIRK_LEAVES_PACKETS	= BIT(13),	/* when it destroys their QP */
+	KCMPING_QUIRK_TASKLETS		= BIT(14),	/* may send and notify from those */
 };
 
 struct kcmping_driver {

@@ -14,9 +14,6 @@
 /* A command or a response, and data that spans two pages. */
 #define KCMPING_CAPSULE_SGES	3
 
-/* As in nvmet-rdma. A queue that does not fit into one SRQ starts another. */
-#define KCMPING_SRQ_SIZE	1024
-
 /* What follows from a planned test, for one end of one queue. */
 struct kcmping_io_shape {
 	u32 slots;		/* I/Os that this end can be working on */
@@ -24,7 +21,9 @@ struct kcmping_io_shape {
 	u32 head_len;		/* of the messages that it receives */
 	u32 data_len;		/* of the data that may follow in them */
 	bool splits_receives;
-	u32 srq_size;		/* 0 if its receives are not shared */
+	bool one_cq;		/* for both directions */
+	bool has_srq;
+	u32 pool_size;		/* how many queues share that CQ and SRQ; 0 on a client */
 	u32 send_wrs;		/* without those that the core adds for @rdma_ctxs */
 	u32 send_sges;
 	u32 rdma_ctxs;

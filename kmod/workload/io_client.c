@@ -263,7 +263,8 @@ static void halt_queues(struct io_client *client)
 
 	for (i = 0; i < client->nr_links; i++)
 		if (client->queues[i].queue)
-			kcmping_io_queue_halt(client->queues[i].queue);
+			kcmping_io_queue_halt(client->queues[i].queue,
+					      client->worker->meter.result);
 }
 
 static int measure(struct io_client *client)

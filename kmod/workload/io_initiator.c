@@ -12,6 +12,9 @@
 #include "verbs/sgl.h"
 #include "workload/io_initiator.h"
 
+/* Bottom halves are off while I/Os are submitted, so a full queue is started in parts. */
+#define BURST_BYTES SZ_1M
+
 struct slot {
 	struct initiator *initiator;
 	struct slot *next_free;
@@ -216,30 +219,40 @@ static ktime_t next_due(const struct initiator *init, ktime_t now)
 	return due < stage->end ? due : KCMPING_FOREVER;
 }
 
-/* Submit all that is due and has a slot, and see that this is called again for the rest. */
+static void call_again_at(struct initiator *init, ktime_t due)
+{
+	if (due != init->timer_due)
+		hrtimer_start(&init->timer, due, HRTIMER_MODE_ABS_SOFT);
+	init->timer_due = due;
+}
+
+static void leave_stage(struct initiator *init)
+{
+	init->busy = false;
+	if (atomic_dec_and_test(&init->stage->busy))
+		kcmping_waiter_wake(init->queue.link->waiter);
+}
+
+/* Submit what is due and has a slot, and see that this is called again for the rest. */
 static void advance(struct initiator *init, ktime_t now)
 {
-	struct kcmping_io_queue *queue = &init->queue;
-	ktime_t due = 0;
+	u32 size = kcmping_io_test(&init->queue)->size, bytes;
+	ktime_t due;
 
-	while (init->free && !queue->stopped) {
-		due = next_due(init, now);
-		if (due > now)
-			break;
-		submit(init, due);
-	}
 	post_chained(init);
-	if (due <= now)
-		return;
-
-	if (due != KCMPING_FOREVER) {
-		if (due != init->timer_due)
-			hrtimer_start(&init->timer, due, HRTIMER_MODE_ABS_SOFT);
-		init->timer_due = due;
-	} else if (init->progress.completed == init->progress.submitted) {
-		init->busy = false;
-		if (atomic_dec_and_test(&init->stage->busy))
-			kcmping_waiter_wake(queue->link->waiter);
+	for (bytes = 0; init->free && !init->queue.stopped; bytes += size) {
+		due = next_due(init, now);
+		if (due == KCMPING_FOREVER) {
+			if (init->progress.completed == init->progress.submitted)
+				leave_stage(init);
+			return;
+		}
+		if (due > now || bytes >= BURST_BYTES) {
+			call_again_at(init, due);
+			return;
+		}
+		submit(init, due);
+		post_chained(init);
 	}
 }
 

@@ -24,23 +24,25 @@ static enum ib_poll_context poll_context(const struct kcmping_link *link)
 	return mode == KCMPING_WAIT_SOFTIRQ ? IB_POLL_SOFTIRQ : IB_POLL_WORKQUEUE;
 }
 
+/* Verifying takes long, and would hold up the kernel's own users of a pooled CQ. */
 static int get_cqs(struct kcmping_io_queue *queue)
 {
 	const struct kcmping_io_shape *shape = &queue->shape;
 	struct kcmping_link *link = queue->link;
 	struct ib_device *ibdev = link->id->dev.ibdev;
 	enum ib_poll_context context = poll_context(link);
-	u32 vector = kcmping_link_vector(link);
+	u32 vector = kcmping_link_vector(link), both = shape->send_cqes + shape->recv_cqes;
 
-	if (kcmping_profile_of(&link->test)->pooled_cq)
-		return kcmping_core_cq_get(&queue->send_cq, ibdev,
-					   shape->send_cqes + shape->recv_cqes, vector, context,
-					   true);
-
-	return kcmping_core_cq_get(&queue->send_cq, ibdev, shape->send_cqes, vector, context,
-				   false) ?:
-	       kcmping_core_cq_get(&queue->recv_cq, ibdev, shape->recv_cqes, vector + 1, context,
-				   false);
+	if (!shape->one_cq)
+		return kcmping_core_cq_alloc(&queue->send_cq, ibdev, shape->send_cqes, vector,
+					     context) ?:
+		       kcmping_core_cq_alloc(&queue->recv_cq, ibdev, shape->recv_cqes, vector + 1,
+					     context);
+	if (queue->pool)
+		return 0;
+	if (context == IB_POLL_SOFTIRQ && !link->test.verify)
+		return kcmping_core_cq_from_pool(&queue->send_cq, ibdev, both, vector);
+	return kcmping_core_cq_alloc(&queue->send_cq, ibdev, both, vector, context);
 }
 
 static int create(struct kcmping_link *link, struct ib_qp_init_attr *attr)
@@ -48,27 +50,28 @@ static int create(struct kcmping_link *link, struct ib_qp_init_attr *attr)
 	struct kcmping_io_queue *queue = queue_of(link);
 	const struct kcmping_io_shape *shape = &queue->shape;
 	struct kcmping_endpoint *ep;
-	int ret = get_cqs(queue);
+	int ret;
 
-	if (ret)
-		return ret;
+	if (queue->pool) {
+		attr->srq = kcmping_io_pool_open(queue);
+	} else {
+		ep = kcmping_endpoint_create_bare(kcmping_link_port(link), link->waiter);
+		if (IS_ERR(ep))
+			return PTR_ERR(ep);
+		link->ep = ep;
+	}
 
+	ret = get_cqs(queue);
 	attr->send_cq = queue->send_cq.cq;
 	attr->recv_cq = kcmping_io_recv_cq(queue);
 	attr->cap.max_send_wr = shape->send_wrs;
 	attr->cap.max_send_sge = shape->send_sges;
 	attr->cap.max_rdma_ctxs = shape->rdma_ctxs;
-	if (queue->srq) {
-		attr->srq = kcmping_io_srq_open(queue);
-		return 0;
+	if (!shape->has_srq) {
+		attr->cap.max_recv_wr = shape->receives;
+		attr->cap.max_recv_sge = 1 + shape->splits_receives;
 	}
-
-	attr->cap.max_recv_wr = shape->receives;
-	attr->cap.max_recv_sge = 1 + shape->splits_receives;
-	ep = kcmping_endpoint_create_bare(kcmping_link_port(link), link->waiter);
-	if (!IS_ERR(ep))
-		link->ep = ep;
-	return PTR_ERR_OR_ZERO(ep);
+	return ret;
 }
 
 static void receive_done(struct ib_cq *cq, struct ib_wc *wc)
@@ -105,7 +108,8 @@ static int start(struct kcmping_link *link)
 	ret = kcmping_msg_bufs_init(&queue->msgs, queue->qp->device, queue->shape.slots,
 				    DMA_TO_DEVICE) ?:
 	      queue->side->start(queue) ?:
-	      (queue->srq ? kcmping_io_srq_join(queue) : add_own_receives(queue));
+	      (queue->shape.has_srq ? kcmping_io_pool_add_receives(queue) :
+				      add_own_receives(queue));
 	if (ret && !link->err.reason)
 		return kcmping_link_fail_allocation(link, ret, "allocate a buffer");
 	return ret ?: kcmping_io_queue_check(queue);
@@ -131,8 +135,8 @@ static void stop(struct kcmping_link *link)
 	spin_unlock_bh(&queue->lock);
 
 	collect(link);
-	if (queue->srq)
-		kcmping_io_srq_leave(queue);
+	if (queue->pool)
+		kcmping_io_pool_leave(queue);
 	queue->side->stop(queue);
 }
 
@@ -187,8 +191,8 @@ static void destroy(struct kcmping_link *link)
 
 	kcmping_core_cq_put(&queue->recv_cq, is_drained(queue));
 	kcmping_core_cq_put(&queue->send_cq, is_drained(queue));
-	if (queue->srq)
-		kcmping_io_srq_put(queue->srq);
+	if (queue->pool)
+		kcmping_io_pool_put(queue->pool);
 	if (queue->ring)
 		kcmping_io_ring_destroy(queue->ring);
 	kcmping_msg_bufs_destroy(&queue->msgs);
@@ -211,6 +215,7 @@ void kcmping_io_queue_init(struct kcmping_io_queue *queue, const struct kcmping_
 	queue->own.ops = &queue_ops;
 	queue->side = side;
 	queue->link = link;
+	queue->err.phase = KCMPING_PHASE_TRANSFER;
 	queue->marker_cqe.done = marker_done;
 	kcmping_io_cqe_init(&queue->kick_cqe, queue, "write");
 	spin_lock_init(&queue->lock);

@@ -11,6 +11,10 @@
 #define RW_MR_PAGES	256U
 #define RW_MR_WRS	3
 
+/* A pool's CQ is about as large as those that the RDMA core shares out. */
+#define POOL_CQES	4096U
+#define MAX_POOL_SIZE	16U
+
 static void shape_client(struct kcmping_io_shape *shape, const struct kcmping_test *test)
 {
 	const struct kcmping_profile *profile = kcmping_profile_of(test);
@@ -35,9 +39,7 @@ static void shape_server(struct kcmping_io_shape *shape, const struct kcmping_te
 	shape->slots = test->window + DIV_ROUND_UP(test->window, 8);
 	shape->receives = test->srq ? test->window : test->queue_size;
 	shape->head_len = profile->command_size;
-	if (test->srq)
-		shape->srq_size = min(max_t(u32, KCMPING_SRQ_SIZE, test->window),
-				      port->max_srq_wrs);
+	shape->has_srq = test->srq;
 
 	sges = min3(pages, profile->server_sges ?: pages, port->max_send_sges);
 	shape->send_sges = max(sges, 1U + kcmping_io_is_inline(test, false));
@@ -47,12 +49,27 @@ static void shape_server(struct kcmping_io_shape *shape, const struct kcmping_te
 	shape->rdma_ctxs = shape->slots * DIV_ROUND_UP(pages, mr_pages);
 }
 
+/* The control link is one of the test's connections. */
+static u32 pool_size(const struct kcmping_io_shape *shape, const struct kcmping_test *test,
+		     const struct kcmping_port *port)
+{
+	u32 size = min(test->connections - 1, MAX_POOL_SIZE);
+
+	if (shape->one_cq)
+		size = min(size, min(POOL_CQES, port->max_cqes) /
+				 (shape->send_cqes + shape->receives));
+	if (shape->has_srq)
+		size = min(size, port->max_srq_wrs / shape->receives);
+	return size ?: 1;
+}
+
 void kcmping_io_shape(struct kcmping_io_shape *shape, const struct kcmping_test *test,
 		      enum kcmping_role role, const struct kcmping_port *port)
 {
 	bool server = role == KCMPING_SERVER;
 
-	*shape = (struct kcmping_io_shape) {};
+	memset(shape, 0, sizeof(*shape));
+	shape->one_cq = kcmping_profile_of(test)->pooled_cq;
 	if (server)
 		shape_server(shape, test, port);
 	else
@@ -63,9 +80,15 @@ void kcmping_io_shape(struct kcmping_io_shape *shape, const struct kcmping_test 
 		shape->splits_receives = kcmping_profile_of(test)->splits_receives;
 	}
 
-	/* A flush completes even unsignalled work, and one QP can use up all of an SRQ. */
+	/* A flush completes even unsignalled work. */
 	shape->send_cqes = shape->send_wrs + RW_MR_WRS * shape->rdma_ctxs;
-	shape->recv_cqes = shape->srq_size ?: shape->receives;
+	if (server && (shape->one_cq || shape->has_srq))
+		shape->pool_size = pool_size(shape, test, port);
+
+	/* One QP can use up all of an SRQ. */
+	shape->recv_cqes = shape->receives;
+	if (shape->has_srq && !shape->one_cq)
+		shape->recv_cqes *= shape->pool_size;
 }
 
 /* As the protocols do, send no data inline if the device has too few SGEs for it. */
@@ -118,11 +141,13 @@ static bool plan_queue(const struct kcmping_test *test, enum kcmping_role role,
 	else
 		plan->buffer_bytes += (test->queue_size - shape.slots) *
 			kcmping_mr_footprint(kcmping_span_pages(test->size, test->offset));
-	if (shape.srq_size)
-		plan->buffer_bytes += 2 * kcmping_io_srq_footprint(&shape);
+	if (shape.pool_size)
+		plan->buffer_bytes += kcmping_io_pool_footprint(&shape) +
+				      kcmping_cq_footprint(shape.recv_cqes, KCMPING_WAIT_EVENT);
 
-	return kcmping_plan_fits(plan, port) && shape.receives <= shape.recv_cqes &&
-	       shape.send_cqes + shape.recv_cqes <= port->max_cqes;
+	return kcmping_plan_fits(plan, port) &&
+	       shape.send_cqes + shape.recv_cqes <= port->max_cqes &&
+	       (!shape.has_srq || shape.receives <= port->max_srq_wrs);
 }
 
 static int check_features(struct kcmping_test *test, enum kcmping_role role,

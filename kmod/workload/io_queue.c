@@ -90,8 +90,8 @@ void kcmping_io_queue_repost(struct kcmping_io_queue *queue, struct kcmping_io_r
 	if (unlikely(queue->stopped))
 		return;
 
-	if (queue->srq) {
-		ret = kcmping_io_srq_post(recv);
+	if (queue->shape.has_srq) {
+		ret = kcmping_io_pool_post(recv);
 	} else {
 		kcmping_io_recv_prepare(recv, &wr);
 		ret = ib_post_recv(queue->qp, &wr, NULL);
@@ -106,7 +106,7 @@ void kcmping_io_queue_receive(struct kcmping_io_queue *queue, struct kcmping_io_
 			      const struct ib_wc *wc)
 {
 	spin_lock_bh(&queue->lock);
-	queue->recvs_posted -= !queue->srq;
+	queue->recvs_posted -= !queue->shape.has_srq;
 	if (unlikely(!queue->has_received || queue->closing)) {
 		/* A first message can stand in for a lost RTU, and a drain awaits the last. */
 		queue->has_received |= wc->status == IB_WC_SUCCESS;
@@ -124,15 +124,12 @@ void kcmping_io_queue_receive(struct kcmping_io_queue *queue, struct kcmping_io_
 int kcmping_io_queue_check(struct kcmping_io_queue *queue)
 {
 	struct kcmping_link *link = queue->link;
-	enum kcmping_phase phase = link->err.phase;
 	int errno;
 
 	spin_lock_bh(&queue->lock);
 	errno = queue->call_errno;
-	if (unlikely(queue->err.reason) && !link->err.reason) {
+	if (unlikely(queue->err.reason) && !link->err.reason)
 		link->err = queue->err;
-		link->err.phase = phase;
-	}
 	spin_unlock_bh(&queue->lock);
 
 	if (link->err.reason)
@@ -165,10 +162,19 @@ void kcmping_io_queue_kick(struct kcmping_io_queue *queue)
 	spin_unlock_bh(&queue->lock);
 }
 
-/* Post no more. The I/Os that are in flight are never completed. */
-void kcmping_io_queue_halt(struct kcmping_io_queue *queue)
+/*
+ * Post no more, and leave the I/Os in flight as they are. Damage that has been found goes into
+ * @result now, since whatever has ended the run must not hide that.
+ */
+void kcmping_io_queue_halt(struct kcmping_io_queue *queue, struct kcmping_result *result)
 {
+	bool damaged;
+
 	spin_lock_bh(&queue->lock);
 	queue->stopped = true;
+	damaged = queue->err.reason == KCMPING_CORRUPT;
 	spin_unlock_bh(&queue->lock);
+
+	if (damaged)
+		kcmping_result_fail(result, &queue->err);
 }

@@ -31,8 +31,8 @@ struct kcmping_io_recv {
 
 /* One queue's receives. Those that are given to an SRQ last as long as that does. */
 struct kcmping_io_ring {
-	struct kcmping_io_queue *queue;	/* or NULL, if it is on an SRQ's list */
-	struct kcmping_io_srq *srq;
+	struct kcmping_io_queue *queue;	/* or NULL, if it is on a pool's list */
+	struct kcmping_io_pool *pool;
 	struct list_head node;
 	struct kcmping_msg_bufs heads;
 	struct kcmping_msg_bufs bodies;
@@ -68,8 +68,8 @@ struct kcmping_io_queue {
 	struct kcmping_core_cq send_cq;
 	struct kcmping_core_cq recv_cq;	/* not used if one CQ serves both directions */
 	struct kcmping_io_ring *ring;	/* NULL if it has an SRQ */
-	struct kcmping_io_srq *srq;
-	struct hlist_node srq_node;
+	struct kcmping_io_pool *pool;	/* a server's, if it shares anything */
+	struct hlist_node pool_node;
 	struct kcmping_msg_bufs msgs;	/* a command or a response for each slot */
 	struct kcmping_io_cqe kick_cqe;
 	struct ib_cqe marker_cqe;
@@ -105,7 +105,7 @@ void kcmping_io_queue_init(struct kcmping_io_queue *queue, const struct kcmping_
 int kcmping_io_queue_check(struct kcmping_io_queue *queue);
 bool kcmping_io_queue_poll(struct kcmping_io_queue *queue);
 void kcmping_io_queue_kick(struct kcmping_io_queue *queue);
-void kcmping_io_queue_halt(struct kcmping_io_queue *queue);
+void kcmping_io_queue_halt(struct kcmping_io_queue *queue, struct kcmping_result *result);
 
 /* io_queue.c: for the handlers. All but the first two need the lock. */
 void kcmping_io_cqe_init(struct kcmping_io_cqe *cqe, struct kcmping_io_queue *queue,
@@ -128,15 +128,15 @@ void kcmping_io_ring_destroy(struct kcmping_io_ring *ring);
 void kcmping_io_recv_open(struct kcmping_io_recv *recv, const struct ib_wc *wc);
 void kcmping_io_recv_prepare(struct kcmping_io_recv *recv, struct ib_recv_wr *wr);
 
-/* io_srq.c */
-u64 kcmping_io_srq_footprint(const struct kcmping_io_shape *shape);
-bool kcmping_io_srq_share(struct kcmping_io_queue *queue, const struct kcmping_io_queue *other);
-int kcmping_io_srq_create(struct kcmping_io_queue *queue);
-struct ib_srq *kcmping_io_srq_open(struct kcmping_io_queue *queue);
-int kcmping_io_srq_join(struct kcmping_io_queue *queue);
-int kcmping_io_srq_post(struct kcmping_io_recv *recv);
-void kcmping_io_srq_leave(struct kcmping_io_queue *queue);
-void kcmping_io_srq_put(struct kcmping_io_srq *srq);
+/* io_pool.c */
+u64 kcmping_io_pool_footprint(const struct kcmping_io_shape *shape);
+bool kcmping_io_pool_share(struct kcmping_io_queue *queue, const struct kcmping_io_queue *other);
+int kcmping_io_pool_create(struct kcmping_io_queue *queue);
+struct ib_srq *kcmping_io_pool_open(struct kcmping_io_queue *queue);
+int kcmping_io_pool_add_receives(struct kcmping_io_queue *queue);
+int kcmping_io_pool_post(struct kcmping_io_recv *recv);
+void kcmping_io_pool_leave(struct kcmping_io_queue *queue);
+void kcmping_io_pool_put(struct kcmping_io_pool *pool);
 
 /* io_payload.c */
 void kcmping_io_fill(const struct kcmping_test *test, u8 *data, u64 sequence);

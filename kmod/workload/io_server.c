@@ -23,14 +23,14 @@ static struct kcmping_io_target *target_of(const struct kcmping_link *link)
 	return container_of(link->own_queues, struct kcmping_io_target, queue.own);
 }
 
-static int find_srq(struct kcmping_io_group *group, struct kcmping_io_queue *queue)
+static int find_pool(struct kcmping_io_group *group, struct kcmping_io_queue *queue)
 {
 	struct kcmping_io_target *other;
 
 	list_for_each_entry(other, &group->targets, node)
-		if (kcmping_io_srq_share(queue, &other->queue))
+		if (kcmping_io_pool_share(queue, &other->queue))
 			return 0;
-	return kcmping_io_srq_create(queue);
+	return kcmping_io_pool_create(queue);
 }
 
 static int join_group(struct kcmping_io_group *group, struct kcmping_io_target *target)
@@ -39,7 +39,7 @@ static int join_group(struct kcmping_io_group *group, struct kcmping_io_target *
 
 	guard(mutex)(&group->lock);
 
-	ret = target->queue.shape.srq_size ? find_srq(group, &target->queue) : 0;
+	ret = target->queue.shape.pool_size ? find_pool(group, &target->queue) : 0;
 	if (!ret) {
 		target->group = group;
 		list_add(&target->node, &group->targets);
@@ -116,8 +116,9 @@ static bool claim_group(struct kcmping_worker *worker)
 	return group->control == worker && !group->ended;
 }
 
-static void end_group(struct kcmping_io_group *group, bool passed)
+static void end_group(struct kcmping_worker *worker, bool passed)
 {
+	struct kcmping_io_group *group = group_of(worker);
 	struct kcmping_io_target *target;
 
 	guard(mutex)(&group->lock);
@@ -125,7 +126,7 @@ static void end_group(struct kcmping_io_group *group, bool passed)
 	group->ended = ktime_get();
 	group->passed = passed;
 	list_for_each_entry(target, &group->targets, node) {
-		kcmping_io_queue_halt(&target->queue);
+		kcmping_io_queue_halt(&target->queue, worker->meter.result);
 		kcmping_waiter_wake(target->queue.link->waiter);
 	}
 }
@@ -140,7 +141,7 @@ static int serve_control(struct kcmping_worker *worker)
 
 	ret = kcmping_worker_await_finish(worker);
 	if (ret != -EAGAIN)
-		end_group(group_of(worker), !ret);
+		end_group(worker, !ret);
 	if (worker->starts < MEASURING_STARTS)
 		return ret;
 
