@@ -3,9 +3,9 @@
 
 #include "base/profile.h"
 
-/* RPC headers vary with the NFS version, the credentials and the file handle. */
-#define NFS_CALL_SIZE	256
-#define NFS_REPLY_SIZE	160
+/* These are NFS 4.2's, with one chunk. They vary with the credentials and the file handle. */
+#define NFS_CALL_SIZE	232
+#define NFS_REPLY_SIZE	156
 
 const struct kcmping_profile kcmping_profiles[KCMPING_NR_PROFILES] = {
 	/* drivers/nvme/host/rdma.c and drivers/nvme/target/rdma.c */
