@@ -80,7 +80,7 @@ help:
 	@echo '  make rpm      the same as RPMs, with a source RPM, in build/rpm'
 	@echo
 	@echo 'With no RDMA hardware, on Debian 12 (these install the packages they need):'
-	@echo '  make demo     boot a guest and compare rdma_cm with ib_cm'
+	@echo '  make demo     boot a guest, compare rdma_cm with ib_cm, and run io'
 	@echo '  make check    run the tests [KERNELS="6.1 6.12 debug"] [TESTS=ping.sh] [JOBS=N]'
 	@echo '  make lint     run the linters [LINTERS=checkpatch]'
 	@echo '  make fuzz     fuzz the wire decoders with libFuzzer [TIME=60] [SEED=N]'
