@@ -46,6 +46,17 @@ static void seed_handshakes(void)
 	seed(REQUEST, rping, sizeof(rping));
 }
 
+static void seed_io_queue(void)
+{
+	static const struct kcmping_test test = {
+		.workload = KCMPING_WORKLOAD_io, .profile = KCMPING_NFS, .srq = 1, .is_queue = 1,
+		.size = SZ_4K, .segment = SZ_4K, .in_capsule = SZ_4K / 2,
+		.window = 32, .chain = 1, .signal = 1, .connections = 2,
+	};
+
+	seed_handshake(&test);
+}
+
 static void seed_verdicts(void)
 {
 	struct kcmping_report report = { .ops = 1, .nr_entries = KCMPING_REPORT_ENTRIES };
@@ -84,6 +95,7 @@ static void seed_final_messages(void)
 int main(void)
 {
 	seed_handshakes();
+	seed_io_queue();
 	seed_verdicts();
 	seed_final_messages();
 	return 0;

@@ -48,6 +48,7 @@ struct cpumask {
 #define S64_MAX			INT64_MAX
 #define NSEC_PER_USEC		1000L
 #define NSEC_PER_SEC		1000000000L
+#define SZ_4K			(4 << 10)
 #define SZ_128K			(128 << 10)
 #define SZ_1M			(1 << 20)
 #define SZ_8M			(8 << 20)
@@ -60,6 +61,8 @@ struct cpumask {
 #define sizeof_field(type, f)	sizeof(((type *)0)->f)
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define min_t(type, a, b)	min((type)(a), (type)(b))
+#define max(a, b)		((a) > (b) ? (a) : (b))
+#define max_t(type, a, b)	max((type)(a), (type)(b))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
 #define div_u64(n, d)		((u64)(n) / (u32)(d))
 

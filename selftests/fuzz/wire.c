@@ -58,6 +58,7 @@ static void check_limits(const struct kcmping_test *test)
 	assert(test->chain >= 1 && test->chain <= KCMPING_MAX_CHAIN);
 	assert(test->max_inline <= KCMPING_MAX_INLINE && test->offset <= KCMPING_MAX_OFFSET);
 	assert(test->index < KCMPING_MAX_THREADS);
+	assert(test->profile < KCMPING_NR_PROFILES && test->in_capsule <= KCMPING_MAX_CAPSULE);
 	assert(!test->sets_rnr || (test->rnr_retry <= KCMPING_MAX_RNR_RETRY &&
 				   test->rnr_timer <= KCMPING_MAX_RNR_TIMER));
 	check_segments(test);
@@ -107,11 +108,13 @@ static void fuzz_reply(const u8 *data, size_t len)
 	check_peer(&peer);
 	check_limits(&granted);
 	assert(granted.segment <= asked.segment && granted.window <= asked.window);
+	assert(granted.in_capsule <= asked.in_capsule);
 	assert(granted.says_goodbye <= asked.says_goodbye && granted.sets_rnr <= asked.sets_rnr);
 	assert(!peer.foreign || !(granted.says_goodbye || granted.sets_rnr));
 	if (ret || peer.foreign) {
 		assert_same(&granted, &asked, segment);
 		assert_same(&granted, &asked, window);
+		assert_same(&granted, &asked, in_capsule);
 		return;
 	}
 
@@ -119,6 +122,7 @@ static void fuzz_reply(const u8 *data, size_t len)
 	assert_same(&out, in, header.version);
 	assert_same(&out, in, segment);
 	assert_same(&out, in, window);
+	assert_same(&out, in, in_capsule);
 }
 
 static void fuzz_reject(const u8 *data, size_t len)
@@ -132,6 +136,7 @@ static void fuzz_reject(const u8 *data, size_t len)
 	check_peer(&peer);
 	assert(!ret == (peer.foreign || len < sizeof(struct kcmping_wire_reject)));
 	assert(err.reason != KCMPING_CORRUPT);
+	assert(ret ? peer.workloads > KCMPING_WORKLOAD_reg : !peer.workloads);
 }
 
 static void fuzz_damage(const u8 *data, size_t len)
