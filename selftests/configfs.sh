@@ -45,6 +45,8 @@ values_are_taken_as_people_type_them()
 	takes allow '192.0.2.0/24, 2001:db8::1' 192.0.2.0/24,2001:db8::1/128
 	takes service_id 0x1060001 0x1060001
 	takes cpus 0 0
+	takes profile NFS nfs
+	takes rate 2.5k 2500
 	reads j last_error ''
 }
 
@@ -63,6 +65,23 @@ refusals_name_the_range()
 	refuses address fe80::1%nosuchif
 	refuses allow 192.0.2.0/33
 	refuses cpus 8191
+	refuses profile smb 'profile: must be nvme or nfs'
+	refuses read 101 'read: must be 0 to 100'
+	refuses rate 1000000001 'rate: must be 0 to 1000000000'
+	refuses srq 2
+}
+
+retries_follow_the_profile_until_they_are_set()
+{
+	job j profile=nfs
+	reads j retry_count 7
+	put j workload=io
+	reads j retry_count 6
+	reads j rnr_retry 0
+	takes rnr_retry 3 3
+	put j profile=nvme
+	reads j rnr_retry 3
+	takes rnr_retry auto 7
 }
 
 every_attribute_refuses_rubbish()
@@ -220,6 +239,7 @@ another_network_namespace_is_refused()
 run_cases \
 	values_are_taken_as_people_type_them \
 	refusals_name_the_range \
+	retries_follow_the_profile_until_they_are_set \
 	every_attribute_refuses_rubbish \
 	every_attribute_is_documented \
 	contradictions_leave_the_result_alone \

@@ -81,7 +81,8 @@ static int change(int job, unsigned int dice)
 	const char *const changes[][2] = {
 		{ "cm", "rdma_cm" }, { "cm", "ib_cm" },
 		{ "allow", allows[0] }, { "allow", allows[1] },
-		{ "workload", "ping" }, { "workload", "connect" },
+		{ "workload", "ping" }, { "workload", "connect" }, { "workload", "io" },
+		{ "profile", "nfs" }, { "srq", "1" },
 		{ "count", "1" }, { "count", "0" },
 		{ "lease", "0.001" }, { "lease", "0" },
 		{ "size", "rubbish" }, { "result/client", "1" },
