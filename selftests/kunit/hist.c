@@ -103,11 +103,34 @@ static void quantiles_are_within_one_percent(struct kunit *test)
 	}
 }
 
+/* Some parts are empty, the first among them, and some values are beyond the last bucket. */
+static void parts_merge_into_the_whole_and_clear_to_nothing(struct kunit *test)
+{
+	struct kcmping_hist *whole = unit_alloc(test, sizeof(*whole));
+	struct kcmping_hist *total = unit_alloc(test, sizeof(*total));
+	struct kcmping_hist *part = unit_alloc(test, sizeof(*part));
+	u32 round, i;
+
+	for (round = 0; round < 60; round++) {
+		for (i = 0; i < round % 5; i++) {
+			u64 value = 1 + unit_any_size(test, KCMPING_HIST_VALUE_BITS + 8);
+
+			kcmping_hist_add(part, value);
+			kcmping_hist_add(whole, value);
+		}
+		kcmping_hist_merge(total, part);
+		KUNIT_ASSERT_EQ(test, memcmp(total, whole, sizeof(*whole)), 0);
+		kcmping_hist_clear(part);
+		KUNIT_ASSERT_NULL(test, memchr_inv(part, 0, sizeof(*part)));
+	}
+}
+
 static struct kunit_case hist_cases[] = {
 	KUNIT_CASE(buckets_tile_the_range),
 	KUNIT_CASE(one_sample_is_every_quantile),
 	KUNIT_CASE(a_rank_of_many_samples_does_not_overflow),
 	KUNIT_CASE(quantiles_are_within_one_percent),
+	KUNIT_CASE(parts_merge_into_the_whole_and_clear_to_nothing),
 	{}
 };
 

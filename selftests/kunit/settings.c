@@ -36,6 +36,7 @@ static void defaults_are_as_documented(struct kunit *test)
 		[KCMPING_WORKLOAD_bw]	= { SZ_64K, 128, 0, 5 },
 		[KCMPING_WORKLOAD_connect]	= { 0, 1, 100, 0 },
 		[KCMPING_WORKLOAD_reg]	= { SZ_64K, 128, 0, 5 },
+		[KCMPING_WORKLOAD_io]	= { SZ_4K, 32, 0, 5 },
 	};
 	struct kcmping_settings run;
 	int i;
@@ -69,6 +70,43 @@ static void a_count_or_a_duration_lifts_the_other_limit(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, resolve(&run), 0);
 	KUNIT_EXPECT_EQ(test, run.test.count, 0);
 	KUNIT_EXPECT_EQ(test, run.test.connections, 0);
+}
+
+static void io_has_one_thread_and_a_connection_more_than_queues(struct kunit *test)
+{
+	struct kcmping_settings run;
+
+	init_client(&run, KCMPING_WORKLOAD_io);
+	run.qps = 8;
+	KUNIT_ASSERT_EQ(test, resolve(&run), 0);
+	KUNIT_EXPECT_EQ(test, kcmping_settings_threads(&run), 1);
+	KUNIT_EXPECT_EQ(test, run.test.connections, 9);
+}
+
+static void only_an_io_client_takes_its_retries_from_the_profile(struct kunit *test)
+{
+	static const struct {
+		u32 role, workload, profile, asked, retry_count, rnr_retry;
+	} examples[] = {
+		{ KCMPING_CLIENT, KCMPING_WORKLOAD_io, KCMPING_NVME, KCMPING_AUTO, 7, 7 },
+		{ KCMPING_CLIENT, KCMPING_WORKLOAD_io, KCMPING_NFS, KCMPING_AUTO, 6, 0 },
+		{ KCMPING_CLIENT, KCMPING_WORKLOAD_io, KCMPING_NFS, 3, 3, 3 },
+		{ KCMPING_CLIENT, KCMPING_WORKLOAD_bw, KCMPING_NFS, KCMPING_AUTO, 7, 7 },
+		{ KCMPING_SERVER, KCMPING_WORKLOAD_io, KCMPING_NFS, KCMPING_AUTO, 7, 7 },
+	};
+	struct kcmping_settings run;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(examples); i++) {
+		init_client(&run, examples[i].workload);
+		run.role = examples[i].role;
+		run.test.profile = examples[i].profile;
+		run.cm.retry_count = examples[i].asked;
+		run.cm.rnr_retry = examples[i].asked;
+		KUNIT_ASSERT_EQ(test, resolve(&run), 0);
+		KUNIT_EXPECT_EQ_MSG(test, run.cm.retry_count, examples[i].retry_count, "row %d", i);
+		KUNIT_EXPECT_EQ_MSG(test, run.cm.rnr_retry, examples[i].rnr_retry, "row %d", i);
+	}
 }
 
 /* Then start again from a good bw client. */
@@ -143,6 +181,8 @@ static void choose_settings(struct kunit *test, struct kcmping_settings *run)
 	run->test.bidir = sometimes(test);
 	run->test.reverse = sometimes(test);
 	run->test.held = sometimes(test);
+	run->test.profile = unit_between(test, 0, KCMPING_NR_PROFILES - 1);
+	run->test.srq = sometimes(test);
 }
 
 static void expect_acceptable(struct kunit *test, const struct kcmping_settings *run)
@@ -194,12 +234,14 @@ static void settings_that_do_not_apply_are_ignored(struct kunit *test)
 	run.test.op = KCMPING_ATOMIC;
 	run.test.bidir = true;
 	run.test.held = true;
+	run.test.srq = true;
 	run.qps = 4;
 	run.parallel = 4;
 	run.depth = 4;
 	KUNIT_ASSERT_EQ(test, resolve(&run), 0);
 	KUNIT_EXPECT_EQ(test, run.test.size, 64);
 	KUNIT_EXPECT_TRUE(test, run.test.verify && !run.test.bidir && !run.test.held);
+	KUNIT_EXPECT_FALSE(test, run.test.srq);
 	KUNIT_EXPECT_EQ(test, kcmping_settings_threads(&run) * run.depth, 1);
 }
 
@@ -222,6 +264,8 @@ static void every_row_of_the_table_fits_its_field(struct kunit *test)
 static struct kunit_case settings_cases[] = {
 	KUNIT_CASE(defaults_are_as_documented),
 	KUNIT_CASE(a_count_or_a_duration_lifts_the_other_limit),
+	KUNIT_CASE(io_has_one_thread_and_a_connection_more_than_queues),
+	KUNIT_CASE(only_an_io_client_takes_its_retries_from_the_profile),
 	KUNIT_CASE(a_contradiction_names_its_setting),
 	KUNIT_CASE(settings_that_do_not_apply_are_ignored),
 	KUNIT_CASE(every_row_of_the_table_fits_its_field),

@@ -29,12 +29,15 @@ static const struct kcmping_test largest = {
 	.more		= true,
 	.fault		= KCMPING_NR_FAULTS - 1,
 	.fault_at	= KCMPING_MAX_FAULT_DELAY / NSEC_PER_USEC,
+	.profile	= KCMPING_NR_PROFILES - 1,
+	.srq		= true,
 	.fault_delay	= KCMPING_MAX_FAULT_DELAY,
 	.client_id	= 0x0123456789abcdef,
 	.connections	= KCMPING_MAX_HELD,
 	.index		= KCMPING_MAX_THREADS - 1,
 	.endless	= true,
 	.held		= true,
+	.in_capsule	= KCMPING_MAX_CAPSULE,
 	.says_goodbye	= true,
 	.sets_rnr	= true,
 	.rnr_retry	= KCMPING_MAX_RNR_RETRY,
@@ -135,20 +138,24 @@ static void each_field_of_a_request_is_where_protocol_1_has_it(struct kunit *tes
 		.client_id = 0x08090a0b0c0d0e0f, .size = 0x10111213, .segment = 0x14151617,
 		.window = 0x1819, .signal = 0x1a1b, .max_inline = 0x1c1d, .index = 0x1e1f,
 		.connections = 0x20212223, .fault_at = 0x24252627, .held = 1, .says_goodbye = 1,
-		.rnr_retry = 0x28, .rnr_timer = 0x29,
+		.rnr_retry = 0x28, .rnr_timer = 0x29, .profile = 0x2a, .in_capsule = 0x2b2c,
+		.srq = 1,
 	};
 	static const u8 expected[KCMPING_WIRE_REQUEST_MAX] = {
-		'k', 'c', 'm', 'p', 1, 1, 2, 3, 4, 1, 2, 5, 0, 0x25, 6, 7,
+		'k', 'c', 'm', 'p', 1, 1, 2, 3, 4, 1, 2, 5, 0, 0x65, 6, 7,
 		8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
-		24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 5, 40, 41,
+		24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
+		5, 40, 41, 42, 43, 44,
 	};
-	static const struct kcmping_test flags = { .verify = 1, .more = 1, .sets_rnr = 1 };
+	static const struct kcmping_test flags = {
+		.verify = 1, .more = 1, .is_queue = 1, .sets_rnr = 1,
+	};
 	struct kcmping_wire_request wire;
 
 	kcmping_wire_encode_request(&wire, KCMPING_IB_CM, &asked);
 	KUNIT_EXPECT_MEMEQ(test, &wire, expected, sizeof(wire));
 	kcmping_wire_encode_request(&wire, KCMPING_IB_CM, &flags);
-	KUNIT_EXPECT_EQ(test, get(&wire, &flags_place), 0x12);
+	KUNIT_EXPECT_EQ(test, get(&wire, &flags_place), 0x92);
 	KUNIT_EXPECT_EQ(test, ((u8 *)&wire)[KCMPING_WIRE_HINTS_AT], 2);
 }
 
@@ -167,9 +174,9 @@ static void one_step_past_any_limit_is_refused(struct kunit *test)
 	struct kcmping_test asked = largest;
 	u32 *const limited[] = {
 		&asked.size, &asked.window, &asked.chain, &asked.signal, &asked.max_inline,
-		&asked.offset, &asked.index, &asked.connections,
+		&asked.offset, &asked.index, &asked.connections, &asked.in_capsule,
 	};
-	u32 *const choices[] = { &asked.wait, &asked.invalidate, &asked.fault };
+	u32 *const choices[] = { &asked.wait, &asked.invalidate, &asked.fault, &asked.profile };
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(limited); i++) {
@@ -182,6 +189,18 @@ static void one_step_past_any_limit_is_refused(struct kunit *test)
 		asked = largest;
 		++*choices[i];
 		KUNIT_EXPECT_EQ_MSG(test, verdict_on(&asked), KCMPING_UNSUPPORTED, "field %d", i);
+	}
+}
+
+static void only_io_has_queues(struct kunit *test)
+{
+	struct kcmping_test asked = { .window = 1, .chain = 1, .signal = 1, .is_queue = true };
+
+	for (asked.workload = 0; asked.workload < KCMPING_NR_WORKLOADS; asked.workload++) {
+		asked.size = kcmping_workload_of(&asked)->max_size;
+		asked.segment = asked.size;
+		KUNIT_EXPECT_EQ(test, verdict_on(&asked),
+				asked.workload == KCMPING_WORKLOAD_io ? 0 : KCMPING_PROTOCOL);
 	}
 }
 
@@ -237,6 +256,20 @@ static void another_version_is_named_but_its_reject_is_read(struct kunit *test)
 	}
 }
 
+/* Release 0.1.0 has five, and leaves the byte zero. */
+static void a_reject_says_how_many_workloads_the_server_has(struct kunit *test)
+{
+	union message wire;
+	struct decoded out;
+
+	decode(REJECT, &wire, encode(REJECT, &wire), &out);
+	KUNIT_EXPECT_EQ(test, ((u8 *)&wire)[7], KCMPING_NR_WORKLOADS);
+	KUNIT_EXPECT_EQ(test, out.peer.workloads, KCMPING_NR_WORKLOADS);
+	wire.reject.workloads = 0;
+	decode(REJECT, &wire, sizeof(wire.reject), &out);
+	KUNIT_EXPECT_EQ(test, out.peer.workloads, 5);
+}
+
 static void a_reply_can_only_lower_the_request(struct kunit *test)
 {
 	struct kcmping_wire_reply wire;
@@ -245,13 +278,17 @@ static void a_reply_can_only_lower_the_request(struct kunit *test)
 	int round;
 
 	for (round = 0; round < ROUNDS; round++) {
-		struct kcmping_test asked = { .size = SZ_32K, .segment = SZ_2K, .window = 4 };
+		struct kcmping_test asked = {
+			.size = SZ_32K, .segment = SZ_2K, .window = 4, .in_capsule = 300,
+		};
 		struct kcmping_test granted = { .segment = 256 * unit_between(test, 0, 9) };
 		bool good;
 
 		granted.segment += unit_between(test, 0, 2) - 1;
 		granted.window = unit_between(test, 0, 5);
-		good = within(granted.segment, SZ_1K, SZ_2K) && within(granted.window, 1, 4);
+		granted.in_capsule = 100 * unit_between(test, 0, 3) + unit_between(test, 0, 1);
+		good = within(granted.segment, SZ_1K, SZ_2K) && within(granted.window, 1, 4) &&
+		       granted.in_capsule <= 300;
 
 		err.reason = KCMPING_OK;
 		kcmping_wire_encode_reply(&wire, KCMPING_RDMA_CM, 0, &granted);
@@ -259,6 +296,7 @@ static void a_reply_can_only_lower_the_request(struct kunit *test)
 		KUNIT_ASSERT_EQ(test, err.reason, good ? KCMPING_OK : KCMPING_PROTOCOL);
 		KUNIT_ASSERT_EQ(test, asked.segment, good ? granted.segment : SZ_2K);
 		KUNIT_ASSERT_EQ(test, asked.window, good ? granted.window : 4);
+		KUNIT_ASSERT_EQ(test, asked.in_capsule, good ? granted.in_capsule : 300);
 	}
 }
 
@@ -457,9 +495,11 @@ static struct kunit_case wire_cases[] = {
 	KUNIT_CASE(a_request_at_every_limit_arrives_whole),
 	KUNIT_CASE(each_field_of_a_request_is_where_protocol_1_has_it),
 	KUNIT_CASE(one_step_past_any_limit_is_refused),
+	KUNIT_CASE(only_io_has_queues),
 	KUNIT_CASE(segments_are_few_and_longer_than_control_messages),
 	KUNIT_CASE(only_zeroes_are_taken_for_rping),
 	KUNIT_CASE(another_version_is_named_but_its_reject_is_read),
+	KUNIT_CASE(a_reject_says_how_many_workloads_the_server_has),
 	KUNIT_CASE(a_reply_can_only_lower_the_request),
 	KUNIT_CASE(a_report_carries_counts_events_and_the_failure),
 	KUNIT_CASE(a_message_cut_short_is_never_believed),
