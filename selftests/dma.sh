@@ -85,6 +85,13 @@ bw_is_verified()
 		 'workload=bw op=send size=300' 'workload=bw op=atomic size=8 offset=8'
 }
 
+# The smaller size travels inside a command, and with nfs also inside a response.
+io_is_verified()
+{
+	all_pass 'workload=io read=50 profile='{nvme,nfs}' size='{3000,30000} \
+		 'workload=io read=50 profile=nvme size=3000 qps=2 srq=1'
+}
+
 # The server damages the echo with its CPU, so this is lost unless that is synced too.
 a_damaged_echo_is_found()
 {
@@ -112,5 +119,6 @@ run_ib_cases \
 	lat_is_verified \
 	write_latency_sees_the_last_byte \
 	bw_is_verified \
+	io_is_verified \
 	reg_and_connect_pass \
 	the_adapter_refuses_what_a_card_would

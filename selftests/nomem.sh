@@ -274,6 +274,13 @@ a_stream()
 	sweep "$2" connecting
 }
 
+# an_io_run CM FAULT KEY=VALUE...: a read and a write, for which rdma_rw allocates too
+an_io_run()
+{
+	jobs_for "$1" workload=io count=2 read=50 size=5000 depth=1 warmup=0 "${@:3}"
+	sweep "$2" connecting
+}
+
 exec {KTAP}>&1
 PROGRESS=1
 [[ $MODE != all ]] || PROGRESS=$KTAP
@@ -284,4 +291,8 @@ run_cases \
 	'a_ping rdma_cm failslab' \
 	'a_stream ib_cm failslab' \
 	'a_ping ib_cm fail_page_alloc' \
-	'a_stream rdma_cm fail_page_alloc'
+	'a_stream rdma_cm fail_page_alloc' \
+	'an_io_run rdma_cm failslab profile=nfs' \
+	'an_io_run ib_cm failslab srq=1 qps=2' \
+	'an_io_run ib_cm fail_page_alloc size=4096' \
+	'an_io_run rdma_cm fail_page_alloc size=3000 profile=nfs srq=1'
