@@ -115,9 +115,29 @@ static void plan_stream(struct round *round, struct soak_job *client, bool bw)
 	client->bytes_down = pushes == reverse || !bw ? client->size : 0;
 }
 
+static void plan_io(struct dice *dice, struct soak_job *client)
+{
+	static const unsigned int reads[] = { 0, 30, 50, 100 };
+	struct job *job = &client->job;
+
+	client->size = roll_log(dice, 16);
+	client->queues = roll_log(dice, 2);
+	client->read = pick(dice, reads);
+	job_set(job, "size=%u qps=%u read=%u depth=%u", client->size, client->queues, client->read,
+		roll_log(dice, 5));
+	job_set(job, "profile=%s", one_in(dice, 2) ? "nfs" : "nvme");
+	job_set(job, "srq=%d", one_in(dice, 3));
+	job_set(job, "verify=%d", one_in(dice, 3));
+	job_set(job, "warmup=%s", one_in(dice, 4) ? "0.01" : "0");
+	if (one_in(dice, 3))
+		job_set(job, "rate=%u", 50 * roll_log(dice, 8));
+}
+
 static void plan_workload(struct round *round, struct soak_job *client)
 {
-	static const char *const workloads[] = { "ping", "lat", "bw", "bw", "connect", "reg" };
+	static const char *const workloads[] = {
+		"ping", "lat", "bw", "bw", "connect", "reg", "io", "io",
+	};
 	static const char *const waits[] = { "auto", "poll", "event", "softirq", "workqueue" };
 	struct dice *dice = &round->dice;
 	const char *workload = pick(dice, workloads);
@@ -136,6 +156,8 @@ static void plan_workload(struct round *round, struct soak_job *client)
 	} else if (!strcmp(workload, "reg")) {
 		client->size = roll_log(dice, 17);
 		job_set(job, "size=%u depth=%u", client->size, roll_log(dice, 4));
+	} else if (!strcmp(workload, "io")) {
+		plan_io(dice, client);
 	} else {
 		plan_stream(round, client, !strcmp(workload, "bw"));
 	}

@@ -45,6 +45,8 @@ struct soak_job {
 	const char *op;			/* NULL but for lat and bw */
 	unsigned int size;
 	bool bidir;
+	unsigned int queues;		/* 0 but for io */
+	unsigned int read;		/* in percent of its I/Os */
 	unsigned int bytes_up;		/* of one operation, to the server */
 	unsigned int bytes_down;
 	unsigned long ops;		/* of a complete run; 0 if it has no end */

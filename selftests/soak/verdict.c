@@ -49,6 +49,14 @@ bool is_excused(const struct soak_job *client, const struct page *record, unsign
 	return false;
 }
 
+/* Each queue is less than one I/O away from the mix. */
+static bool has_its_mix(const struct soak_job *client, unsigned long long bytes_read)
+{
+	long reads = bytes_read / client->size;
+
+	return labs(100 * reads - (long)client->ops * client->read) < 100 * client->queues;
+}
+
 /* Are the counts in @record, which is @role's, those of some or all of @client's test? */
 bool counts_fit(const struct soak_job *client, enum role role, const struct page *record)
 {
@@ -64,6 +72,10 @@ bool counts_fit(const struct soak_job *client, enum role role, const struct page
 		return !ops && !up && !down && !record_number(record, "bytes");
 	if (passed ? ops != client->ops : client->ops && ops > client->ops)
 		return false;
+
+	if (client->queues)
+		return up + down == ops * client->size && (!passed || has_its_mix(client, down)) &&
+		       record_number(record, "bytes") == ops * client->size;
 
 	/* Each operation belongs to one of the two flows, which are level only at the end. */
 	if (client->bidir)
