@@ -8,7 +8,6 @@ source "${0%/*}/lib/peer.sh"
 # shellcheck source=selftests/lib/features.sh
 source "$HERE/lib/features.sh"
 
-PEER_PORT=7180
 NO_PING='00*16'
 
 # A new line with a forged key, an escape sequence, a quote, a backslash, a format,
@@ -16,41 +15,12 @@ NO_PING='00*16'
 HOSTILE=0a7374617465201b5b324a225c2573256effc29b0d7f4d41524b4d41524b21
 SANITIZED='\?state \?\[2J\?\?%s%n\?\?\?\?\?MARKMARK!'
 
-set_up()
-{
-	over "$1"
-	answers ok listen "$TO" "$PEER_PORT"
-}
-
-# called KEY=VALUE...: start a client, and take its request
-called()
-{
-	echo "client: $*"
-	job cli "cm=$CM" "source=$FROM" "address=$TO" port="$PEER_PORT" workload=ping count=1 \
-		size=64 op=auto depth=1 warmup=0 wait=event "$@" run=1
-	answers "$MAGIC*" request
-}
-
 # accepted KEY=VALUE...: with a good reply, for the size of 64
 accepted()
 {
 	called "$@"
 	reply 64 1
 	peer accept "$GRANTED"
-}
-
-# ended REASON [MESSAGE]
-ended()
-{
-	finish cli
-	has state=failed "error.reason=$1" "error.message=${2:-?*}"
-	peer close
-}
-
-a_good_server_is_reached()
-{
-	serve "$CM"
-	passes "cm=$CM" "source=$FROM" "address=$TO" port=auto workload=ping count=1 timeout=30
 }
 
 # opened KEY=VALUE...: a bw test, past both SETUPs; the client is aimed at our buffer
@@ -84,7 +54,7 @@ replies_that_cannot_be_used()
 {
 	local grant
 
-	set_up "$1"
+	as_server "$1"
 	called
 	peer accept "${MAGIC}0200 00*18"
 	ended version 'the server speaks protocol version 2 and the client 1'
@@ -109,20 +79,11 @@ replies_that_cannot_be_used()
 	a_good_server_is_reached
 }
 
-# reject REASON TEXT [HEADER]: TEXT is 140 bytes
-reject()
-{
-	local code
-
-	printf -v code %02x "${REASON[$1]}"
-	peer reject "${3:-$HEADER} ${code}00 $2"
-}
-
 rejects_that_cannot_be_believed()
 {
 	local reason
 
-	set_up "$1"
+	as_server "$1"
 	for reason in ok cancelled device_removed corrupt unknown; do
 		called
 		reject "$reason" '6e6f 00*138'
@@ -156,7 +117,7 @@ is_sanitized()
 # Neither text ends in a NUL.
 its_messages_stay_text()
 {
-	set_up "$1"
+	as_server "$1"
 	called
 	reject busy "$HOSTILE 78*109"
 	ended busy
@@ -173,7 +134,7 @@ its_messages_stay_text_in_the_tool()
 {
 	local status=0
 
-	set_up rdma_cm
+	as_server rdma_cm
 	kcmping ping "$TO" -I "$FROM" -p "$PEER_PORT" -c 1 --json >"$TMP/out" &
 	at_exit reap $!
 	peer request
@@ -188,7 +149,7 @@ messages_out_of_turn()
 {
 	local type
 
-	set_up "$1"
+	as_server "$1"
 	accepted
 	peer receive
 	peer send '00*17'
@@ -214,7 +175,7 @@ messages_out_of_turn()
 
 reports_that_cannot_be_believed()
 {
-	set_up "$1"
+	as_server "$1"
 	awaits_report
 	tell report 1 ok
 	answers closed receive
@@ -235,7 +196,7 @@ reports_that_cannot_be_believed()
 
 its_counters_stay_names_and_numbers()
 {
-	set_up "$1"
+	as_server "$1"
 	called workload=reg
 	reply 64 1 "$PARTS"
 	peer accept "$GRANTED"
@@ -255,7 +216,7 @@ data_and_keys_that_are_wrong()
 	local source past
 
 	! rxe_is_old || skip "this rxe sends no NAK for a wrong key"
-	set_up "$1"
+	as_server "$1"
 	accepted
 	peer receive
 	peer send "$NO_PING"
@@ -292,7 +253,7 @@ a_per_io_key_is_new_for_each_ping_and_dies_with_it()
 {
 	local first text
 
-	set_up "$1"
+	as_server "$1"
 	accepted reg=per-io count=2
 	lent
 	first=$REGION
@@ -312,7 +273,7 @@ a_per_io_key_is_new_for_each_ping_and_dies_with_it()
 
 never_answers()
 {
-	set_up "$1"
+	as_server "$1"
 	called "timeout=$2"
 	ended timeout '* is silent: *'
 	accepted
@@ -327,7 +288,7 @@ silence_before_and_after_accepting()
 
 exit_in_mid_transfer()
 {
-	set_up "$1"
+	as_server "$1"
 	# A count is not paced, so it goes on although no MARK is answered.
 	opened count=1000000000
 	acknowledge 1

@@ -8,77 +8,6 @@ source "${0%/*}/lib/peer.sh"
 # shellcheck source=selftests/lib/features.sh
 source "$HERE/lib/features.sh"
 
-# set_up TRANSPORT [KEY=VALUE]...: a server, and a peer to be its client
-set_up()
-{
-	over "$1"
-	serve "$CM" "${@:2}"
-	RECORDS=0
-}
-
-# dial BYTES [READS]
-dial()
-{
-	peer connect "$FROM" "$TO" "${PORT[$CM]}" "${2:-1}" "$1"
-}
-
-# admitted [FIELD=VALUE]...
-admitted()
-{
-	request "$@"
-	dial "$REQUEST"
-	expect "the request $*" "$ANSWER" "accepted $MAGIC*"
-}
-
-# recorded KEY=PATTERN...: of the server's next record
-recorded()
-{
-	served "$CM" $((RECORDS++))
-	has "$@"
-}
-
-# refused REASON MESSAGE BYTES [READS]: both ends are told
-refused()
-{
-	local code
-
-	dial "${@:3}"
-	printf -v code %02x "${REASON[$1]}"
-	expect "the request $3" "$ANSWER" "rejected ${MAGIC}01??${code}00*"
-	peer close
-	recorded state=failed "error.reason=$1" "error.message=$2"
-}
-
-# refuses REASON MESSAGE FIELD=VALUE...
-refuses()
-{
-	request "${@:3}"
-	refused "$1" "$2" "$REQUEST"
-}
-
-# reported REASON MESSAGE: the server gives up with a report
-reported()
-{
-	hear report
-	holds "16#${ANSWER:138:2} == ${REASON[$1]}"
-	peer close
-	recorded state=failed "error.reason=$1" "error.message=$2"
-}
-
-# dropped REASON [MESSAGE]: the server gives up with a disconnect
-dropped()
-{
-	until peer receive && [[ $ANSWER == closed ]]; do :; done
-	recorded state=failed "error.reason=$1" "error.message=${2:-?*}"
-	peer close
-}
-
-a_good_client_passes()
-{
-	passes "cm=$CM" "source=$FROM" "address=$TO" count=1 wait=event
-	recorded state=passed ops=1
-}
-
 # opened FIELD=VALUE...: a bw test, up to the server's SETUP; sets REGION to its first
 opened()
 {
@@ -100,7 +29,7 @@ private_data_of_any_length_and_content()
 {
 	local length
 
-	set_up "$1"
+	as_client "$1"
 	RANDOM=1
 	for length in 1 5 56; do
 		noise "$length"
@@ -132,8 +61,8 @@ each_field_past_its_limit()
 {
 	local field bw=workload=$BW
 
-	set_up "$1"
-	for field in workload=5 op=4 wait=5 invalidate=4 fault=10 flags=64; do
+	as_client "$1"
+	for field in workload=6 op=4 wait=5 invalidate=4 fault=10 profile=2 flags=256; do
 		refuses unsupported '*a test that this server does not have' "$field"
 	done
 	for field in size={0,0x800001,0xffffffff} segment={0,65} chain={0,65} signal={0,4097} \
@@ -162,7 +91,7 @@ lengths_and_keys_that_are_wrong()
 {
 	local length
 
-	set_up "$1"
+	as_client "$1"
 	for length in 0 65 4294967295; do
 		admitted
 		tell advert "$NOWHERE" "$length"
@@ -196,7 +125,7 @@ messages_out_of_turn()
 {
 	local type
 
-	set_up "$1"
+	as_client "$1"
 	admitted
 	peer send '00*15'
 	out_of_turn 15 0
@@ -233,7 +162,7 @@ messages_out_of_turn()
 
 never_starts()
 {
-	set_up "$1" "idle_timeout=$2"
+	as_client "$1" "idle_timeout=$2"
 	admitted
 	dropped timeout 'the client connected but never started'
 	a_good_client_passes
@@ -246,7 +175,7 @@ silence_after_connecting()
 
 exit_in_mid_transfer()
 {
-	set_up "$1"
+	as_client "$1"
 	admitted
 	lend '41*64' 64
 	reap "$PEER_PROCESS"
@@ -259,7 +188,7 @@ the_requests_rnr_settings_govern_its_sends()
 {
 	local naks
 
-	set_up "$1" rnr_retry=7 rnr_timer=3
+	as_client "$1" rnr_retry=7 rnr_timer=3
 	nft -f - <<-END
 		add table inet kcmping
 		add chain inet kcmping arrivals { type filter hook input priority 0; }
@@ -280,7 +209,7 @@ the_requests_rnr_settings_govern_its_sends()
 # With no private data it is rping, which the server gives a large buffer.
 an_echo_is_no_more_than_was_sent()
 {
-	set_up "$1"
+	as_client "$1"
 	dial ''
 	lend '41*4096' 4096
 	lend 'ee*8192' 8192
@@ -324,7 +253,7 @@ a_key_reads_zeroes_and_nothing_beyond()
 	local size=10000 shape
 
 	shape=("size=$size" offset=100)
-	set_up "$1"
+	as_client "$1"
 	passes "cm=$CM" "source=$FROM" "address=$TO" workload=bw op=write "${shape[@]}" verify=1 \
 		count=2 depth=2 warmup=0 wait=event
 	recorded state=passed

@@ -9,17 +9,19 @@
  *   request                                  the next request's private data
  *   accept BYTES, reject BYTES               "ok"
  *   send BYTES                               "ok" or "failed"
+ *   invalidate KEY BYTES                     likewise: a SEND that invalidates that key
  *   receive                                  the next message, or "closed"
  *   write REGION BYTES                       "ok" or "failed"
  *   immediate                                likewise: an empty WRITE with immediate data
  *   read REGION LENGTH                       the data as runs, after "failed" if it did
  *   share BYTES                              the REGION of a buffer that starts with BYTES
  *   show LENGTH                              the start of that buffer, as runs
+ *   swap                                     "ok": the last two connections change places
  *   close                                    "ok"
  *
  * A REGION is an address and a key, in 16 and 8 hexadecimal digits. READS is how
  * many the other end may have in flight. Commands act on the latest connection;
- * one that was not closed stays open.
+ * one that was not closed stays open, and is the latest again once those after it are.
  */
 
 #include <err.h>
@@ -43,6 +45,14 @@ static struct link *connection(void)
 	if (!latest)
 		errx(2, "there is no connection");
 	return latest;
+}
+
+static void add_connection(struct rdma_cm_id *id)
+{
+	struct link *link = link_create(id);
+
+	link->earlier = latest;
+	latest = link;
 }
 
 static char *word(char **line)
@@ -147,7 +157,7 @@ static void do_connect(char *line)
 		err(1, "rdma_resolve_route");
 	await_event(id, RDMA_CM_EVENT_ROUTE_RESOLVED);
 
-	latest = link_create(id);
+	add_connection(id);
 	latest->active = true;
 	param = offer(line, reads);
 	if (rdma_connect(id, &param))
@@ -184,7 +194,7 @@ static void do_request(char *line)
 
 	if (rdma_migrate_id(id, create_channel()))
 		err(1, "rdma_migrate_id");
-	latest = link_create(id);
+	add_connection(id);
 }
 
 static void do_accept(char *line)
@@ -227,6 +237,16 @@ static struct ibv_send_wr aimed(enum ibv_wr_opcode opcode, char **line)
 static void do_send(char *line)
 {
 	push((struct ibv_send_wr) { .opcode = IBV_WR_SEND }, line);
+}
+
+static void do_invalidate(char *line)
+{
+	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND_WITH_INV };
+
+	/* siw's library takes the key from where a WRITE has it. */
+	wr.invalidate_rkey = strtoul(word(&line), NULL, 16);
+	wr.wr.rdma.rkey = wr.invalidate_rkey;
+	push(wr, line);
 }
 
 static void do_write(char *line)
@@ -276,10 +296,24 @@ static void do_show(char *line)
 	bytes_print_runs((struct bytes) { connection()->memory.buffer, length(&line) });
 }
 
+static void do_swap(char *line)
+{
+	struct link *other = connection()->earlier;
+
+	if (!other)
+		errx(2, "there is only one connection");
+	latest->earlier = other->earlier;
+	other->earlier = latest;
+	latest = other;
+	printf("ok");
+}
+
 static void do_close(char *line)
 {
-	link_destroy(connection());
-	latest = NULL;
+	struct link *link = connection();
+
+	latest = link->earlier;
+	link_destroy(link);
 	printf("ok");
 }
 
@@ -293,7 +327,7 @@ static void obey(char *line)
 		{ "accept", do_accept }, { "reject", do_reject }, { "send", do_send },
 		{ "receive", do_receive }, { "write", do_write }, { "immediate", do_immediate },
 		{ "read", do_read }, { "share", do_share }, { "show", do_show },
-		{ "close", do_close },
+		{ "invalidate", do_invalidate }, { "swap", do_swap }, { "close", do_close },
 	};
 	const char *name = word(&line);
 

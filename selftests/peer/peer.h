@@ -18,6 +18,7 @@ struct bytes {
 
 /* One connection. Any failure other than the other end's doing ends the program. */
 struct link {
+	struct link *earlier;		/* the next of those that are open */
 	struct rdma_cm_id *id;
 	struct ibv_comp_channel *channel;
 	struct ibv_cq *cq;
