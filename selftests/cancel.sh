@@ -65,6 +65,41 @@ stop_keeps_the_partial_result()
 	reads rdma_cm state listening
 }
 
+has_queues()
+{
+	(($(<"$STATUS/live/connections") >= 6))
+}
+
+# io_is_stopped_among_its_queues JOB REASON: each takes 0.3 s to be accepted
+io_is_stopped_among_its_queues()
+{
+	serve ib_cm
+	start cli cm=ib_cm workload=io qps=40 depth=1 size=8k srq=1 fault=delay_accept \
+		fault_delay=0.3
+	await has_queues
+	put "$1" run=0
+	finish cli
+	has "error.reason=$2" ops=0
+}
+
+# busy_io_is_stopped ADDRESS KEY=VALUE...: first the client, and then the server
+busy_io_is_stopped()
+{
+	local name
+
+	serve rdma_cm
+	for name in cli rdma_cm; do
+		start cli source= "address=$1" workload=io duration=0 warmup=0 qps=2 depth=4 \
+			size=9000 read=50 "${@:2}"
+		await progressed cli
+		put "$name" run=0
+		finish cli
+		[[ $name != cli ]] || has state=cancelled
+		[[ $name == cli ]] || has state=failed 'error.reason=@(peer_gone|completion)'
+		holds "${R[ops]} > 0 && ${R[bytes]} == ${R[ops]} * 9000"
+	done
+}
+
 # rxe and siw forgive a QP that is destroyed with work on it. A card may not.
 qps_are_drained_before_they_are_destroyed()
 {
@@ -145,6 +180,8 @@ run_cases \
 	'idle_listener '{rdma_cm,ib_cm} \
 	endless_connect_that_fails_at_once \
 	'stop_keeps_the_partial_result '{"$SERVER poll","$SERVER softirq","$IWARP auto"} \
+	'io_is_stopped_among_its_queues '{'cli cancelled','ib_cm @(peer_gone|no_listener)'} \
+	'busy_io_is_stopped '{"$SERVER srq=1","$IWARP wait=poll"} \
 	qps_are_drained_before_they_are_destroyed \
 	'a_client_hears_that_its_server_stopped '{"rdma_cm $SERVER","ib_cm $SERVER","rdma_cm $IWARP"} \
 	quiet_clients_stay_and_vanished_ones_go

@@ -53,6 +53,38 @@ iwarp_jobs_end_when_their_device_goes()
 	passes source= "address=$IWARP" workload=ping count=3
 }
 
+has_queues()
+{
+	(($(<"$STATUS/live/connections") >= $1))
+}
+
+# a_device_goes_under_io DEVICE SOURCE ADDRESS: one client transfers, and the other is
+# connecting its queues, each of which takes 0.3 s to be accepted
+a_device_goes_under_io()
+{
+	local name io=("source=$2" "address=$3" workload=io duration=0 warmup=0 depth=2 size=9000
+		       read=50 srq=1 timeout=3)
+
+	owns_network
+	serve rdma_cm
+	start busy "${io[@]}" qps=2
+	await progressed busy
+	start connecting "${io[@]}" qps=40 fault=delay_accept fault_delay=0.3
+	await has_queues 12
+	delete_link "$1"
+
+	for name in busy connecting; do
+		finish "$name"
+		has state=failed
+		[[ $1 == rxe1 ]] || has error.reason=device_removed
+	done
+	[[ $1 != rxe0 ]] || return 0
+	for name in 0 1; do
+		served rdma_cm "$name"
+		has workload=io error.reason=device_removed
+	done
+}
+
 # rdma_cm warns if a device goes between the bind and the lookup of one call. No packet
 # can follow the lookup here, so the clients spend much of their time at that point.
 a_device_goes_under_clients_that_bind()
@@ -304,6 +336,7 @@ a_shell_alone_works_from_no_rdma_module()
 run_cases \
 	'a_wildcard_listener_outlives_its_device '{rdma_cm,ib_cm} \
 	iwarp_jobs_end_when_their_device_goes \
+	'a_device_goes_under_io '{rxe{0,1}" $CLIENT $SERVER","siw0 $IWARP $IWARP"} \
 	a_device_goes_under_clients_that_bind \
 	'a_device_goes_under_held_connections_during_a_lookup '{rdma_cm,ib_cm} \
 	a_late_carrier_is_not_blamed_for_a_disconnect \

@@ -8,6 +8,7 @@
 
 #define NEVER_GIVE_UP	"timeout=86400 idle_timeout=86400 ack_timeout=31"
 #define ENDLESS_BW	"workload=bw duration=0 warmup=0"
+#define ENDLESS_IO	"workload=io duration=0 warmup=0 qps=2 depth=4 read=50"
 
 /* Those that lose their data come last, as the others could not be set up after them. */
 const struct state states[] = {
@@ -51,6 +52,14 @@ const struct state states[] = {
 		.settings = { ENDLESS_BW " bidir=1 size=16k" },
 		.phase = TRANSFER, .connections = 2, .progressed = true,
 	}, {
+		.name = { "io_starting", "io_backlog" }, .needs = ONLY_ROCE,
+		.settings = { ENDLESS_IO " size=64 fault=no_rtu", "notify=off" },
+		.phase = TRANSFER, .connections = 6,
+	}, {
+		.name = { "io_paced", "io_paced" },
+		.settings = { ENDLESS_IO " size=64 rate=2 profile=nfs" },
+		.phase = TRANSFER, .connections = 6, .progressed = true,
+	}, {
 		.name = { "finishing", "finish_unread" }, .needs = ONLY_ROCE,
 		.settings = { "workload=connect count=1 fault=no_rtu", "notify=off" },
 		.phase = FINISH, .connections = 2,
@@ -62,6 +71,10 @@ const struct state states[] = {
 		.name = { "stalled", "stalled" }, .loss = LOSE_LARGE,
 		.settings = { ENDLESS_BW " bidir=1 size=4k depth=16" },
 		.phase = TRANSFER, .connections = 2,
+	}, {
+		.name = { "io_stalled", "io_stalled" }, .loss = LOSE_LARGE,
+		.settings = { ENDLESS_IO " size=8k srq=1" },
+		.phase = TRANSFER, .connections = 6,
 	}, {
 		.name = { "draining", "draining" }, .loss = LOSE_LARGE,
 		.settings = { "workload=bw count=1 warmup=0 size=4k" },
