@@ -20,6 +20,7 @@ TEST_PROGS += iwarp.sh
 TEST_PROGS += attrs.sh
 TEST_PROGS += peer.sh
 TEST_PROGS += peer-server.sh
+TEST_PROGS += peer-io.sh
 TEST_PROGS += doctor.sh
 TEST_PROGS += krping.sh
 TEST_PROGS += ib.sh
