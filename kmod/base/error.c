@@ -97,8 +97,11 @@ int kcmping_fail_errno(struct kcmping_error *err, enum kcmping_reason reason, in
 /* A local call failed; @what completes "cannot ...". */
 int kcmping_fail_call(struct kcmping_error *err, int errno, const char *what)
 {
-	return kcmping_fail_errno(err, errno == -ENOMEM ? KCMPING_NO_MEMORY : KCMPING_LOCAL_ERROR,
-				  errno, "cannot %s", what);
+	/* The latter is what a driver gets if there is no memory for its socket's inode. */
+	bool no_memory = errno == -ENOMEM || errno == -ENFILE;
+
+	return kcmping_fail_errno(err, no_memory ? KCMPING_NO_MEMORY : KCMPING_LOCAL_ERROR, errno,
+				  "cannot %s", what);
 }
 
 int kcmping_fail_cancelled(struct kcmping_error *err)
