@@ -114,7 +114,8 @@ void kcmping_io_queue_receive(struct kcmping_io_queue *queue, struct kcmping_io_
 	}
 
 	if (likely(kcmping_io_queue_completed(queue, wc, "recv"))) {
-		kcmping_io_recv_open(recv, wc);
+		kcmping_io_recv_open(recv, wc, kcmping_io_test(queue)->verify ? U32_MAX :
+					       queue->shape.head_len);
 		queue->side->receive(queue, recv, wc);
 	}
 	spin_unlock_bh(&queue->lock);

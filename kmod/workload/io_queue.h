@@ -26,6 +26,7 @@ struct kcmping_io_recv {
 	const void *head;
 	const u8 *data;
 	u32 len;			/* of both together, as received */
+	u32 synced;			/* the bytes that the CPU may read */
 	struct ib_sge sges[2];
 };
 
@@ -125,7 +126,7 @@ struct kcmping_io_ring *kcmping_io_ring_create(const struct kcmping_io_shape *sh
 					       struct ib_pd *pd,
 					       void (*done)(struct ib_cq *cq, struct ib_wc *wc));
 void kcmping_io_ring_destroy(struct kcmping_io_ring *ring);
-void kcmping_io_recv_open(struct kcmping_io_recv *recv, const struct ib_wc *wc);
+void kcmping_io_recv_open(struct kcmping_io_recv *recv, const struct ib_wc *wc, u32 wanted);
 void kcmping_io_recv_prepare(struct kcmping_io_recv *recv, struct ib_recv_wr *wr);
 
 /* io_pool.c */

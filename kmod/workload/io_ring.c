@@ -94,7 +94,7 @@ void kcmping_io_ring_destroy(struct kcmping_io_ring *ring)
 static void sync(const struct kcmping_io_recv *recv, bool for_cpu)
 {
 	struct ib_device *ibdev = recv->ring->heads.ibdev;
-	u32 i, len, left = recv->len;
+	u32 i, len, left = recv->synced;
 
 	for (i = 0; left && i < recv->ring->nr_sges; i++, left -= len) {
 		len = min(left, recv->sges[i].length);
@@ -106,10 +106,12 @@ static void sync(const struct kcmping_io_recv *recv, bool for_cpu)
 	}
 }
 
-/* Let the CPU read what has arrived. A WRITE with immediate data puts nothing in a receive. */
-void kcmping_io_recv_open(struct kcmping_io_recv *recv, const struct ib_wc *wc)
+/* Let the CPU read up to @wanted bytes of what has arrived. */
+void kcmping_io_recv_open(struct kcmping_io_recv *recv, const struct ib_wc *wc, u32 wanted)
 {
+	/* A WRITE with immediate data uses up a receive, and puts nothing in it. */
 	recv->len = wc->opcode == IB_WC_RECV ? wc->byte_len : 0;
+	recv->synced = min(recv->len, wanted);
 	sync(recv, true);
 }
 
@@ -117,7 +119,7 @@ void kcmping_io_recv_open(struct kcmping_io_recv *recv, const struct ib_wc *wc)
 void kcmping_io_recv_prepare(struct kcmping_io_recv *recv, struct ib_recv_wr *wr)
 {
 	sync(recv, false);
-	recv->len = 0;
+	recv->synced = 0;
 	*wr = (struct ib_recv_wr) {
 		.wr_cqe = &recv->cqe,
 		.sg_list = recv->sges,

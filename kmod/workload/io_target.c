@@ -254,31 +254,21 @@ static void receive(struct kcmping_io_queue *queue, struct kcmping_io_recv *recv
 	run_backlog(to_target(queue));
 }
 
-/* Return whether the handler may go on with its slot. */
-static bool completed(struct kcmping_io_queue *queue, const struct ib_wc *wc, const char *opcode)
-{
-	bool goes_on;
-
-	spin_lock_bh(&queue->lock);
-	goes_on = kcmping_io_queue_completed(queue, wc, opcode);
-	spin_unlock_bh(&queue->lock);
-	return goes_on;
-}
-
 static void read_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct kcmping_io_slot *slot = container_of(wc->wr_cqe, struct kcmping_io_slot, read_cqe);
 	struct kcmping_io_queue *queue = &slot->target->queue;
 	struct ib_send_wr *response;
 
-	if (!completed(queue, wc, "read"))
-		return;
-
-	release_data(slot);
-	response = accept_write(slot, slot->sgl.data);
-	cond_resched();
 	spin_lock_bh(&queue->lock);
-	post(slot, response, true);
+	if (likely(kcmping_io_queue_completed(queue, wc, "read"))) {
+		spin_unlock_bh(&queue->lock);
+		release_data(slot);
+		response = accept_write(slot, slot->sgl.data);
+		cond_resched();
+		spin_lock_bh(&queue->lock);
+		post(slot, response, true);
+	}
 	spin_unlock_bh(&queue->lock);
 }
 
@@ -287,13 +277,12 @@ static void send_done(struct ib_cq *cq, struct ib_wc *wc)
 	struct kcmping_io_slot *slot = container_of(wc->wr_cqe, struct kcmping_io_slot, send_cqe);
 	struct kcmping_io_target *target = slot->target;
 
-	if (!completed(&target->queue, wc, "send"))
-		return;
-
-	release_data(slot);
 	spin_lock_bh(&target->queue.lock);
-	list_add_tail(&slot->node, &target->free);
-	run_backlog(target);
+	if (likely(kcmping_io_queue_completed(&target->queue, wc, "send"))) {
+		release_data(slot);
+		list_add_tail(&slot->node, &target->free);
+		run_backlog(target);
+	}
 	spin_unlock_bh(&target->queue.lock);
 }
 
