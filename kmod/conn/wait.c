@@ -3,6 +3,7 @@
 
 #include <linux/rtnetlink.h>
 #include <linux/sched.h>
+#include <linux/sched/stat.h>
 
 #include "base/trace.h"
 #include "conn/conn.h"
@@ -304,7 +305,7 @@ static s64 spin_limit(const struct kcmping_link *link, bool watches_memory)
  */
 void kcmping_link_spin(const struct kcmping_link *link)
 {
-	if (link->ep->port->is_software)
+	if (link->ep->port->is_software && !single_task_running())
 		yield();
 	else
 		kcmping_link_resched(link);

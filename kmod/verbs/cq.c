@@ -37,6 +37,7 @@ static void cq_notified(struct ib_cq *ibcq, void *context)
 	struct kcmping_cq *cq = context;
 	struct kcmping_waiter *waiter = cq->waiter;
 
+	cq->notifier_cpu = in_task() ? raw_smp_processor_id() : -1;
 	rcu_read_lock();
 	/* After this the owner may destroy the CQ, but RCU keeps the waiter. */
 	smp_store_release(&cq->armed, false);

@@ -29,6 +29,7 @@ struct kcmping_cq {
 	struct kcmping_waiter *waiter;
 	enum kcmping_wait_mode mode;
 	bool armed;		/* a notification was requested, and has not come yet */
+	int notifier_cpu;	/* where the latest came, or -1 if that was no thread */
 	bool failed;		/* the device has said so; no more completions will come */
 
 	/* Where the RDMA core's polling leaves completions for the owner. */

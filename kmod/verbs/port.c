@@ -96,6 +96,8 @@ void kcmping_port_describe(struct kcmping_port *port, struct ib_device *ibdev, u
 		.ibdev = ibdev,
 		.quirks = driver->quirks,
 		.is_software = ib_uses_virt_dma(ibdev),
+		.sends_in_tasklet = driver->quirks & KCMPING_QUIRK_TASKLETS,
+		.sends_on_thread = driver->quirks & KCMPING_QUIRK_SEND_THREADS,
 	};
 	describe_limits(port, number);
 	describe_mrs(port, driver);

@@ -11,6 +11,8 @@
  * @ibdev: the device
  * @quirks: enum kcmping_quirk
  * @is_software: it has no DMA of its own, so a CPU has to move the data
+ * @sends_in_tasklet: posting may only schedule one
+ * @sends_on_thread: posting wakes a thread, which is bound to one CPU for each QP
  * @has_rc: kernel users can have RC QPs
  * @max_wrs: in one queue
  * @max_cqes: in one CQ
@@ -49,6 +51,8 @@ struct kcmping_port {
 	struct ib_device *ibdev;
 	u32 quirks;
 	bool is_software;
+	bool sends_in_tasklet;
+	bool sends_on_thread;
 	bool has_rc;
 
 	u32 max_wrs;

@@ -58,8 +58,8 @@ static const struct kcmping_driver drivers[] = {
 	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS |
 			   KCMPING_QUIRK_REPLAYS_REG | KCMPING_QUIRK_TASKLETS },
 
-	/* sw/siw/siw_cm.c */
-	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS },
+	/* sw/siw/siw_cm.c, and siw_post_send() in sw/siw/siw_verbs.c */
+	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS | KCMPING_QUIRK_SEND_THREADS },
 };
 
 /*

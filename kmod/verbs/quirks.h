@@ -21,6 +21,7 @@ enum kcmping_quirk {
 	KCMPING_QUIRK_QP1_REPEATS	= BIT(12),	/* a send that had no route, for good */
 	KCMPING_QUIRK_LEAVES_PACKETS	= BIT(13),	/* when it destroys their QP */
 	KCMPING_QUIRK_TASKLETS		= BIT(14),	/* may send and notify from those */
+	KCMPING_QUIRK_SEND_THREADS	= BIT(15),	/* do all the sending of kernel QPs */
 };
 
 struct kcmping_driver {

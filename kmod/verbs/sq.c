@@ -62,6 +62,7 @@ int kcmping_sq_init(struct kcmping_sq *sq, const struct kcmping_port *port, u32 
 
 	sq->empty_read_sges = port->empty_read_sges;
 	sq->invalidate_flags = port->invalidate_flags;
+	sq->sends_in_tasklet = port->sends_in_tasklet;
 	sq->reg_needs_fence = port->reg_needs_fence;
 	sq->size = size;
 	sq->room = size;
@@ -113,6 +114,20 @@ void kcmping_sq_signal(struct kcmping_sq *sq, enum kcmping_sq_counter counter, u
 	wr->send_flags |= IB_SEND_SIGNALED;
 }
 
+/* A tasklet runs as bottom halves are enabled again. Otherwise it would wait for ksoftirqd. */
+static int post_chain(struct kcmping_sq *sq)
+{
+	int ret;
+
+	if (!sq->sends_in_tasklet)
+		return ib_post_send(sq->qp, &sq->chain[0].wr, NULL);
+
+	local_bh_disable();
+	ret = ib_post_send(sq->qp, &sq->chain[0].wr, NULL);
+	local_bh_enable();
+	return ret;
+}
+
 int kcmping_sq_post(struct kcmping_sq *sq)
 {
 	if (!sq->chained)
@@ -125,7 +140,7 @@ int kcmping_sq_post(struct kcmping_sq *sq)
 	last_wr(sq)->next = NULL;
 	sq->chained = 0;
 	if (likely(!sq->error))
-		sq->error = ib_post_send(sq->qp, &sq->chain[0].wr, NULL);
+		sq->error = post_chain(sq);
 	return sq->error;
 }
 

@@ -65,6 +65,7 @@ struct kcmping_sq {
 	struct kcmping_failed_wc *failed;
 	int empty_read_sges;
 	int invalidate_flags;
+	bool sends_in_tasklet;
 	bool reg_needs_fence;
 	bool may_retransmit;	/* something has been sent since the last LOCAL_INV */
 	u32 size;

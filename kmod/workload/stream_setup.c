@@ -142,7 +142,9 @@ static int take_setup(struct kcmping_stream *stream)
 		link->test.duration = min(be64_to_cpu(wire->duration), KCMPING_MAX_DURATION);
 		link->test.warmup = min(be64_to_cpu(wire->warmup), KCMPING_MAX_WARMUP);
 	}
-	return kcmping_link_pop(link);
+	ret = kcmping_link_pop(link);
+	return ret || !kcmping_stream_is_serial(stream->test) ? ret :
+	       kcmping_worker_join_sender(stream->worker);
 }
 
 static int open(struct kcmping_stream *stream)

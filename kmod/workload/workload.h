@@ -159,6 +159,7 @@ int kcmping_worker_connect(struct kcmping_worker *worker);
 
 /* place.c */
 void kcmping_worker_place(struct kcmping_worker *worker, u32 threads);
+int kcmping_worker_join_sender(struct kcmping_worker *worker);
 
 /* workload.c */
 enum kcmping_reason kcmping_worker_close(struct kcmping_worker *worker, struct kcmping_link *link,
