@@ -338,6 +338,33 @@ a_reply_that_comes_with_the_close_is_explained()
 	has state=failed error.reason=rejected 'error.message=*or hung up before its answer was read'
 }
 
+# A client on a busy host may not find that thread in time, so this is tried again.
+lat_is_pinned()
+{
+	local allowed
+
+	start cli "${TO_IWARP[@]}" workload=lat count=0 warmup=0
+	await progressed cli
+	allowed=$(grep Cpus_allowed_list "/proc/$(pgrep -x kcmping/c0)/status")
+	put cli run=0
+	[[ $allowed != *[-,]* ]]
+}
+
+lat_moves_to_the_cpu_that_sends_for_it()
+{
+	serve rdma_cm
+	await lat_is_pinned
+}
+
+large_writes_are_all_signalled()
+{
+	serve rdma_cm
+	passes "${TO_IWARP[@]}" workload=bw count=4 warmup=0
+	has signal=1
+	passes size=64
+	has signal=64
+}
+
 # An emulated debug kernel cannot dial 512 times before the first of them has expired.
 at_speed=()
 [[ -e /proc/lockdep ]] || at_speed+=(abandoned_connects_are_limited)
@@ -355,6 +382,8 @@ run_cases \
 	'a_quiet_client_is_heard workload=connect count=1 hold=1' \
 	'a_quiet_client_is_heard workload=reg' \
 	rping_is_heard \
+	lat_moves_to_the_cpu_that_sends_for_it \
+	large_writes_are_all_signalled \
 	'silent_peer_obeys_the_timeout '{SYN,MPA} \
 	probing_does_not_put_off_the_timeout \
 	'silent_peer_obeys_a_cancel '{SYN,MPA} \

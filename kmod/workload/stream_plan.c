@@ -13,7 +13,7 @@
 #define DEFAULT_INLINE	64
 
 /* A batch is a quarter of the window, so the queue never runs dry while it is refilled. */
-#define MAX_BATCH	32
+#define MAX_BATCH	32U
 #define MAX_BATCH_BYTES	SZ_1M
 
 /* This bounds the memory if every receive, including the spare ones, has a body of its own. */
@@ -125,14 +125,21 @@ static void size_queues(const struct kcmping_test *test, enum kcmping_role role,
 	describe_traffic(test, &shape, plan);
 }
 
-static void tune(struct kcmping_test *test)
+/*
+ * siw's thread is woken for each batch, so there one is twice as long. It also hands TCP an
+ * unsignalled message a page at a time, and a signalled one in a single call.
+ */
+static void tune(struct kcmping_test *test, const struct kcmping_port *port)
 {
-	u32 batch = min3(test->window / 4, MAX_BATCH, MAX_BATCH_BYTES / test->segment) ?: 1;
+	u32 wrs = min(test->window / 4, MAX_BATCH) << port->sends_on_thread;
+	u32 batch = min(wrs, MAX_BATCH_BYTES / test->segment) ?: 1;
+	bool by_pages = port->sends_on_thread && kcmping_test_pushes(test) &&
+			test->segment > PAGE_SIZE;
 
 	if (test->chain == KCMPING_AUTO)
 		test->chain = batch;
 	if (test->signal == KCMPING_AUTO)
-		test->signal = batch;
+		test->signal = by_pages ? 1 : batch;
 	if (test->max_inline == KCMPING_AUTO)
 		test->max_inline = DEFAULT_INLINE;
 }
@@ -171,7 +178,7 @@ int kcmping_stream_plan(struct kcmping_test *test, enum kcmping_role role,
 				     KCMPING_MAX_DEPTH);
 	if (test->verify || test->per_io || needs_own_bodies(test, port))
 		test->window = min_t(u32, test->window, KCMPING_MAX_ROTATING_BYTES / test->segment);
-	tune(test);
+	tune(test, port);
 
 	for (;;) {
 		size_queues(test, role, port, plan);
