@@ -347,7 +347,7 @@ lat_is_pinned()
 	await progressed cli
 	allowed=$(grep Cpus_allowed_list "/proc/$(pgrep -x kcmping/c0)/status")
 	put cli run=0
-	[[ $allowed != *[-,]* ]]
+	[[ $allowed =~ :[[:space:]]+[0-9]+$ ]]
 }
 
 lat_moves_to_the_cpu_that_sends_for_it()
@@ -361,7 +361,7 @@ large_writes_are_all_signalled()
 	serve rdma_cm
 	passes "${TO_IWARP[@]}" workload=bw count=4 warmup=0
 	has signal=1
-	passes size=64
+	passes "${TO_IWARP[@]}" size=64
 	has signal=64
 }
 
