@@ -28,7 +28,7 @@ kcmping-y += $(addprefix kmod/verbs/, \
 	buf.o core_cq.o counter_names.o counters.o cq.o device.o dma.o hotplug.o \
 	msg_bufs.o port.o qp.o quirks.o rq.o rxe_qp1.o sgl.o sq.o ulp.o)
 kcmping-y += $(addprefix kmod/base/, \
-	addr.o budget.o cpu.o defaults.o error.o hist.o hop.o pattern.o profile.o \
+	addr.o budget.o cpu.o error.o hist.o hop.o pattern.o profile.o \
 	record.o refusal.o request.o setting_table.o settings.o status.o \
 	thread.o timeline.o wait.o wire.o words.o)
 

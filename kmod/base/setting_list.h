@@ -11,8 +11,7 @@
 SETTING(role, role, KCMPING_FOR_ALL, WORDS(kcmping_role_names), UNLISTED)
 SETTING(cm, cm.kind, KCMPING_FOR_ALL, WORDS(kcmping_cm_names), UNLISTED)
 SETTING(address, cm.address, KCMPING_FOR_ALL, .type = KCMPING_ADDRESS, UNLISTED)
-SETTING(port, cm.port, KCMPING_FOR_ALL, NUMBER(1, U16_MAX), AUTO_AS(kcmping_settings_port),
-	UNLISTED)
+SETTING(port, cm.port, KCMPING_FOR_ALL, NUMBER(1, U16_MAX), AUTO, UNLISTED)
 SETTING(source, cm.source, KCMPING_FOR_CLIENT, .type = KCMPING_ADDRESS, UNLISTED)
 SETTING(dgid, cm.dgid, KCMPING_FOR_CLIENT, .type = KCMPING_GID, IB_CM_ONLY, UNLISTED)
 SETTING(workload, test.workload, KCMPING_FOR_CLIENT, WORDS(kcmping_workload_names), WIRE(6, 1),
@@ -71,8 +70,7 @@ SETTING(rate, test.rate, KCMPING_FOR_IO, NUMBER(0, KCMPING_MAX_RATE))
 
 SETTING(tos, cm.tos, KCMPING_FOR_CLIENT, NUMBER(0, U8_MAX), AUTO)
 SETTING(mtu, cm.mtu, KCMPING_FOR_CLIENT, RANGE(KCMPING_POWER_OF_2, 256, 4096), AUTO)
-SETTING(retry_count, cm.retry_count, KCMPING_FOR_CLIENT, NUMBER(0, 7),
-	AUTO_AS(kcmping_settings_retry_count))
+SETTING(retry_count, cm.retry_count, KCMPING_FOR_CLIENT, NUMBER(0, 7), AUTO)
 /* This has a fixed default, because rdma_cm's default differs between kernels. */
 SETTING(ack_timeout, cm.ack_timeout, KCMPING_FOR_CLIENT, NUMBER(1, 31), .initial = 17)
 SETTING(cm_timeout, cm.cm_timeout, KCMPING_FOR_CLIENT, NUMBER(8, 24), AUTO, IB_CM_ONLY)
@@ -88,8 +86,7 @@ SETTING(fault_at, test.fault_at, KCMPING_FOR_CLIENT, NUMBER(0, U32_MAX), .initia
 SETTING(fault_delay, test.fault_delay, KCMPING_FOR_CLIENT, SECONDS(SECOND / 1000, 60 * SECOND),
 	.initial = SECOND, .listed_if = has_delay)
 
-SETTING(rnr_retry, cm.rnr_retry, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_RETRY),
-	AUTO_AS(kcmping_settings_rnr_retry))
+SETTING(rnr_retry, cm.rnr_retry, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_RETRY), AUTO)
 /* The CM's default of 0 would stall a QP for 655 ms on one RNR NAK. */
 SETTING(rnr_timer, cm.rnr_timer, KCMPING_FOR_CLIENT, NUMBER(0, KCMPING_MAX_RNR_TIMER),
 	.initial = 12)

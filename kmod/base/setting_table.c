@@ -25,7 +25,6 @@ static_assert(offsetof(struct kcmping_settings, test) == 0);
 #define FLAG			RANGE(KCMPING_FLAG, 0, 1)
 #define WORDS(list)		.words = list, RANGE(KCMPING_WORD, 0, ARRAY_SIZE(list) - 1)
 #define AUTO			.has_auto = true
-#define AUTO_AS(fn)		AUTO, .in_effect = fn
 #define IB_CM_ONLY		.ib_cm_only = true
 #define UNLISTED		.unlisted = true
 

@@ -48,7 +48,6 @@ struct kcmping_wire_place {
  * @initial: its default
  * @words: for KCMPING_WORD, @max + 1 of them
  * @has_auto: "auto" may be written too, and is the default
- * @in_effect: optional; the number that it stands for, which is what "auto" reads back as
  * @ib_cm_only: rdma_cm does not let its users choose it
  * @unlisted: result/settings leaves it out
  * @listed_if: optional; result/settings has it only if this returns true
@@ -65,7 +64,6 @@ struct kcmping_setting {
 	u64 initial;
 	const char *const *words;
 	bool has_auto;
-	u32 (*in_effect)(const struct kcmping_settings *settings);
 	bool ib_cm_only;
 	bool unlisted;
 	bool (*listed_if)(const struct kcmping_test *test);

@@ -6,6 +6,9 @@
 #include "base/budget.h"
 #include "base/setting_table.h"
 
+/* This is rping's port. ib_cm uses the next one, since the two CMs cannot share a port. */
+#define DEFAULT_PORT		7174
+
 /* rdma_cm has these built in. */
 #define DEFAULT_CM_TIMEOUT	20
 #define DEFAULT_CM_RETRIES	15
@@ -15,6 +18,13 @@ void kcmping_settings_init(struct kcmping_settings *settings)
 	memset(settings, 0, sizeof(*settings));
 	kcmping_for_each_setting(setting)
 		kcmping_setting_reset(setting, settings);
+}
+
+u32 kcmping_settings_port(const struct kcmping_settings *settings)
+{
+	const struct kcmping_cm_params *cm = &settings->cm;
+
+	return cm->port == KCMPING_AUTO ? DEFAULT_PORT + cm->kind : cm->port;
 }
 
 static int check_cm(const struct kcmping_settings *settings, struct kcmping_refusal *why)
@@ -59,9 +69,7 @@ int kcmping_settings_resolve(struct kcmping_settings *settings, struct kcmping_r
 	if (ret)
 		return ret;
 
-	kcmping_for_each_setting(setting)
-		if (setting->in_effect)
-			kcmping_setting_set(setting, settings, setting->in_effect(settings));
+	cm->port = kcmping_settings_port(settings);
 	kcmping_addr_set_port(&cm->address, cm->port);
 	if (cm->cm_timeout == KCMPING_AUTO)
 		cm->cm_timeout = DEFAULT_CM_TIMEOUT;

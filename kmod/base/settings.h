@@ -86,11 +86,7 @@ extern const char *const kcmping_role_names[KCMPING_NR_ROLES];
 
 void kcmping_settings_init(struct kcmping_settings *settings);
 int kcmping_settings_resolve(struct kcmping_settings *settings, struct kcmping_refusal *why);
-
-/* base/defaults.c: for the settings whose "auto" depends on others */
 u32 kcmping_settings_port(const struct kcmping_settings *settings);
-u32 kcmping_settings_retry_count(const struct kcmping_settings *settings);
-u32 kcmping_settings_rnr_retry(const struct kcmping_settings *settings);
 
 /* @settings must be resolved. No workload takes both qps and parallel, so one of them is 1. */
 static inline u32 kcmping_settings_threads(const struct kcmping_settings *settings)

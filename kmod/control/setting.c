@@ -40,8 +40,7 @@ static void print(struct seq_buf *out, const struct kcmping_setting *setting,
 		seq_buf_printf(out, "%s", (const char *)field);
 		break;
 	default:
-		print_scalar(out, setting, setting->in_effect ? setting->in_effect(settings) :
-			     kcmping_setting_get(setting, settings));
+		print_scalar(out, setting, kcmping_workload_setting(setting, settings));
 	}
 }
 

@@ -41,6 +41,7 @@ static int fail_with(struct io_client *client, const struct kcmping_link *link)
 static int connect_queue(struct io_client *client)
 {
 	u32 index = client->nr_links;
+	struct kcmping_io_tally *tally = &client->tallies[index % client->nr_tallies];
 	struct watched_queue *new = &client->queues[index];
 	struct kcmping_link *link = kcmping_worker_add_link(client->worker, index);
 	int ret;
@@ -53,8 +54,7 @@ static int connect_queue(struct io_client *client)
 	link->test.is_queue = true;
 	ret = kcmping_worker_plan_link(client->worker, link);
 	if (!ret) {
-		new->queue = kcmping_io_initiator_create(link, &client->stage,
-							 &client->tallies[index % client->nr_tallies]);
+		new->queue = kcmping_io_initiator_create(link, &client->stage, tally);
 		ret = new->queue ? kcmping_link_connect(link) :
 		      kcmping_link_fail_local(link, -ENOMEM, "allocate a connection");
 	}

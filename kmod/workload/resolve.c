@@ -3,10 +3,11 @@
 
 #include <linux/random.h>
 
-#include "base/setting_table.h"
+#include "base/profile.h"
 #include "base/units.h"
 #include "workload/workload.h"
 
+#define DEFAULT_RETRIES		7
 #define DEFAULT_DEPTH		128
 #define DEFAULT_BYTES_IN_FLIGHT	SZ_8M
 
@@ -65,7 +66,8 @@ static int check_test(const struct kcmping_test *test, struct kcmping_refusal *w
 				      kcmping_workload_names[test->workload]);
 	if (!kcmping_test_uses(test, KCMPING_FOR_IO) && test->is_queue)
 		return kcmping_refuse(why, KCMPING_REFUSED_INVALID, "workload",
-				      "%s has no I/O queues", kcmping_workload_names[test->workload]);
+				      "%s has no I/O queues",
+				      kcmping_workload_names[test->workload]);
 	return workload->check ? workload->check(test, why) : 0;
 }
 
@@ -139,6 +141,30 @@ static int check_hold(const struct kcmping_test *test, struct kcmping_refusal *w
 			      KCMPING_MAX_HELD);
 }
 
+/* A scalar setting's value, with "auto" resolved if it depends only on other settings. */
+u64 kcmping_workload_setting(const struct kcmping_setting *setting,
+			     const struct kcmping_settings *settings)
+{
+	const struct kcmping_profile *profile = kcmping_profile_of(&settings->test);
+	u64 value = kcmping_setting_get(setting, settings);
+	bool imitates = settings->role == KCMPING_CLIENT &&
+			kcmping_test_uses(&settings->test, KCMPING_FOR_IO);
+
+	if (value != kcmping_setting_auto(setting))
+		return value;
+
+	switch (setting - kcmping_setting_table) {
+	case KCMPING_SETTING_port:
+		return kcmping_settings_port(settings);
+	case KCMPING_SETTING_retry_count:
+		return imitates ? profile->retry_count : DEFAULT_RETRIES;
+	case KCMPING_SETTING_rnr_retry:
+		return imitates ? profile->rnr_retry : DEFAULT_RETRIES;
+	default:
+		return value;
+	}
+}
+
 /*
  * Turn a copy of a job's settings into those of one run, or say why they contradict
  * each other. What depends on the device stays "auto".
@@ -149,6 +175,11 @@ int kcmping_workload_resolve(struct kcmping_settings *settings, struct kcmping_r
 
 	if (ret)
 		return ret;
+
+	kcmping_for_each_setting(setting)
+		if (setting->has_auto)
+			kcmping_setting_set(setting, settings,
+					    kcmping_workload_setting(setting, settings));
 	if (settings->role == KCMPING_SERVER)
 		return check_invalidate(&settings->test, why);
 

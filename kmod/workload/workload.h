@@ -3,6 +3,7 @@
 #define KCMPING_WORKLOAD_WORKLOAD_H
 
 #include "base/record.h"
+#include "base/setting_table.h"
 #include "workload/reservation.h"
 #include "workload/meter.h"
 
@@ -136,6 +137,8 @@ static inline bool kcmping_test_counts_connections(const struct kcmping_test *te
 #define KCMPING_MAX_ROTATING_BYTES SZ_32M
 
 /* resolve.c */
+u64 kcmping_workload_setting(const struct kcmping_setting *setting,
+			     const struct kcmping_settings *settings);
 int kcmping_workload_resolve(struct kcmping_settings *settings, struct kcmping_refusal *why);
 int kcmping_workload_read_request(const void *data, size_t len, struct kcmping_peer *peer,
 				  struct kcmping_test *test, struct kcmping_error *err);

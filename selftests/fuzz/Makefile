@@ -6,8 +6,7 @@ OUTPUT ?= $(CURDIR)
 KMOD ?= ../../kmod
 CLANG ?= clang
 
-PRODUCT := $(addprefix $(KMOD)/base/,defaults.c error.c profile.c request.c setting_table.c \
-	wire.c words.c)
+PRODUCT := $(addprefix $(KMOD)/base/,error.c request.c setting_table.c wire.c words.c)
 HEADERS := $(wildcard *.h $(KMOD)/base/*.h)
 KERNEL_HEADERS := $(addprefix $(OUTPUT)/include/linux/, \
 	build_bug.h cpumask.h ctype.h in.h in6.h kernel.h ktime.h limits.h math64.h sizes.h \

@@ -2,7 +2,6 @@
 /* From a user's settings to those of a run. */
 
 #include "base/budget.c"
-#include "base/defaults.c"
 #include "base/profile.c"
 #include "base/refusal.c"
 #include "base/setting_table.c"
