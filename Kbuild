@@ -81,7 +81,8 @@ kcmping-features := \
 		$(call kcmping-exports,$(name),$(kernel-symvers))) \
 	$(foreach name,ib_send_cm_mra rdma_free_hw_stats_struct rdma_set_min_rnr_timer, \
 		$(call kcmping-exports,$(name),$(rdma-symvers))) \
-	$(foreach name,alloc_hw_port_stats kernel_cap_flags rdma_stat_desc, \
+	$(foreach name,alloc_hw_port_stats fill_res_srq_entry kernel_cap_flags \
+		rdma_stat_desc, \
 		$(call kcmping-declares,$(name),$(rdma-include)/ib_verbs.h)) \
 	$(call kcmping-declares,WQ_PERCPU,$(kernel-include)/linux/workqueue.h) \
 	$(call kcmping-declares,cpumask_nth,$(kernel-include)/linux/cpumask.h) \

@@ -43,6 +43,9 @@
 #define kcmping_has_gap_mrs(attrs)	((attrs)->device_cap_flags & IB_DEVICE_SG_GAPS_REG)
 #endif
 
+/* Nothing shows that rxe has left tasklets for a workqueue, but this came to the core later. */
+#define KCMPING_RXE_MAY_HAVE_TASKLETS (!__is_defined(KCMPING_HAVE_fill_res_srq_entry))
+
 #define KCMPING_IW_CM_HAS_AFONLY __is_defined(KCMPING_HAVE_afonly)
 
 /*

@@ -49,29 +49,27 @@ bool kcmping_core_cq_poll(struct kcmping_core_cq *cq)
 	       ib_process_cq_direct(cq->cq, POLL_BUDGET);
 }
 
-/* Have the core poll, as it does after an interrupt. */
-static void kick(struct ib_cq *ibcq)
-{
-	local_bh_disable();
-	ibcq->comp_handler(ibcq, ibcq->cq_context);
-	local_bh_enable();
-}
-
 /* If a workqueue polls it: wait until the handlers of all that it has now have returned. */
 void kcmping_core_cq_flush(struct kcmping_core_cq *cq)
 {
-	if (cq->cq && cq->cq->poll_ctx == IB_POLL_WORKQUEUE) {
-		kick(cq->cq);
+	bool queued = !cq->cq || cq->cq->poll_ctx != IB_POLL_WORKQUEUE;
+
+	/* A flush can miss work that another CPU is just queueing, but not this thread's. */
+	while (!queued) {
+		queued = queue_work(cq->cq->comp_wq, &cq->cq->work);
 		flush_work(&cq->cq->work);
+		cond_resched();
 	}
 }
 
-/* irq_poll keeps a CQ scheduled until a pass has found little in it. */
+/* Have the core poll, as after an interrupt. The CQ stays scheduled until little is in it. */
 static void await_pass(struct ib_cq *ibcq)
 {
 	unsigned long deadline = jiffies + BUSY_JIFFIES;
 
-	kick(ibcq);
+	local_bh_disable();
+	ibcq->comp_handler(ibcq, ibcq->cq_context);
+	local_bh_enable();
 	while (test_bit(IRQ_POLL_F_SCHED, &ibcq->iop.state) && time_before(jiffies, deadline))
 		usleep_range(50, 200);
 }

@@ -148,7 +148,8 @@ void kcmping_free_core_cq(struct ib_cq *ibcq)
 {
 	int cpu;
 
-	if (kcmping_driver_quirks(ibcq->device) & KCMPING_QUIRK_TASKLETS) {
+	if (kcmping_driver_quirks(ibcq->device) & KCMPING_QUIRK_TASKLETS &&
+	    ibcq->poll_ctx != IB_POLL_DIRECT) {
 		cpus_read_lock();
 		for_each_online_cpu(cpu)
 			work_on_cpu(cpu, run_tasklets, NULL);

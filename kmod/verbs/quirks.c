@@ -4,6 +4,7 @@
  * hold for Linux 6.12 and 7.3 unless they name one.
  */
 
+#include "base/compat_rdma.h"
 #include "verbs/quirks.h"
 
 /* The ids are part of the kernel's ABI, but older headers lack these names. */
@@ -56,7 +57,8 @@ static const struct kcmping_driver drivers[] = {
 	 * sw/rxe/rxe_cq.c (6.1): rxe_cq_cleanup() does not wait for the CQ's tasklet.
 	 */
 	{ RDMA_DRIVER_RXE, KCMPING_QUIRK_QP1_STALLS | KCMPING_QUIRK_HOST_PACKETS |
-			   KCMPING_QUIRK_REPLAYS_REG | KCMPING_QUIRK_TASKLETS },
+			   KCMPING_QUIRK_REPLAYS_REG |
+			   (KCMPING_RXE_MAY_HAVE_TASKLETS ? KCMPING_QUIRK_TASKLETS : 0) },
 
 	/* sw/siw/siw_cm.c, and siw_post_send() in sw/siw/siw_verbs.c */
 	{ RDMA_DRIVER_SIW, KCMPING_QUIRK_HOST_SOCKETS | KCMPING_QUIRK_SEND_THREADS },

@@ -248,7 +248,8 @@ static void advance(struct initiator *init, ktime_t now)
 			return;
 		}
 		if (due > now || bytes >= BURST_BYTES) {
-			call_again_at(init, due);
+			/* A timer that is set to the past runs again at once. */
+			call_again_at(init, due > now ? due : ktime_get());
 			return;
 		}
 		submit(init, due);

@@ -67,7 +67,7 @@ bool kcmping_io_pool_share(struct kcmping_io_queue *queue, const struct kcmping_
 {
 	struct kcmping_io_pool *pool = other->pool;
 
-	if (!pool || !pool->room || !is_alike(queue, other))
+	if (!pool || !pool->room || READ_ONCE(other->stopped) || !is_alike(queue, other))
 		return false;
 
 	kref_get(&pool->ref);

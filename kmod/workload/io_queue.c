@@ -164,18 +164,18 @@ void kcmping_io_queue_kick(struct kcmping_io_queue *queue)
 }
 
 /*
- * Post no more, and leave the I/Os in flight as they are. Damage that has been found goes into
- * @result now, since whatever has ended the run must not hide that.
+ * Post no more, and leave the I/Os in flight as they are. Damage or a bad message that has
+ * been found goes into @result now, since whatever has ended the run must not hide that.
  */
 void kcmping_io_queue_halt(struct kcmping_io_queue *queue, struct kcmping_result *result)
 {
-	bool damaged;
+	bool found;
 
 	spin_lock_bh(&queue->lock);
 	queue->stopped = true;
-	damaged = queue->err.reason == KCMPING_CORRUPT;
+	found = queue->err.reason;
 	spin_unlock_bh(&queue->lock);
 
-	if (damaged)
+	if (found)
 		kcmping_result_fail(result, &queue->err);
 }

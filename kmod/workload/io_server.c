@@ -71,10 +71,14 @@ static void add_served(struct kcmping_io_served *sum, struct kcmping_io_target *
 	spin_unlock_bh(&target->queue.lock);
 }
 
-/* For a queue that has stopped. It need not have joined. */
+/*
+ * For a queue that has stopped, and need not have joined. Its run cannot go on. The rest of its
+ * pool stops too, or the client could keep their CQ busy while this one waits for that.
+ */
 void kcmping_io_group_leave(struct kcmping_io_target *target)
 {
 	struct kcmping_io_group *group = target->group;
+	struct kcmping_io_target *other;
 
 	if (!group)
 		return;
@@ -82,6 +86,10 @@ void kcmping_io_group_leave(struct kcmping_io_target *target)
 	mutex_lock(&group->lock);
 	add_served(&group->left, target);
 	list_del(&target->node);
+	list_for_each_entry(other, &group->targets, node)
+		if (target->queue.pool && other->queue.pool == target->queue.pool)
+			kcmping_io_queue_halt(&other->queue,
+					      container_of(group, struct kcmping_result, io_group));
 	mutex_unlock(&group->lock);
 	target->group = NULL;
 }
