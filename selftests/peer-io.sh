@@ -298,7 +298,7 @@ answers_that_cannot_be_used()
 	ended protocol 'io needs a kcmping server, *'
 
 	asked_for_a_queue profile=nfs
-	reply 64 2 0 3841
+	reply 64 2 0 3865
 	peer accept "$GRANTED"
 	run_ended protocol 'the server granted what was not asked for'
 	asked_for_a_queue
@@ -334,10 +334,10 @@ responses_that_are_wrong()
 	has ops=1
 
 	commanded 1 64 profile=nfs
-	tell response 0 0 '00*144 00*63'
+	tell response 0 0 '00*140 00*63'
 	response_was_refused 'has the wrong length'
 	commanded 1 64 profile=nfs read=0
-	tell response 0 0 '00*144 00*64'
+	tell response 0 0 '00*140 00*64'
 	response_was_refused 'has the wrong length'
 
 	commanded 1 0
