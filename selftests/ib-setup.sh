@@ -175,7 +175,8 @@ ib_load()
 {
 	[[ -p $IB_RUN/never ]] || { mkdir -p $IB_RUN && mkfifo $IB_RUN/never; } || return
 	[[ ! -d /sys/module/softib ]] || return 0
-	modprobe -a ib_umad ib_ipoib || return
+	# IPoIB maps 64 KiB for each receive of its SRQ, which would crowd the bounce buffers.
+	modprobe ib_umad && modprobe ib_ipoib recv_queue_size=16 || return
 	insmod "$IB_MODULE" "cards=${KCMPING_CARD:-plain}" || return
 	[[ -d $IB_SWITCHES ]] || mount -t debugfs debugfs "${IB_SWITCHES%/*}"
 }
