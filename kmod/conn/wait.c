@@ -301,11 +301,14 @@ static s64 spin_limit(const struct kcmping_link *link, bool watches_memory)
 
 /*
  * On a software device, the completion may be the work of a thread that is waiting for this
- * CPU. cond_resched() would keep that waiting for the rest of a time slice.
+ * CPU. cond_resched() would keep that waiting for the rest of a time slice. Tasklets seldom
+ * need a thread, so with those it pays to look first.
  */
 void kcmping_link_spin(const struct kcmping_link *link)
 {
-	if (link->ep->port->is_software && !single_task_running())
+	const struct kcmping_port *port = link->ep->port;
+
+	if (port->is_software && !(port->sends_in_tasklet && single_task_running()))
 		yield();
 	else
 		kcmping_link_resched(link);

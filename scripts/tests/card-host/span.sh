@@ -70,13 +70,12 @@ the_timed_span_is_clear()
 	holds "N[bytes] <= $MOST_SYNCED"
 }
 
-# A thread yields only if its CPU is wanted. This also shows that the probes see into a span.
+# This also shows that the probes see into a span.
 a_software_device_still_gets_the_cpu()
 {
 	serve ib_cm
 	probe rxe_post_recv
-	background taskset -c 0 sh -c 'while :; do :; done'
-	passes cm=ib_cm workload=lat wait=poll warmup=0 count=2 cpus=0
+	passes cm=ib_cm workload=lat wait=poll warmup=0 count=2
 	count_events
 	holds "N[spans] == 2 && N[yield] && !N[post_recv]"
 }
