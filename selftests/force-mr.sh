@@ -33,13 +33,15 @@ on_siw()
 	moves_data source= "address=$IWARP"
 }
 
-# Without a LOCAL_INV ahead of it, rxe would repeat the first registration of an MR.
+# Without a LOCAL_INV ahead of it, rxe would repeat the first registration of an MR. The first
+# packet of the second WRITE is lost, and the delay lets registrations get behind that.
 rxe_may_retransmit()
 {
 	serve_both
-	rule lost "$RC ip daddr $CLIENT numgen inc mod 1000 == 1" drop
+	netem delay 20ms
+	rule lost "$ROCE $OPCODE 0x06 numgen inc mod 1000 == 1" drop
 	filter
-	passes workload=io count=16 warmup=0 depth=8 ack_timeout=14 verify=1
+	passes workload=io count=16 warmup=0 depth=8 verify=1
 	has_matched lost || fail "no packet was lost"
 }
 
