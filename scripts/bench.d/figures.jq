@@ -15,3 +15,4 @@ def ratios($who; $base): group_by(.round)
 def spread: if length == 0 then "-"
 	else "\(median | fixed(2)) (\(min | fixed(2))-\(max | fixed(2)))" end;
 def typical($who): map(select(.who == $who) | .value) | median | round;
+def device_name: if . == "veth" then "rxe across the veth pair" else . end;

@@ -70,7 +70,7 @@ io_on()
 # ib_core polls the CQs for an I/O, so it is a part of the whole even where no chain has kcmping.
 io_share()
 {
-	attribute "$1" io --read "${READ_PERCENT[$2]}" -s 4096
+	attribute "$1" io --read "${READ_PERCENT[$2]}" -s 4096 -t 4
 	sample "io/own/$2" "$1" "100 * $OWN / ($OURS + $ADAPTER + $CORE)"
 	sample "io/helpers/$2" "$1" "100 * $OURS / ($OURS + $ADAPTER + $CORE)"
 }
@@ -120,6 +120,7 @@ io_cost()
 
 	"$ROOT/selftests/ib-setup.sh" >&2
 	on softib
+	find_code softib
 	ROUND=0
 	for op in read write; do
 		say "io: profiling ${op}s"

@@ -24,8 +24,6 @@ def target($work): (if .[0].kernel == "6.12" and .[0].device != "siw" then $work
 	+ if all($medians[]; . >= ($least // 0) and . <= ($most // infinite))
 	  then "met" else "MISSED" end;
 
-def device_name: if . == "veth" then "rxe across the veth pair" else . end;
-
 def speed_table: [19, 13, 8, 8, 19, 19, 19, 0] as $widths | . as $samples
 	| "", "\(.[0].device | device_name) on \(.[0].kernel): "
 	+ "median (lowest-highest) ratio to the peer",
