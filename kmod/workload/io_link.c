@@ -182,9 +182,6 @@ static void destroy(struct kcmping_link *link)
 {
 	struct kcmping_io_queue *queue = queue_of(link);
 
-	/* A target's handler may be in the middle of an I/O, without the lock. */
-	kcmping_core_cq_flush(&queue->recv_cq);
-	kcmping_core_cq_flush(&queue->send_cq);
 	if (queue->qp)
 		queue->side->reclaim(queue);
 	kcmping_qp_destroy(&link->qp);

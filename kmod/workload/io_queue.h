@@ -47,7 +47,7 @@ struct kcmping_io_ring {
  * @start: allocate for the I/Os, once there is a QP
  * @receive: take a message; called with the lock, which a target may drop for a while
  * @stop: the link is closing, and its owner and its job may be gone after this
- * @reclaim: give back all that I/Os have taken of the QP; no handler is working on one
+ * @reclaim: give back all that I/Os have taken of the QP, which has stopped
  * @free: free the slots and the queue
  */
 struct kcmping_io_side {

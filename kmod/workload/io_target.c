@@ -362,6 +362,10 @@ static void reclaim(struct kcmping_io_queue *queue)
 	struct kcmping_io_target *target = to_target(queue);
 	u32 i;
 
+	/* A handler may be in the middle of an I/O, without the lock. */
+	kcmping_core_cq_flush(&queue->recv_cq);
+	kcmping_core_cq_flush(&queue->send_cq);
+
 	for (i = 0; target->slots && i < queue->shape.slots; i++)
 		if (target->slots[i].has_rw)
 			release_data(&target->slots[i]);
