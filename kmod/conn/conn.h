@@ -84,6 +84,7 @@ void kcmping_link_send(struct kcmping_link *link, const void *data, u32 len);
 int kcmping_link_tell(struct kcmping_link *link, enum kcmping_wire_type type);
 int kcmping_link_announce(struct kcmping_link *link);
 int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_recv_ctx **recv);
+int kcmping_link_look(struct kcmping_link *link, const struct kcmping_recv_ctx **recv);
 int kcmping_link_await_message(struct kcmping_link *link);
 int kcmping_link_receive(struct kcmping_link *link, const struct kcmping_recv_ctx **recv);
 int kcmping_link_type(const struct kcmping_link *link, const struct kcmping_recv_ctx *recv);

@@ -20,6 +20,7 @@ struct exchange {
 	struct kcmping_error *peer_err;
 	ktime_t deadline;
 	u32 max_silence;
+	ktime_t patient_until;	/* until then, or a stop, neither of those limits applies */
 };
 
 /* A final message queues behind this end's data, whose completions may be far apart. */
@@ -63,9 +64,15 @@ static void discard_messages(struct kcmping_link *link, struct kcmping_error *pe
 	}
 }
 
+static bool is_patient(const struct exchange *ex)
+{
+	return ktime_before(ktime_get(), ex->patient_until) &&
+	       !kcmping_waiter_stopped(ex->link->waiter);
+}
+
 static bool may_go_on(const struct exchange *ex)
 {
-	return can_send(ex->link) && ktime_before(ktime_get(), ex->deadline);
+	return can_send(ex->link) && (ktime_before(ktime_get(), ex->deadline) || is_patient(ex));
 }
 
 /* Wait for a completion. Return false if it is no use to wait for another. */
@@ -78,7 +85,8 @@ static bool await_completion(struct exchange *ex)
 	cond_resched();
 	while (!(count = kcmping_cq_poll(&link->ep->cq)) && sleeps && may_go_on(ex))
 		if (kcmping_cq_arm(&link->ep->cq) &&
-		    kcmping_wait_in_teardown(link->waiter, kcmping_deadline(SLEEP_NS)))
+		    kcmping_wait_in_teardown(link->waiter, kcmping_deadline(SLEEP_NS)) &&
+		    !is_patient(ex))
 			sleeps--;
 
 	discard_messages(link, ex->peer_err);
@@ -167,6 +175,8 @@ void kcmping_link_say_goodbye(struct kcmping_link *link, const struct kcmping_er
 	if (!link->test.says_goodbye || !can_send(link) || kcmping_link_is_cut_off(link))
 		return;
 
+	if (link->owed_reason)
+		ex.patient_until = kcmping_deadline(link->settings->timeout);
 	discard_messages(link, peer_err);
 	kcmping_wire_encode_goodbye(&wire, verdict, ops);
 	if (!post_receives(&ex) || !send_final(&ex, &wire, sizeof(wire)) || !await_sent(&ex))

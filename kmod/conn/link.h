@@ -127,6 +127,7 @@ struct kcmping_link {
 	u64 phase_ns[KCMPING_NR_TIMED_PHASES];
 	struct kcmping_link_info info;
 	struct kcmping_timeline timeline;
+	bool owed_reason;		/* the server has closed a link that this one speaks for */
 	bool has_report;
 	struct kcmping_report report;
 	struct kcmping_error err;

@@ -136,6 +136,17 @@ int kcmping_link_peek(struct kcmping_link *link, const struct kcmping_recv_ctx *
 	return ret;
 }
 
+/* Poll until the CQ is empty and armed, and then peek. */
+int kcmping_link_look(struct kcmping_link *link, const struct kcmping_recv_ctx **recv)
+{
+	int ret;
+
+	do
+		ret = kcmping_link_poll(link);
+	while (ret > 0);
+	return ret ?: kcmping_link_peek(link, recv);
+}
+
 /* Post what is chained, and wait until there is a message. */
 int kcmping_link_await_message(struct kcmping_link *link)
 {

@@ -53,12 +53,8 @@ static void close_link(struct cycler *cycler, struct kcmping_link *link, bool aw
 static bool has_failed(struct kcmping_link *link)
 {
 	const struct kcmping_recv_ctx *recv;
-	int ret;
 
-	do
-		ret = kcmping_link_poll(link);
-	while (ret > 0);
-	return ret || kcmping_link_peek(link, &recv);
+	return kcmping_link_look(link, &recv);
 }
 
 /* Close the held connections that have failed, or @all. Return when the next RTU is due. */

@@ -35,6 +35,7 @@ static int fail_with(struct io_client *client, const struct kcmping_link *link)
 {
 	if (!client->control->err.reason)
 		client->control->err = link->err;
+	client->control->owed_reason = link->id->disconnected;
 	return -EIO;
 }
 
@@ -71,13 +72,8 @@ static int connect_queue(struct io_client *client)
 static int check_control(struct kcmping_link *control)
 {
 	const struct kcmping_recv_ctx *recv;
-	int ret;
+	int ret = kcmping_link_look(control, &recv);
 
-	do
-		ret = kcmping_link_poll(control);
-	while (ret > 0);
-
-	ret = ret ?: kcmping_link_peek(control, &recv);
 	return ret || !recv ? ret : kcmping_link_out_of_turn(control, recv);
 }
 
@@ -327,7 +323,8 @@ static int run_and_close(struct io_client *client)
 
 int kcmping_io_client(struct kcmping_worker *worker)
 {
-	u32 i, qps = worker->settings->qps, nr_tallies = min(qps, num_online_cpus());
+	u32 i, qps = worker->settings->qps;
+	u32 nr_tallies = kcmping_io_nr_tallies(&worker->link->test);
 	struct io_client *client = kvzalloc(struct_size(client, queues, qps), GFP_KERNEL);
 	struct kcmping_io_tally *tallies = kvcalloc(nr_tallies, sizeof(*tallies), GFP_KERNEL);
 	int ret;

@@ -10,6 +10,12 @@ struct kcmping_io_tally {
 	struct kcmping_hist rtt[2];	/* reads, and then writes */
 } ____cacheline_aligned;
 
+/* The control link is one of the test's connections. */
+static inline u32 kcmping_io_nr_tallies(const struct kcmping_test *test)
+{
+	return min(test->connections - 1, num_online_cpus());
+}
+
 /* The warm-up or the measurement, for all the queues. It changes only while they are idle. */
 struct kcmping_io_stage {
 	bool warmup;
