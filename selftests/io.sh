@@ -195,6 +195,15 @@ a_server_that_is_stopped_says_so()
 	has state=failed error.reason=peer_gone 'error.message=*stopped*'
 }
 
+# The queue's disconnect comes first, and the reason a round trip later on the control link.
+a_distant_server_is_heard_out()
+{
+	on rxe
+	netem delay 150ms
+	fails corrupt read=0 count=2 depth=1 verify=1 fault=corrupt fault_at=1 ack_timeout=19
+	has error.side=peer
+}
+
 the_depth_is_lowered_to_the_servers_memory()
 {
 	serve rdma_cm max_memory=8M
@@ -203,6 +212,19 @@ the_depth_is_lowered_to_the_servers_memory()
 	holds "${R[depth]} < 16"
 	fails limit size=1M qps=8
 	has ops=0
+}
+
+# The limit comes down in steps that are smaller than what the spare entries take.
+a_queue_gives_up_its_spare_entries_first()
+{
+	local kib
+
+	on rxe
+	for ((kib = 24 << 10; ; kib -= kib / 6)); do
+		moves 0 2 read=0 qps=2 depth=70 size=512 "max_memory=${kib}K"
+		((R[queue_size] == 128)) || break
+	done
+	has depth=70 queue_size=70
 }
 
 the_tool_runs_it()
@@ -232,5 +254,7 @@ run_cases \
 	a_lost_rtu_does_not_stop_a_queue \
 	a_silent_server_is_given_up_on \
 	'a_server_that_is_stopped_says_so '{rxe,siw} \
+	a_distant_server_is_heard_out \
 	the_depth_is_lowered_to_the_servers_memory \
+	a_queue_gives_up_its_spare_entries_first \
 	the_tool_runs_it

@@ -161,8 +161,7 @@ struct kcmping_test {
 	/* io */
 	u32 is_queue;		/* and not the run's control link */
 	u32 in_capsule;		/* the most data that a command carries */
-	u32 asked_window;	/* before this end lowered it */
-	u32 queue_size;
+	u32 queue_size;		/* at this end; before planning, 0 means the profile's */
 
 	/* The next two are cleared if the server's reply shows that it does not support them. */
 	u32 says_goodbye;	/* the ends exchange GOODBYE and COUNTERS */

@@ -6,12 +6,6 @@
 #include "verbs/dma.h"
 #include "verbs/sgl.h"
 
-/* The most that one takes, with an MR for it. */
-u64 kcmping_sgl_footprint(u32 len, u32 offset)
-{
-	return kcmping_buf_footprint(len, offset);
-}
-
 /*
  * The list has whole pages, as only those stay aligned in a bounce buffer. @sgl starts out
  * zeroed, and is to be destroyed even if this fails.

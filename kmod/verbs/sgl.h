@@ -7,7 +7,8 @@
 
 /*
  * The data of one I/O: zeroed, scattered pages, which the device can reach only between a
- * map and an unmap. The CPU may touch them only outside that.
+ * map and an unmap. The CPU may touch them only outside that. With an MR, it takes no more
+ * memory than a struct kcmping_buf.
  */
 struct kcmping_sgl {
 	u8 *data;
@@ -21,7 +22,6 @@ struct kcmping_sgl {
 	void *base;
 };
 
-u64 kcmping_sgl_footprint(u32 len, u32 offset);
 int kcmping_sgl_init(struct kcmping_sgl *sgl, struct ib_device *ibdev, u32 len, u32 offset);
 void kcmping_sgl_destroy(struct kcmping_sgl *sgl);
 

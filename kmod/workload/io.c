@@ -6,7 +6,6 @@
 static void io_adjust(struct kcmping_test *test, const struct kcmping_settings *settings)
 {
 	test->segment = test->size;
-	test->asked_window = test->window;
 	/* The control link has nothing to poll for, and the profile says how queues wait. */
 	test->wait = KCMPING_WAIT_EVENT;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Fitting a profile's queues to a device. */
 
-#include "verbs/sgl.h"
-#include "workload/io_queue.h"
+#include "verbs/buf.h"
+#include "workload/io_initiator.h"
 
 /* Beyond those of its I/Os, a send queue has room for a kick and for the drain. */
 #define SPARE_WRS	2
@@ -105,13 +105,6 @@ static void plan_capsule(struct kcmping_test *test, enum kcmping_role role,
 		test->in_capsule = 0;
 }
 
-/* A queue has the protocol's size, unless the depth is more or has had to be lowered. */
-static u32 queue_size(const struct kcmping_test *test)
-{
-	return max(test->window,
-		   kcmping_profile_of(test)->queue_size * test->window / test->asked_window);
-}
-
 /* The plan only says what the queue costs, since it is built from its shape. */
 static bool plan_queue(const struct kcmping_test *test, enum kcmping_role role,
 		       const struct kcmping_port *port, struct kcmping_plan *plan)
@@ -121,7 +114,7 @@ static bool plan_queue(const struct kcmping_test *test, enum kcmping_role role,
 	u64 slot_bytes;
 
 	kcmping_io_shape(&shape, test, role, port);
-	slot_bytes = kcmping_sgl_footprint(test->size, server ? 0 : test->offset) +
+	slot_bytes = kcmping_buf_footprint(test->size, server ? 0 : test->offset) +
 		     kcmping_heap_bytes(KCMPING_IO_SLOT_BYTES) + KCMPING_MSG_SIZE;
 
 	*plan = (struct kcmping_plan) {
@@ -172,19 +165,25 @@ int kcmping_io_plan(struct kcmping_test *test, enum kcmping_role role,
 
 	kcmping_plan_small(test, &control);
 	plan_capsule(test, role, port);
-	for (;;) {
-		test->queue_size = queue_size(test);
-		if (plan_queue(test, role, port, plan))
-			break;
-		if (test->window == 1)
+
+	/* A queue that is too large gives up its spare entries first, and only then its depth. */
+	test->queue_size = test->queue_size ?: kcmping_profile_of(test)->queue_size;
+	test->queue_size = max(test->queue_size, test->window);
+	while (!plan_queue(test, role, port, plan)) {
+		if (test->queue_size == 1)
 			return kcmping_plan_require(false, "queues this deep", port, err);
-		test->window -= DIV_ROUND_UP(test->window, 16);
+		test->queue_size -= DIV_ROUND_UP(test->queue_size, 16);
+		test->window = min(test->window, test->queue_size);
 	}
 
-	if (!test->is_queue) {
-		control.reads = plan->reads;
-		control.needs_kcmping = true;
-		*plan = control;
-	}
+	if (test->is_queue)
+		return 0;
+
+	control.reads = plan->reads;
+	control.needs_kcmping = true;
+	if (role == KCMPING_CLIENT)
+		control.buffer_bytes = kcmping_heap_bytes(kcmping_io_nr_tallies(test) *
+							  sizeof(struct kcmping_io_tally));
+	*plan = control;
 	return 0;
 }

@@ -38,7 +38,6 @@ struct kcmping_link *kcmping_worker_add_link(struct kcmping_worker *worker, u32 
 	link->test.count = worker->count;
 	link->test.segment = link->test.size;
 	link->test.window = settings->depth;
-	link->test.asked_window = settings->depth;
 	return link;
 }
 

@@ -56,7 +56,7 @@ static int plan(struct kcmping_reservation *resv, struct kcmping_need *need,
 	u64 other = 0;
 	int ret = 0;
 
-	if (kcmping_test_uses(asked, KCMPING_FOR_IO)) {
+	if (kcmping_test_uses(asked, KCMPING_FOR_IO) && !asked->is_queue) {
 		*need->test = *asked;
 		need->test->is_queue = true;
 		ret = plan_one(resv, need, need->test, &other, err);
@@ -87,19 +87,24 @@ static u32 least_window(const struct kcmping_reservation *resv, const struct kcm
 }
 
 /*
- * Halve the depth until the test is within the limit. What other tests have taken
- * plays no part in that, so that they cannot change what this one measures.
+ * Halve the queue until the test is within the limit. io's can be larger than its depth, which
+ * then stays as it is for longer. What other tests have taken plays no part in this, so that
+ * they cannot change what this one measures.
  */
 static int shrink(struct kcmping_reservation *resv, struct kcmping_need *need,
 		  struct kcmping_test *asked, struct cost *cost, struct kcmping_error *err)
 {
 	bool has_depth = kcmping_workload_of(asked)->max_depth > 1;
+	u32 size = max(asked->window, need->test->queue_size);
 	int ret;
 
-	while (has_depth && asked->window > least_window(resv, need->test)) {
+	while (has_depth && size > least_window(resv, need->test)) {
 		if (!check(resv, cost, &(struct kcmping_error) {}))
 			return 0;
-		asked->window = max(asked->window / 2, least_window(resv, need->test));
+		size = max(size / 2,
+			   size > asked->window ? asked->window : least_window(resv, need->test));
+		asked->queue_size = size;
+		asked->window = min(asked->window, size);
 		ret = plan(resv, need, asked, cost, err);
 		if (ret)
 			return ret;
@@ -131,6 +136,7 @@ int kcmping_reservation_add_link(struct kcmping_reservation *resv, struct kcmpin
 	guard(mutex)(&resv->lock);
 
 	asked.window = min_not_zero(asked.window, resv->window);
+	asked.queue_size = min_not_zero(asked.queue_size, resv->queue_size);
 	ret = plan(resv, need, &asked, &cost, err);
 	if (!ret && resv->remaining.bytes < cost.own)
 		ret = shrink(resv, need, &asked, &cost, err) ?: reserve(resv, need, &cost, err);
@@ -138,6 +144,7 @@ int kcmping_reservation_add_link(struct kcmping_reservation *resv, struct kcmpin
 		return ret;
 
 	resv->window = asked.window;
+	resv->queue_size = asked.queue_size;
 	kcmping_charge_move(charge, &resv->remaining, cost.own);
 	return 0;
 }

@@ -22,6 +22,7 @@ struct kcmping_reservation {
 	struct mutex lock;		/* covers the rest */
 	struct kcmping_charge remaining;	/* for the connections that are yet to come */
 	u32 window;			/* what the first was planned with; 0 until then */
+	u32 queue_size;			/* likewise */
 };
 
 /* One connection's request for a part of a reservation. */

@@ -36,7 +36,6 @@ static enum kcmping_reason fit(struct fitting *f, enum kcmping_role role)
 {
 	f->got = f->asked;
 	f->got.segment = f->asked.size;
-	f->got.asked_window = f->asked.window;
 	f->err = (struct kcmping_error) {};
 	kcmping_workload_of(&f->got)->plan(&f->got, role, &f->port, &f->plan, &f->err);
 	return f->err.reason;
@@ -95,7 +94,7 @@ static void only_a_server_needs_an_srq(struct kunit *test)
 }
 
 /* An NVMe client has three sends for each entry. */
-static void a_queue_shrinks_with_its_depth_until_the_port_takes_it(struct kunit *test)
+static void a_queue_shrinks_before_its_depth_until_the_port_takes_it(struct kunit *test)
 {
 	struct fitting *f = set_up(test);
 
@@ -105,8 +104,13 @@ static void a_queue_shrinks_with_its_depth_until_the_port_takes_it(struct kunit 
 
 	f->port.max_wrs = 200;
 	KUNIT_ASSERT_EQ(test, fit(f, KCMPING_CLIENT), KCMPING_OK);
-	KUNIT_EXPECT_EQ(test, f->got.window, 16);
+	KUNIT_EXPECT_EQ(test, f->got.window, 32);
 	KUNIT_EXPECT_EQ(test, f->got.queue_size, 64);
+
+	f->port.max_wrs = 51;
+	KUNIT_ASSERT_EQ(test, fit(f, KCMPING_CLIENT), KCMPING_OK);
+	KUNIT_EXPECT_EQ(test, f->got.window, 16);
+	KUNIT_EXPECT_EQ(test, f->got.queue_size, 16);
 
 	f->port.max_wrs = 4;
 	KUNIT_EXPECT_EQ(test, fit(f, KCMPING_CLIENT), KCMPING_UNSUPPORTED);
@@ -159,7 +163,7 @@ static struct kunit_case io_plan_cases[] = {
 	KUNIT_CASE(a_server_grants_no_larger_capsule_than_the_profile_or_the_client_has),
 	KUNIT_CASE(too_few_sges_leave_no_data_in_a_capsule),
 	KUNIT_CASE(only_a_server_needs_an_srq),
-	KUNIT_CASE(a_queue_shrinks_with_its_depth_until_the_port_takes_it),
+	KUNIT_CASE(a_queue_shrinks_before_its_depth_until_the_port_takes_it),
 	KUNIT_CASE(whatever_is_granted_is_within_the_port),
 	{}
 };
