@@ -85,10 +85,14 @@ queues_time()
 	sample "io/scale/time of I/Os" "$1" .elapsed_ns "$TMP/run"
 }
 
-# Sets KIB. Most of a queue's memory is whole pages, which kernel_memory does not see.
-available_memory()
+# Sets KIB. Most of a queue's memory is whole pages, which kernel_memory does not see. The free
+# pages that each CPU keeps are not in MemFree, and can be more than 16 queues take.
+unused_memory()
 {
-	read -r _ KIB _ < <(grep MemAvailable /proc/meminfo)
+	KIB=$(awk -v page="$(getconf PAGESIZE)" '
+		/^(MemFree|Cached|AnonPages):/ { kib += $2 }
+		$1 == "count:" { kib += $2 * page / 1024 }
+		END { print kib }' /proc/meminfo /proc/zoneinfo)
 }
 
 io_is_flowing()
@@ -103,20 +107,20 @@ queues_memory()
 	local before
 
 	settled_kernel_memory
-	available_memory
+	unused_memory
 	before=$KIB
 	"${TOOL[current]}" io "$HOST" "${FROM[@]}" --qps "$1" --rate 100 --warmup 0 -t 600 \
 		--max-memory 2G &>"$TMP/holder" &
 	HOLDER=$!
 	storage_await io_is_flowing || die "kcmping io did not start: $(<"$TMP/holder")"
-	available_memory
+	unused_memory
 	sample io/scale/memory "$1" "$before - $KIB"
 	release
 }
 
 io_cost()
 {
-	local op
+	local op queues
 
 	"$ROOT/selftests/ib-setup.sh" >&2
 	on softib
@@ -131,11 +135,11 @@ io_cost()
 	# With less memory, the depth of 160 queues would be lowered.
 	kcmping stop --all >/dev/null
 	kcmping serve --detach --max-memory 2G >/dev/null
-	queues_memory 16
-	queues_memory 160
 	for ((ROUND = 0; ROUND < ROUNDS && ROUND < HOLD_ROUNDS; ROUND++)); do
-		queues_time 16
-		queues_time 160
+		for queues in 16 160; do
+			queues_memory $queues
+			queues_time $queues
+		done
 	done
 	"$ROOT/selftests/ib-setup.sh" down >&2
 }
