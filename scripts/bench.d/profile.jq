@@ -7,9 +7,12 @@ include "figures";
 def profile_table: [20, 9, 9, 11, 9, 0] as $widths
 	| "", "The CPUs' work on \(.[0].device | device_name), \(.[0].kernel)",
 	(["Work", "kcmping", "Driver", "Scheduler", "ib_core", "Samples"] | row($widths)),
-	(.[] | (.value | add) as $all
+	(.[] | select(.work != "ticks") | (.value | add) as $all
 	 | [(.work | ltrimstr("profile/")),
 	    (.value | .ours, .driver, .scheduler, .core | "\(100 * . / $all | fixed(1))%"), $all]
-	 | row($widths));
+	 | row($widths)),
+	(.[] | select(.work == "ticks") | .value
+	 | "A timer interrupt is in \(.all | fixed(1))% of the round trips, and in "
+	 + "\(.slowest | round)% of the slowest hundredth.");
 
-map(select(.work | startswith("profile/"))) | group_by(.kernel, .device)[] | profile_table
+map(select(.work | test("^profile/|^ticks$"))) | group_by(.kernel, .device)[] | profile_table

@@ -70,6 +70,24 @@ profile()
 		"{ours: $OURS, driver: $ADAPTER, scheduler: $SCHEDULER, core: $CORE}"
 }
 
+# For each round trip, print its length and whether a CPU took a timer interrupt during it.
+# shellcheck disable=SC2016 # it is awk
+SPANS='
+	/ begin$/ { start = $1; ticked = 0 }
+	/local_timer_entry/ { ticked = 1 }
+	/ end$/ { printf "[%f, %d]\n", $1 - start, ticked }'
+
+# How many of the round trips that decide the 99th percentile have an interrupt in them?
+profile_tail()
+{
+	perf record -q -a -e kcmping:kcmping_span,irq_vectors:local_timer_entry -m 1024 \
+		-o "$TMP/perf" -- kcmping lat "$HOST" "${FROM[@]}" -c 5000 --warmup 0 >"$TMP/run" ||
+		die "the traced run failed: $(<"$TMP/run")"
+	perf script -i "$TMP/perf" -F trace:time,event,trace | awk "$SPANS" >"$TMP/spans"
+	sample ticks rdma_cm "$(jq -sc 'def share: 100 * (map(.[1]) | add) / length;
+		sort | {all: share, slowest: (.[length * 0.99 | floor:] | share)}' "$TMP/spans")"
+}
+
 # profile_on DEVICE DRIVER
 profile_on()
 {
@@ -79,6 +97,7 @@ profile_on()
 	on "$1"
 	find_code "$2" kcmping_link_wait_for try_to_wake_up __schedule
 	profile "64 B SEND latency" lat --op send -s 64
+	profile_tail
 	profile "64 B WRITEs" bw --op write -s 64 --depth "$DEPTH"
 	for op in write read; do
 		profile "64 KiB ${op^^}s" bw --op $op -s 64k --depth "$DEPTH"
