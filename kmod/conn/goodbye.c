@@ -23,13 +23,18 @@ struct exchange {
 	ktime_t patient_until;	/* until then, or a stop, neither of those limits applies */
 };
 
-/* A final message queues behind this end's data, whose completions may be far apart. */
+/*
+ * A final message queues behind this end's data, whose completions may be far apart. Those of
+ * other QPs are not seen here, so they are taken to be slow.
+ */
 static u64 usual_silence(const struct kcmping_link *link)
 {
 	u64 sent = link->qp.sq.done[KCMPING_COUNT_DATA];
 	u64 completions = sent ? DIV_ROUND_UP_ULL(sent, link->test.signal) : link->qp.rq.total;
 	u64 handshake = link->phase_ns[KCMPING_PHASE_CONNECT];
 
+	if (link->plan.beside_queues)
+		return MAX_SILENCE_NS;
 	if (!link->plan.streams || !completions)
 		return handshake;
 	return max(handshake, div64_u64(ktime_get() - link->phase_start, completions));

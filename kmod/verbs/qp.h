@@ -24,6 +24,7 @@ struct kcmping_plan {
 	/* How the workload behaves, which decides how to wait and how to send a GOODBYE. */
 	u32 spin_ns;		/* how long wait=auto polls before it sleeps */
 	bool streams;		/* it opens with a SETUP each way, and keeps data in flight */
+	bool beside_queues;	/* its messages wait behind the data of other QPs */
 	bool needs_kcmping;	/* rping and krping cannot be its peer */
 	bool posts_reads;
 	bool cycles;		/* the run has many connections, whose ends must not hold it up */

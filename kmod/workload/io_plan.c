@@ -181,6 +181,7 @@ int kcmping_io_plan(struct kcmping_test *test, enum kcmping_role role,
 
 	control.reads = plan->reads;
 	control.needs_kcmping = true;
+	control.beside_queues = true;
 	if (role == KCMPING_CLIENT)
 		control.buffer_bytes = kcmping_heap_bytes(kcmping_io_nr_tallies(test) *
 							  sizeof(struct kcmping_io_tally));
