@@ -42,7 +42,7 @@ target_include_directories(kcmping-common PUBLIC "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(kcmping-common PUBLIC ${version_lines})
 target_link_libraries(kcmping-common PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 
-sources_in(control host cli run commands)
+sources_in(control host cli run doctor watch commands)
 add_library(kcmping-control STATIC ${control})
 target_link_libraries(kcmping-control PUBLIC kcmping-common Threads::Threads "${KMOD_LIBRARY}")
 

@@ -41,6 +41,10 @@ void dispatch(const Options& options, Report& report)
         return run_compare(options, report);
     case conform_command:
         return run_conform(options, report);
+    case watch_command:
+        return run_watch(options, report);
+    case wait_command:
+        return run_wait(options, report);
     case list_command:
         return run_list(options, report);
     case stop_command:

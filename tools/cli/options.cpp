@@ -14,6 +14,9 @@ constexpr OperandSpec host_names{
     "dgid"};
 constexpr OperandSpec optional_host{
     "HOST", 1, "A server; without one, each local port is tested against itself", "dgid", true};
+constexpr OperandSpec far_end{
+    "HOST", 1, "A server, to diagnose the link to it; without one, check this host", "dgid", true};
+constexpr OperandSpec awaited_jobs{"NAME", SIZE_MAX, "A job, or the --name of a server"};
 constexpr OperandSpec job_names{"NAME", SIZE_MAX, "A job, or the --name of a server", "all"};
 constexpr OperandSpec krping_string{"STRING", 1,
                                     "krping's options, with commas between them:\n"
@@ -59,14 +62,22 @@ constexpr auto commands = std::to_array<CommandSpec>({
      "  kcmping conform\n"
      "  kcmping conform node2 --device mlx5_0 --junit conform.xml\n"
      "  kcmping conform --case srq --list"},
+    {watch_command, "watch", host_names, "Keep pinging through outages, and time each one",
+     "  kcmping watch node2 -i 10ms\n"
+     "  kcmping watch node2 node3 node4 -t 1h --json\n"
+     "  kcmping watch node2 --textfile /var/lib/prometheus/node-exporter/kcmping.prom"},
     {list_command, "list", {}, "Show this host's jobs", "  kcmping list"},
     {stop_command, "stop", job_names, "Cancel and remove jobs",
      "  kcmping stop server                server-rdma_cm and server-ib_cm\n"
      "  kcmping stop --all && rmmod kcmping"},
-    {doctor_command, "doctor", {}, "Show the RDMA ports, and what would keep a test from running",
+    {wait_command, "wait", awaited_jobs, "Sleep until jobs have ended, and exit with their verdict",
+     "  kcmping wait myjob\n"
+     "  kcmping wait server --timeout 10m"},
+    {doctor_command, "doctor", far_end, "Find what is wrong with this host, or with the link to a server",
      "  kcmping doctor\n"
-     "  kcmping doctor --json"},
-    {report_command, "report", {}, "Make one HTML page, with plots, from saved --json results", ""},
+     "  kcmping doctor node2\n"
+     "  kcmping doctor node2 --device mlx5_1 --tos 106 --json"},
+    {report_command, "report", {}, "Plot saved --json results, or fail on a regression between them", ""},
     {krping_command, "krping", krping_string, "Run a test given as one of krping's option strings",
      "  kcmping krping server,addr=192.0.2.2,port=9999\n"
      "  kcmping krping client,addr=192.0.2.2,port=9999,count=100,validate"},
@@ -85,9 +96,11 @@ constexpr unsigned connect = connect_command;
 constexpr unsigned reg = reg_command;
 constexpr unsigned compare = compare_command;
 constexpr unsigned conform = conform_command;
+constexpr unsigned watch = watch_command;
+constexpr unsigned doctor = doctor_command;
 constexpr unsigned workloads = workload_commands;
 constexpr unsigned clients = workloads | compare;
-constexpr unsigned callers = clients | conform; ///< All that can connect to a server.
+constexpr unsigned callers = clients | conform | watch | doctor; ///< All that can connect.
 
 constexpr const char* test = "Test";
 constexpr const char* server = "Server";
@@ -103,12 +116,14 @@ using enum Use;
 constexpr auto options = std::to_array<OptionSpec>({
     {"-h,--help", "help", tool, "", ~0U, "Options", "Print this help"},
     {"--all", "all", tool, "", stop_command, "Options", "Every job, whoever started it"},
+    {"--timeout", "timeout", tool, "SECS", wait_command, "Options",
+     "Fail if a job is still running by then"},
 
     {"--op", "op", job, "send|write|read|atomic", lat | bw, test,
      "The operation; by default send for lat and write for bw"},
     {"--profile", "profile", job, "nvme|nfs", io, test,
      "The protocol whose work requests to issue (default nvme)"},
-    {"-s,--size", "size", job, "SIZE", ping | reg, test,
+    {"-s,--size", "size", job, "SIZE", ping | reg | watch, test,
      "Bytes in each buffer, such as 64, 4k or 1M"},
     {"-s,--size", "size", tool, "SIZE", lat | bw, test,
      "Bytes in a message: 4k, a list 64,1k, or a range 64:1M that doubles"},
@@ -122,6 +137,12 @@ constexpr auto options = std::to_array<OptionSpec>({
      "End after this long, such as 10, 500ms or 2m, per size"},
     {"-t,--time", "duration", tool, "SECS", compare, test,
      "Time to measure for, over all rounds (default 6)"},
+    {"-t,--time", "duration", tool, "SECS", watch, test, "End after this long, and not at Ctrl-C"},
+    {"-i,--interval", "interval", tool, "SECS", watch, test, "Time between pings (default 1)"},
+    {"--repeat", "repeat", tool, "N", lat | bw | io | connect, test,
+     "Run the test N times, so that \"report\" can judge a change"},
+    {"--all-pairs", "all_pairs", tool, "", lat | bw | io | connect, test,
+     "Run this on every HOST at once, to test from each to each"},
     {"-i,--interval", "interval", job, "SECS", ping, test,
      "Time between pings (default 1); 0 runs flat out"},
     {"--depth", "depth", job, "N", bw | reg, test, "Operations in flight on each QP"},
@@ -166,13 +187,13 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--notify", "notify", job, "both|event|receive|off", serve, server,
      "What may stand in for a lost RTU"},
 
-    {"--cm", "cm", tool, "rdma_cm|ib_cm|both", workloads, connection,
+    {"--cm", "cm", tool, "rdma_cm|ib_cm|both", workloads | watch, connection,
      "The local connection manager (default rdma_cm)"},
-    {"--cm", "cm", tool, "rdma_cm|ib_cm|both", serve | compare, connection,
+    {"--cm", "cm", tool, "rdma_cm|ib_cm|both", serve | compare | doctor, connection,
      "The local connection managers (default both)"},
     {"--cm", "cm", tool, "rdma_cm|ib_cm", conform, connection,
      "The CM for all but the CM cases, which use both (default rdma_cm)"},
-    {"-p,--port", "port", tool, "PORT", serve | clients, connection,
+    {"-p,--port", "port", tool, "PORT", serve | clients | watch | doctor, connection,
      "Default 7174, or 7175 for ib_cm; with both, ib_cm takes PORT+1"},
     {"-p,--port", "port", tool, "PORT", conform, connection, "Default 7174, or 7175 for ib_cm"},
     {"-4,--ipv4", "ipv4", tool, "", serve | callers, connection, "Use only IPv4"},
@@ -187,13 +208,17 @@ constexpr auto options = std::to_array<OptionSpec>({
 
     {"-i,--interval", "interval", job, "SECS", lat | bw | io | connect | reg, output,
      "Report this often, 0 for never; the default is 1 for bw and io"},
-    {"-q,--quiet", "quiet", tool, "", ping, output, "Print only the summary"},
+    {"-q,--quiet", "quiet", tool, "", ping | watch, output, "Print only the summary"},
     {"-q,--quiet", "quiet", tool, "", conform, output, "Print only the failures and the totals"},
     {"-v,--verbose", "verbose", tool, "", conform, output, "Show the rule of each pass too"},
     {"--junit", "junit", tool, "FILE", conform, output, "Also write the results as JUnit XML"},
     {"--timeline", "timeline", tool, "", clients, output, "Show both ends' CM and QP events"},
-    {"--json", "json", tool, "", callers | list_command | doctor_command | krping_command, output,
+    {"--json", "json", tool, "",
+     (callers & ~watch) | list_command | wait_command | krping_command, output,
      "Print one JSON document"},
+    {"--json", "json", tool, "", watch, output, "Print a line of JSON for each event"},
+    {"--textfile", "textfile", tool, "FILE", watch, output,
+     "Keep metrics there for Prometheus's node exporter"},
     {"--json", "json", tool, "", serve, output, "Print a line of JSON for each client"},
 
     {"--wait", "wait", job, "auto|poll|event|softirq|workqueue", clients, tuning,
@@ -202,7 +227,7 @@ constexpr auto options = std::to_array<OptionSpec>({
      "Time to run before measuring"},
     {"--max-memory", "max_memory", job, "SIZE", callers, tuning,
      "The most kernel memory for the test"},
-    {"--cpus", "cpus", job, "LIST", serve | clients, tuning, "Pin threads to these, as in 2,4-7"},
+    {"--cpus", "cpus", job, "LIST", serve | clients | watch | doctor, tuning, "Pin threads to these, as in 2,4-7"},
     {"--reg", "reg", job, "once|per-io", serve, tuning,
      "With per-io, register for each ping even if the client does not ask"},
     {"--invalidate", "invalidate", job, "local|send|read|both", serve | ping | lat | bw, tuning,
@@ -212,8 +237,8 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--inline", "inline", job, "BYTES", lat | bw, tuning, "The largest message sent inline"},
     {"--chain", "chain", job, "N", lat | bw, tuning, "Work requests posted in one call"},
     {"--signal", "signal", job, "N", lat | bw, tuning, "Operations per signalled completion"},
-    {"--tos", "tos", job, "N", clients, tuning, "The type of service"},
-    {"--mtu", "mtu", job, "BYTES", clients, tuning, "A path MTU below the path's own"},
+    {"--tos", "tos", job, "N", clients | watch | doctor, tuning, "The type of service"},
+    {"--mtu", "mtu", job, "BYTES", clients | watch | doctor, tuning, "A path MTU below the path's own"},
     {"--retry-count", "retry_count", job, "N", clients, tuning, "Retries after an ACK timeout"},
     {"--rnr-retry", "rnr_retry", job, "N", clients, tuning,
      "Retries after an RNR NAK; 7 is for ever"},
@@ -224,9 +249,9 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"--cm-timeout", "cm_timeout", ib_cm_job, "N", clients, raw,
      "The CM response timeout, 4.096 us * 2^N"},
     {"--cm-retries", "cm_retries", ib_cm_job, "N", clients, raw, "Repeats of a CM message"},
-    {"--dgid", "dgid", ib_cm_job, "GID", clients, raw,
+    {"--dgid", "dgid", ib_cm_job, "GID", clients | watch, raw,
      "In place of HOST, on InfiniBand; implies --cm ib_cm; may be repeated", true},
-    {"--dgid", "dgid", ib_cm_job, "GID", conform, raw,
+    {"--dgid", "dgid", ib_cm_job, "GID", conform | doctor, raw,
      "In place of HOST, on InfiniBand; implies --cm ib_cm"},
     {"--pkey", "pkey", ib_cm_job, "PKEY", callers, raw, "The InfiniBand partition, such as 0x8001"},
     {"--service-id", "service_id", ib_cm_job, "ID", serve | callers, raw,

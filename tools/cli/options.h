@@ -25,6 +25,8 @@ enum Command : unsigned {
     krping_command = 1U << 11,
     io_command = 1U << 12,
     conform_command = 1U << 13,
+    watch_command = 1U << 14,
+    wait_command = 1U << 15,
 };
 
 constexpr unsigned workload_commands =

@@ -159,7 +159,7 @@ std::string bare_value(const Options& options, const std::string& key)
 
 std::vector<std::string> chosen_cms(const Options& options)
 {
-    const char* usual = options.is_any_of(serve_command | compare_command) ? "both" : rdma_cm;
+    const char* usual = options.is_any_of(serve_command | compare_command | doctor_command) ? "both" : rdma_cm;
     const std::string choice = canonical(options.get("cm", options.has("dgid") ? ib_cm : usual));
     if (choice == "both")
         return {rdma_cm, ib_cm};

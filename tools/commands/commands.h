@@ -20,6 +20,8 @@ void run_serve(
     const Options& options, Report& report, const Inspector& inspect = [](Run&) {});
 void run_krping(const Options& options, Report& report);
 void run_doctor(const Options& options, Report& report);
+void run_watch(const Options& options, Report& report);
+void run_wait(const Options& options, Report& report);
 void run_list(const Options& options, Report& report);
 void run_stop(const Options& options, Report& report);
 void print_versions();
