@@ -367,6 +367,8 @@ std::string to_json(const Report& report)
         json["checks"] = report.checks;
         json["ports"] = report.ports;
     }
+    if (report.all_pairs)
+        json["all_pairs"] = {{"self", report.all_pairs->self}, {"hosts", report.all_pairs->hosts}};
     if (report.jobs)
         json["jobs"] = *report.jobs;
     if (report.cases)

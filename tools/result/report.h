@@ -19,6 +19,12 @@ struct Check {
     }
 };
 
+/// The hosts of --all-pairs, as they were typed.
+struct AllPairs {
+    std::string self;
+    std::vector<std::string> hosts;
+};
+
 /// The outcome of a whole command.
 struct Report {
     std::string command;
@@ -26,6 +32,7 @@ struct Report {
     std::optional<Failure> failure; ///< Of the command itself, and not of one run.
     std::vector<std::string> notes;
     std::vector<Comparison> comparisons; ///< One for each HOST.
+    std::optional<AllPairs> all_pairs;
     std::optional<std::vector<Record>> jobs;
     std::vector<Check> checks; ///< Only doctor fills in these two.
     std::vector<Port> ports;
