@@ -56,7 +56,8 @@ static u8 hints_of(const struct kcmping_test *test)
 }
 
 void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_kind cm,
-			       enum kcmping_notify notify, const struct kcmping_test *test)
+			       enum kcmping_notify notify, u8 port_mtu,
+			       const struct kcmping_test *test)
 {
 	*wire = (struct kcmping_wire_reply) {
 		.header		= kcmping_wire_header(cm),
@@ -65,6 +66,7 @@ void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_
 		.segment	= cpu_to_be32(test->segment),
 		.window		= cpu_to_be16(test->window),
 		.in_capsule	= cpu_to_be16(test->in_capsule),
+		.port_mtu	= port_mtu,
 	};
 }
 
@@ -102,6 +104,7 @@ int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer 
 	test->window = window;
 	test->in_capsule = be16_to_cpu(wire->in_capsule);
 	peer->notify = wire->notify & KCMPING_NOTIFY_BOTH;
+	peer->port_mtu = wire->port_mtu;
 	return 0;
 }
 

@@ -64,6 +64,7 @@ struct kcmping_wire_request {
  * @segment: granted; no more than was asked for
  * @window: likewise
  * @in_capsule: likewise
+ * @port_mtu: the enum ib_mtu of the largest path that a RoCE server takes; otherwise 0
  * @reserved: zero
  */
 struct kcmping_wire_reply {
@@ -73,7 +74,8 @@ struct kcmping_wire_reply {
 	__be32 segment;
 	__be16 window;
 	__be16 in_capsule;
-	u8 reserved[8];
+	u8 port_mtu;
+	u8 reserved[7];
 } __packed;
 
 /**
@@ -287,6 +289,7 @@ struct kcmping_peer {
 	bool foreign;
 	enum kcmping_cm_kind cm;
 	enum kcmping_notify notify;
+	u8 port_mtu;		/* as in the reply */
 	u32 workloads;		/* how many it has, if it has refused; otherwise 0 */
 };
 
@@ -300,7 +303,8 @@ int kcmping_wire_decode_request(const void *data, size_t len, struct kcmping_pee
 				struct kcmping_test *test, struct kcmping_error *err);
 
 void kcmping_wire_encode_reply(struct kcmping_wire_reply *wire, enum kcmping_cm_kind cm,
-			       enum kcmping_notify notify, const struct kcmping_test *test);
+			       enum kcmping_notify notify, u8 port_mtu,
+			       const struct kcmping_test *test);
 int kcmping_wire_decode_reply(const void *data, size_t len, struct kcmping_peer *peer,
 			      struct kcmping_test *test, struct kcmping_error *err);
 

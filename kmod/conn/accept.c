@@ -47,7 +47,8 @@ static int reply(struct kcmping_link *link)
 	struct kcmping_conn_param conn_param;
 	int ret;
 
-	kcmping_wire_encode_reply(&wire, link->id->ops->kind, link->settings->notify, &link->test);
+	kcmping_wire_encode_reply(&wire, link->id->ops->kind, link->settings->notify,
+				  link->id->port_mtu, &link->test);
 	conn_param = kcmping_link_conn_param(link, &wire,
 					     link->info.peer.foreign ? 0 : sizeof(wire));
 	link->start_by = kcmping_deadline(link->settings->idle_timeout);

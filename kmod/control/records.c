@@ -18,6 +18,8 @@ static void put_ends(struct seq_buf *out, const struct kcmping_link_info *info)
 {
 	if (info->knows_peer && !info->peer.foreign)
 		kcmping_put_text(out, "", "peer_cm", kcmping_cm_names[info->peer.cm]);
+	if (kcmping_mtu_bytes(info->peer.port_mtu))
+		kcmping_put_number(out, "", "peer_mtu", kcmping_mtu_bytes(info->peer.port_mtu));
 	kcmping_put_text(out, "", "device", info->device);
 	if (info->device_port)
 		kcmping_put_number(out, "", "device_port", info->device_port);

@@ -26,7 +26,7 @@ static void seed_handshake(const struct kcmping_test *test)
 	} __packed wire;
 
 	kcmping_wire_encode_request(&wire.request, KCMPING_IB_CM, test);
-	kcmping_wire_encode_reply(&wire.reply, KCMPING_RDMA_CM, KCMPING_NOTIFY_BOTH, test);
+	kcmping_wire_encode_reply(&wire.reply, KCMPING_RDMA_CM, KCMPING_NOTIFY_BOTH, 3, test);
 	seed(REQUEST, &wire.request, sizeof(wire.request));
 	seed(REPLY, &wire, sizeof(wire));
 }

@@ -118,7 +118,7 @@ static void fuzz_reply(const u8 *data, size_t len)
 		return;
 	}
 
-	kcmping_wire_encode_reply(&out, peer.cm, peer.notify, &granted);
+	kcmping_wire_encode_reply(&out, peer.cm, peer.notify, peer.port_mtu, &granted);
 	assert_same(&out, in, header.version);
 	assert_same(&out, in, segment);
 	assert_same(&out, in, window);

@@ -76,7 +76,7 @@ static size_t encode(enum kind kind, union message *wire)
 		kcmping_wire_encode_request(&wire->request, KCMPING_IB_CM, &largest);
 		return sizeof(wire->request);
 	case REPLY:
-		kcmping_wire_encode_reply(&wire->reply, KCMPING_IB_CM, 0, &largest);
+		kcmping_wire_encode_reply(&wire->reply, KCMPING_IB_CM, 0, 0, &largest);
 		return sizeof(wire->reply);
 	case REJECT:
 		kcmping_wire_encode_reject(&wire->reject, KCMPING_IB_CM, KCMPING_BUSY, "no");
@@ -291,7 +291,7 @@ static void a_reply_can_only_lower_the_request(struct kunit *test)
 		       granted.in_capsule <= 300;
 
 		err.reason = KCMPING_OK;
-		kcmping_wire_encode_reply(&wire, KCMPING_RDMA_CM, 0, &granted);
+		kcmping_wire_encode_reply(&wire, KCMPING_RDMA_CM, 0, 0, &granted);
 		kcmping_wire_decode_reply(&wire, sizeof(wire), &peer, &asked, &err);
 		KUNIT_ASSERT_EQ(test, err.reason, good ? KCMPING_OK : KCMPING_PROTOCOL);
 		KUNIT_ASSERT_EQ(test, asked.segment, good ? granted.segment : SZ_2K);

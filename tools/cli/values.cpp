@@ -69,6 +69,15 @@ void check_conform(const Options& options)
         throw usage_error("-q/--quiet and -v/--verbose exclude each other");
 }
 
+void check_doctor(const Options& options)
+{
+    for (const auto& [key, value] : options.values)
+        if (key != "json" && is_local(options))
+            throw bad_value(options, key, "needs HOST; without one, doctor shows every port");
+    if (split(options.get("dgid"), ',').size() > 1)
+        throw bad_value(options, "dgid", "doctor takes only one server");
+}
+
 std::string without_unit(const std::string& value, std::initializer_list<std::string_view> units)
 {
     for (const std::string_view unit : units)
@@ -139,6 +148,8 @@ void check_usage(const Options& options)
         check_allow(options);
     if (options.command() == conform_command)
         check_conform(options);
+    if (options.command() == doctor_command)
+        check_doctor(options);
     if (options.has("dgid"))
         check_dgid(options);
     chosen_cms(options);
@@ -159,7 +170,8 @@ std::string bare_value(const Options& options, const std::string& key)
 
 std::vector<std::string> chosen_cms(const Options& options)
 {
-    const char* usual = options.is_any_of(serve_command | compare_command | doctor_command) ? "both" : rdma_cm;
+    const char* usual =
+        options.is_any_of(serve_command | compare_command | doctor_command) ? "both" : rdma_cm;
     const std::string choice = canonical(options.get("cm", options.has("dgid") ? ib_cm : usual));
     if (choice == "both")
         return {rdma_cm, ib_cm};
@@ -189,7 +201,7 @@ bool is_sweep(const Options& options)
 bool is_local(const Options& options)
 {
     // A target has its HOST in "address", and no operands.
-    return options.command() == conform_command && options.operands.empty() &&
+    return options.is_any_of(conform_command | doctor_command) && options.operands.empty() &&
            !options.has("address") && !options.has("dgid");
 }
 

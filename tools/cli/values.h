@@ -24,7 +24,7 @@ std::vector<std::string> chosen_cms(const Options& options);
 Gates chosen_gates(const Options& options);
 /// Whether -s gives a list or a range.
 bool is_sweep(const Options& options);
-/// Whether it is conform with no server.
+/// Whether it is conform or doctor with no server.
 bool is_local(const Options& options);
 
 } // namespace kcmping

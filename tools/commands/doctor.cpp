@@ -2,12 +2,16 @@
 #include "output/doctor.h"
 
 #include "base/console.h"
+#include "cli/values.h"
 #include "commands/commands.h"
+#include "doctor/checks.h"
+#include "doctor/prober.h"
 #include "host/job.h"
 #include "host/module.h"
 #include "host/module_file.h"
 #include "host/ports.h"
 #include "output/explanation.h"
+#include "run/setup.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -88,10 +92,28 @@ Failure check_privilege()
     return {"", "root"};
 }
 
+void examine_link(const Options& options, Report& report)
+{
+    const Plan plan = prepare(options);
+    Prober link(plan.targets.front(), report);
+    try {
+        examine(link, options, report);
+    } catch (const Fatal& fatal) {
+        // The checks so far are still worth having.
+        if (report.checks.empty())
+            throw;
+        report.failure = fatal.failure();
+    }
+    if (!options.has("json"))
+        console::out(diagnosis_text(report));
+}
+
 } // namespace
 
 void run_doctor(const Options& options, Report& report)
 {
+    if (!is_local(options))
+        return examine_link(options, report);
     report.ports = read_ports();
     report.checks = {{"module", check_module()},
                      {"configfs", check_configfs()},

@@ -145,10 +145,15 @@ std::optional<std::string> leftover_note()
     return "the kernel has yet to free " + join(items, ", ") + "; rmmod is refused until then";
 }
 
+std::vector<std::string> dead_cms()
+{
+    return split(status_text("dead_cms").value_or(""), '\n');
+}
+
 std::vector<std::string> dead_cm_notes()
 {
     std::vector<std::string> notes;
-    for (const auto& device : split(status_text("dead_cms").value_or(""), '\n'))
+    for (const auto& device : dead_cms())
         notes.push_back(fmt::format("nothing listens on {}, whose CM has been dead since it lost "
                                     "its link or an address: delete the RDMA link and add it again",
                                     printable(device)));

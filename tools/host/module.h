@@ -22,7 +22,9 @@ void require_module();
 
 /// A sentence about what the kernel has yet to free, if there is anything.
 std::optional<std::string> leftover_note();
-/// A sentence for each device on which a listener can hear nothing.
+/// The devices on which a listener can hear nothing.
+std::vector<std::string> dead_cms();
+/// A sentence for each of those.
 std::vector<std::string> dead_cm_notes();
 /// Waits until the leftovers are freed, until none has been for some seconds, or until Ctrl-C.
 void await_reaper();

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/doctor.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "output/layout.h"
 
@@ -136,6 +137,24 @@ std::string storage_lines(const Port& port)
     return text;
 }
 
+/// These are never folded, so that a command in them can be copied.
+std::string check_lines(const std::vector<Check>& checks)
+{
+    const auto line = [](std::string_view status, std::string_view label, const std::string& text) {
+        return text.empty() ? "" : fmt::format("{:<9}{:<11}{}\n", status, label, text);
+    };
+    std::string text;
+    for (const Check& check : checks) {
+        const Record evidence = check.finding.detail.section("evidence");
+        std::vector<std::string> facts;
+        for (const auto& fact : evidence)
+            facts.push_back(fact.key + '=' + evidence.text(fact.key));
+        text += line(check.status(), check.name, check.finding.message) +
+                line("", "evidence:", join(facts, ", ")) + line("", "try:", check.finding.hint);
+    }
+    return text;
+}
+
 } // namespace
 
 std::string doctor_text(const Report& report)
@@ -154,13 +173,27 @@ std::string doctor_text(const Report& report)
         }
         text += storage_lines(port) + '\n';
     }
-    // These are never folded, so that a command in them can be copied.
-    for (const Check& check : report.checks) {
-        text += fmt::format("{:<9}{:<11}{}\n", check.status(), check.name, check.finding.message);
-        if (!check.finding.hint.empty())
-            text += fmt::format("{:9}{:<11}{}\n", "", "try:", check.finding.hint);
+    return text + check_lines(report.checks);
+}
+
+std::string diagnosis_text(const Report& report)
+{
+    const Record link = report.link.value_or(Record{});
+    std::string text = "doctor: ";
+    if (link.has("local.address") && link.has("device"))
+        text += fmt::format("{} ({}) -> ", link.text("local.address"), link.text("device"));
+    text += link.text(link.has("peer.address") ? "peer.address" : "peer.name") + '\n';
+
+    std::vector<std::string> causes;
+    for (const auto& [name, finding] : report.checks) {
+        const std::string direction = finding.detail.text("direction");
+        if (!finding.reason.empty())
+            causes.push_back(finding.reason + (direction.empty() ? "" : " (" + direction + ')'));
     }
-    return text;
+    text += check_lines(report.checks);
+    if (!causes.empty())
+        return text + fmt::format("\nFound: {}\n", join(causes, ", "));
+    return report.failure ? text : text + "\nFound nothing wrong.\n";
 }
 
 } // namespace kcmping

@@ -136,6 +136,20 @@ void add_cases(Json& json, const Cases& cases)
                                  "expected", "got", "end", "known_fault", "repeat", "reason"}));
 }
 
+Json findings_json(const std::vector<Check>& checks)
+{
+    Json list = Json::array();
+    for (const auto& [name, finding] : checks)
+        if (!finding.reason.empty())
+            list.push_back(
+                {{"cause", finding.reason},
+                 {"direction", text_or_null(finding.detail.text("direction"))},
+                 {"message", finding.message},
+                 {"evidence", filled(Json::object(), finding.detail.section("evidence"))},
+                 {"hint", text_or_null(finding.hint)}});
+    return list;
+}
+
 Json host_json()
 {
     utsname host{};
@@ -247,7 +261,8 @@ void to_json(Json& json, const Run& run)
          "error",    "state",      "warning",  "start_time_ns", "established_by", "warmup_ops",
          "peer_ops", "peer_bytes", "cpu",      "failures",      "transport",      "path",
          "qp"});
-    json.update(nulls({"peer_device", "peer_counters", "reads", "writes", "unsent_ops"}));
+    json.update(
+        nulls({"peer_device", "peer_mtu", "peer_counters", "reads", "writes", "unsent_ops"}));
     json["counted"] = nulls({"local", "peer"});
     json["local"] = nulls({"address", "port"});
     json["peer"] = nulls({"address", "port", "name"});
@@ -366,6 +381,10 @@ std::string to_json(const Report& report)
     if (!report.checks.empty()) {
         json["checks"] = report.checks;
         json["ports"] = report.ports;
+    }
+    if (report.link) {
+        json["link"] = filled(Json::object(), *report.link);
+        json["findings"] = findings_json(report.checks);
     }
     if (report.all_pairs)
         json["all_pairs"] = {{"self", report.all_pairs->self}, {"hosts", report.all_pairs->hosts}};
