@@ -94,10 +94,11 @@ Finding dropped_classes(Exam& exam, const std::vector<unsigned>& classes)
                              finding.evidence.count("repeats_at_server") + *repeats);
     }
     const bool has_direction = finding.direction.out || finding.direction.back;
-    finding.message =
-        fmt::format("packets with ToS {} (DSCP {}) are dropped{}{}, while others pass",
-                    join(values, ", "), join(dscps, ", "), has_direction ? " " : "",
-                    has_direction ? direction_phrase(finding.direction) : "");
+    finding.message = fmt::format("ToS {} (DSCP {}) is dropped, while other classes pass",
+                                  join(values, ", "), join(dscps, ", "));
+    if (has_direction)
+        finding.message +=
+            fmt::format(": its packets {} do not arrive", direction_phrase(finding.direction));
     finding.hint = "see how the cards and switches map that DSCP to a priority, and whether that "
                    "priority is filtered, has no buffer or is stuck in pause";
     finding.evidence.set("tos", join(values, " "));
@@ -118,7 +119,8 @@ void check_classes(Exam& exam)
     }
 
     std::vector<unsigned> classes = all_classes();
-    std::erase(classes, exam.dropped_class.value_or(dscp_count << dscp_shift) & ~3U);
+    if (exam.dropped_class)
+        std::erase(classes, *exam.dropped_class >> dscp_shift << dscp_shift);
     std::vector<unsigned> silent;
     size_t tried = 0;
     for (const double began = exam.fabric.seconds();
@@ -128,7 +130,8 @@ void check_classes(Exam& exam)
             silent.push_back(tos);
         tried += count;
     }
-    for (int again = 0; again < 3 && !silent.empty(); ++again)
+    for (int again = exam.loss.out + exam.loss.back > 0 ? 3 : 1; again > 0 && !silent.empty();
+         --again)
         silent = silent_classes(exam, silent);
     std::ranges::sort(silent);
     exam.facts.set("classes", uint64_t{tried});

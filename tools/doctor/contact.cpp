@@ -48,10 +48,9 @@ Pings ping_each_cm(Exam& exam)
         if (pings.back().path.text("transport") == "iwarp")
             break;
     }
-    for (const double timeout : {2, 3})
-        for (Run& ping : pings)
-            if (is_worth_repeating(ping))
-                ping = ping_over(exam, ping.snapshot.text("cm"), timeout);
+    for (Run& ping : pings)
+        if (is_worth_repeating(ping))
+            ping = ping_over(exam, ping.snapshot.text("cm"), 3);
     return pings;
 }
 
@@ -161,8 +160,9 @@ void check_cms(Exam& exam)
         return;
     exam.begin("connect");
     const std::string cm = exam.silent_cm->snapshot.text("cm");
-    if (moved_data(ping_over(exam, cm, 2)))
-        exam.warn(fmt::format("a ping over {} got through only at the fourth attempt", cm),
+    const bool has_loss = exam.loss.out + exam.loss.back > 0;
+    if (moved_data(ping_over(exam, cm, 2)) || (has_loss && moved_data(ping_over(exam, cm, 2))))
+        exam.warn(fmt::format("a ping over {} got through only after several attempts", cm),
                   "see whether it is steady with \"kcmping connect --cm both\"");
     else if (exam.is_too_lossy(cm))
         exam.warn(fmt::format("{} met silence, which the loss can explain", cm),

@@ -88,7 +88,7 @@ void Exam::inspect(const Run& run)
         damage = finding_of(run);
     // A ping's data goes both ways.
     if (run.snapshot.text("workload") == "bw")
-        damage->direction[run.settings.text("reverse") == "true" ? Way::back : Way::out] = true;
+        damage->direction[run.settings.text("reverse") == "yes" ? Way::back : Way::out] = true;
 }
 
 void Exam::begin(const char* check)
