@@ -12,7 +12,8 @@ namespace {
 
 /// Two unlike hosts can differ by a factor of two with nothing wrong.
 constexpr double lopsided_ratio = 3;
-constexpr double least_share_of_link = 0.5;
+/// A bond of two ports has the sum of their rates, of which one QP gets nearly half.
+constexpr double least_share_of_link = 0.4;
 /// A busy host only ever lowers a rate, so a direction is slow only if its best stream is.
 constexpr int most_rounds = 4;
 
