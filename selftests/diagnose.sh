@@ -161,13 +161,12 @@ one_cm_is_filtered()
 	json ".findings[0].evidence.cm == \"$1\""
 }
 
-# blocked WAY ACTION DIRECTION
 blocked()
 {
 	serve_both
-	rule all "${ON[$1]}" "$2"
+	rule all "${ON[$1]}" drop
 	filter
-	finds "blocked:$3"
+	finds blocked:null
 	json '.findings[0].evidence.icmp_answered'
 }
 
@@ -234,9 +233,23 @@ the_path_damages_data()
 {
 	over_iwarp
 	serve_both
-	rule damage "${ON[$1]} meta length > 2000 @th,8000,8 set 0x5a @th,8008,8 set 0xa5"
+	rule damage "${ON[$1]} meta length > 2000 @th,1600,16 set 0x5aa5"
 	filter
 	finds "corrupt:$1"
+}
+
+with_a_long_delay()
+{
+	netem delay 10ms
+	"$@"
+}
+
+an_rping_server_is_named()
+{
+	background rping -s -P -a "$SERVER"
+	await rping_listens
+	finds no_listener:null
+	json '.findings[0].evidence.foreign'
 }
 
 a_server_with_once_stays_to_the_end()
@@ -267,7 +280,7 @@ cases=(a_healthy_link_has_no_findings
        the_largest_mtu_is_found_beside_loss
        a_class_is_found_beside_a_slow_direction
        'the_ends_disagree_on_the_mtu_and_one_cm_is_not_served back ib_cm'
-       'on_iwarp blocked out drop null'
+       'on_iwarp blocked out'
        'a_cm_has_stopped 0 local'
        a_card_damages_a_message
        ctrl_c_keeps_the_checks_so_far)
@@ -276,22 +289,23 @@ cases=(a_healthy_link_has_no_findings
 	'names loss:'{out,back,both}:{5,100}
 	'names mtu:'{out:700,back:500,both:700}
 	'names slow:'{out,back}:3mbit
-	'names tos:'{out:46,back:63}
+	'names tos:'{out:46,back:34}
 	'names loss:back:10 slow:out:3mbit'
 	'names mtu:out:700 slow:back:3mbit'
 	'names loss:out:20 tos:out:26'
 	'the_default_class_is_dropped '{out,back}
 	'the_ends_disagree_on_the_mtu_and_one_cm_is_not_served out rdma_cm'
 	'one_cm_is_filtered '{rdma_cm,ib_cm}
-	'blocked '{'out drop null','back drop null','out reject out'}
+	'blocked '{out,back}
 	'only_data_is_blocked '{out,back}
 	a_host_that_answers_nothing_is_not_called_blocked
 	'a_cm_has_stopped 1 peer'
 	an_infiniband_cm_has_stopped
 	'the_path_damages_data '{out,back}
-	'on_iwarp blocked back drop null'
+	'on_iwarp blocked back'
 	'on_iwarp names '{loss:{out,back}:5,mtu:{out,back}:3000}
-	'on_'{iwarp,infiniband}' a_healthy_link_has_no_findings'
+	{on_iwarp,on_infiniband,with_a_long_delay}' a_healthy_link_has_no_findings'
+	an_rping_server_is_named
 	a_server_with_once_stays_to_the_end
 	{,'on_a_busy_host '}'a_healthy_link_has_no_findings 20')
 

@@ -43,7 +43,7 @@ _kcmping_candidates()
 		case $4 in
 		--device) _kcmping_devices "$1" ;;
 		-I | --source) _kcmping_entries /sys/class/net ;;
-		-o | --output | --junit) return 1 ;;
+		-o | --output | --junit | --textfile) return 1 ;;
 		*) [[ $value != [a-z]*'|'* ]] || echo "${value//|/$'\n'}" ;;
 		esac
 		return 0
@@ -55,7 +55,7 @@ _kcmping_candidates()
 		_kcmping_commands "$1"
 	elif [[ $2 == report ]]; then
 		return 1
-	elif [[ $2 == stop ]]; then
+	elif [[ $2 == stop || $2 == wait ]]; then
 		_kcmping_entries /sys/kernel/config/kcmping
 	elif [[ $options == *--dgid* ]]; then
 		compgen -A hostname

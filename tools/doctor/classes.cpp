@@ -14,7 +14,9 @@ namespace {
 constexpr unsigned dscp_shift = 2;
 constexpr unsigned dscp_count = 64;
 constexpr size_t classes_at_once = 8;
+/// New classes are tried for this long, or until the examination has taken the second.
 constexpr double seconds_for_classes = 8;
+constexpr double seconds_when_healthy = 17;
 
 /// Those that fabrics use come first, in case there is no time for all.
 std::vector<unsigned> all_classes()
@@ -123,8 +125,8 @@ void check_classes(Exam& exam)
         std::erase(classes, *exam.dropped_class >> dscp_shift << dscp_shift);
     std::vector<unsigned> silent;
     size_t tried = 0;
-    for (const double began = exam.fabric.seconds();
-         tried < classes.size() && exam.fabric.seconds() - began < seconds_for_classes;) {
+    const double end = std::max(exam.fabric.seconds() + seconds_for_classes, seconds_when_healthy);
+    while (tried < classes.size() && exam.fabric.seconds() < end) {
         const size_t count = std::min(classes_at_once, classes.size() - tried);
         for (const unsigned tos : silent_classes(exam, std::span(classes).subspan(tried, count)))
             silent.push_back(tos);

@@ -35,7 +35,10 @@ bool carries(Exam& exam, Way way, uint64_t size)
     Settings settings{{"count", "1"}, {"verify", "1"}, {"ack_timeout", "15"}};
     if (!exam.is_iwarp())
         settings["mtu"] = std::to_string(size);
-    return moved_data(exam.run(writes(way, size, settings)));
+    // On iWARP a WRITE completes as TCP takes it, so only the end of the transfer is proof. What
+    // is dropped after that is the server's report, which goes the other way.
+    const Run run = exam.run(writes(way, size, settings));
+    return !met_silence(run) || run.failure->detail.text("phase") == "finish";
 }
 
 /// A size counts as dropped only if it has failed twice, with a smaller one passing in between.

@@ -108,6 +108,7 @@ void blame_filter(Exam& exam, const Run& silent, Finding& finding)
         finding.evidence.set("udp_refused", true);
         return;
     }
+    finding.message += ": it is filtered, or the server's CM has stopped";
     finding.hint += fmt::format("; if there is none, run \"kcmping doctor {}\" on the server, "
                                 "which finds a CM that has stopped",
                                 silent.snapshot.text("peer.address"));

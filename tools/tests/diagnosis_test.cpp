@@ -65,6 +65,18 @@ TEST_F(Diagnosis, TheOtherRoceVersionIsTried)
     EXPECT_EQ(verdict(), "Found: roce_version, loss (back)\n");
     port.gids.pop_back();
     EXPECT_EQ(verdict(), "Found: blocked\n");
+    refuses = true;
+    EXPECT_EQ(verdict(), "Found: blocked (out)\n");
+    EXPECT_THAT(text, HasSubstr("RoCE v2, and not only v1"));
+}
+
+TEST_F(Diagnosis, EveryDscpIsTried)
+{
+    for (int dscp = 0; dscp < 64; ++dscp) {
+        dropped_tos = std::to_string(4 * dscp);
+        EXPECT_EQ(verdict(), "Found: tos\n");
+        EXPECT_THAT(text, HasSubstr("(DSCP " + std::to_string(dscp) + ") is dropped"));
+    }
 }
 
 TEST_F(Diagnosis, SilenceOnInfiniBandIsTheServersCm)

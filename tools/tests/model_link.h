@@ -13,13 +13,15 @@ public:
     std::string transport = "roce_v2";
     bool other_version_only = false; ///< Only the GID at index 1 reaches the server.
     bool silent = false;
+    bool refuses = false; ///< ICMP says that the UDP port is closed.
+    std::string dropped_tos = "none";
     bool has_counters = true;
     EachWay<double> rate{12e9, 12e9};
     EachWay<double> loss;
     EachWay<double> late;     ///< The share of packets that others overtake.
     uint64_t others_gaps = 0; ///< Those that the local port has with other peers, in each run.
     int held_up_streams = 0;  ///< The first so many streams have a tenth of the rate.
-    int runs_until_timeout = 1000;
+    int runs_until_timeout = 100'000;
     Port port{.gids = {{0, "::1", "RoCE v2"}, {1, "::1", "RoCE v1"}},
               .link = LinkRate{12'500'000'000},
               .card = {.pcie = Pcie{}}};
@@ -36,7 +38,7 @@ public:
     double seconds() const override { return 0; }
     std::optional<Port> local_port(const Run& /*run*/) override { return port; }
     bool answers_ip(const Run& /*run*/) override { return true; }
-    bool refuses_roce(const Run& /*run*/) override { return false; }
+    bool refuses_roce(const Run& /*run*/) override { return refuses; }
     std::optional<std::string> dead_cm(const std::string& /*address*/,
                                        const std::string& /*device*/) override
     {
@@ -46,7 +48,8 @@ public:
 private:
     Run answer(const std::string& cm, Settings settings)
     {
-        const bool reaches = !silent && (!other_version_only || settings["gid_index"] == "1");
+        const bool reaches = !silent && settings["tos"] != dropped_tos &&
+                             (!other_version_only || settings["gid_index"] == "1");
         Run run = reaches ? carry(settings) : failed_run("timeout", "error.phase \"connect\"");
         run.snapshot.set("cm", cm);
         run.snapshot.set("local.address", std::string("::1"));
