@@ -39,7 +39,7 @@ void examine(Fabric& fabric, const Options& options, Report& report)
         exam.find(finding);
     } catch (const OutOfTime&) {
         const char* message = "there was no time left for this check, or for those after it";
-        if (deciding_failure(report) != nullptr)
+        if (exam.has_findings())
             exam.warn(message, "mend what was found, and run doctor again");
         else
             exam.find({"timeout",

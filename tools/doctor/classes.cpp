@@ -14,11 +14,11 @@ namespace {
 constexpr unsigned dscp_shift = 2;
 constexpr unsigned dscp_count = 64;
 constexpr size_t classes_at_once = 8;
-/// New classes are tried for this long, or until the examination has taken the second.
-constexpr double seconds_for_classes = 8;
-constexpr double seconds_when_healthy = 17;
+/// No new class is tried after this, so that a healthy link takes under 20 s on a slow host too.
+constexpr double seconds_if_healthy = 16;
+constexpr double seconds_if_faulty = 35;
 
-/// Those that fabrics use come first, in case there is no time for all.
+/// Those that fabrics use come first, and are tried however little time there is.
 std::vector<unsigned> all_classes()
 {
     std::vector<unsigned> classes{26, 24, 48, 46, 3, 4, 8, 16, 32, 40, 56, 10, 18, 34, 0};
@@ -125,8 +125,11 @@ void check_classes(Exam& exam)
         std::erase(classes, *exam.dropped_class >> dscp_shift << dscp_shift);
     std::vector<unsigned> silent;
     size_t tried = 0;
-    const double end = std::max(exam.fabric.seconds() + seconds_for_classes, seconds_when_healthy);
-    while (tried < classes.size() && exam.fabric.seconds() < end) {
+    const auto has_time = [&] {
+        const bool faulty = exam.has_findings() || !silent.empty();
+        return exam.fabric.seconds() < (faulty ? seconds_if_faulty : seconds_if_healthy);
+    };
+    while (tried < classes.size() && (tried < 2 * classes_at_once || has_time())) {
         const size_t count = std::min(classes_at_once, classes.size() - tried);
         for (const unsigned tos : silent_classes(exam, std::span(classes).subspan(tried, count)))
             silent.push_back(tos);
