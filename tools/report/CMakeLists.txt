@@ -2,7 +2,7 @@
 #
 # kcmping-report, which "kcmping report" runs. Each line includes only itself and those above it.
 add_library(kcmping-reporting STATIC
-    options.cpp files.cpp welch.cpp framing.cpp document.cpp
+    options.cpp files.cpp framing.cpp document.cpp
     settings.cpp survey.cpp figure.cpp differences.cpp matrix.cpp findings.cpp
     html.cpp child.cpp gnuplot.cpp chart.cpp plots.cpp matrix_html.cpp
     page.cpp terminal.cpp report.cpp)

@@ -6,7 +6,6 @@
 #include "output/comparison_table.h"
 #include "report/figure.h"
 #include "report/settings.h"
-#include "report/welch.h"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "output/json.h"
-#include "report/welch.h"
 
 #include <cmath>
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <vector>
 
@@ -11,6 +12,9 @@ constexpr double table_risk = 0.05;
 
 /// Two figures are the same if their ratio is surely within this many percent of 1.
 constexpr int margin_percent = 10;
+
+/// From this many repeats up, the fastest and the slowest do not widen an interval.
+constexpr size_t repeats_to_trim = 10;
 
 struct Interval {
     double low = 0;
@@ -25,7 +29,16 @@ struct Ratio {
 
 enum class Verdict { differs, same, cannot_tell };
 
+/// By how much a figure may get worse. It may get better by any amount.
+struct Limit {
+    double percent = 0;
+    bool higher_is_better = false;
+    double resolution = 0; ///< The share of itself to which the figure is rounded.
+};
+
 Verdict verdict_of(const Ratio& ratio);
+/// The figure is the same if it is surely within the limit, and differs if it is surely beyond.
+Verdict verdict_of(const Ratio& ratio, const Limit& limit);
 
 double median(std::vector<double> values);
 
@@ -34,5 +47,20 @@ double median(std::vector<double> values);
 /// noise, and a round that was held up counts for no more than any other.
 Ratio paired_ratio(const std::vector<double>& before, const std::vector<double>& after,
                    size_t rows);
+
+/// Gives a ratio the interval that separate repeats of each side support. They are too few for
+/// ranks, so it is Welch's, on their logarithms.
+Ratio unpaired_ratio(double value, const std::vector<double>& before,
+                     const std::vector<double>& after, size_t rows);
+
+/// The ratio of the medians of separate repeats, with the interval for holding it to a limit.
+///
+/// Any one row can fail a table, so the rows share the risk at the better end of the interval,
+/// which decides that. A table passes only if every row does, so the worse end needs no widening.
+Ratio limited_ratio(const std::vector<double>& before, const std::vector<double>& after,
+                    size_t rows, const Limit& limit);
+
+/// The size that Student's t exceeds, in either direction, with this chance.
+double t_limit(size_t degrees_of_freedom, double risk);
 
 } // namespace kcmping
