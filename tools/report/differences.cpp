@@ -44,7 +44,7 @@ size_t count_judged(const std::vector<Pair>& pairs)
     size_t rows = 0;
     for (const Pair& pair : pairs)
         if (pair.before->rounds.size() > 1 && pair.after->rounds.size() > 1)
-            rows += figures_of(pair.before->whole).size();
+            rows += figures_of(pair.before->whole()).size();
     return rows;
 }
 
@@ -81,8 +81,8 @@ Cell change_of_outcome(const Run& before, const Run& after)
 
 void add_rows(Table& table, const Pair& pair, std::string label, size_t judged)
 {
-    const Run& before = pair.before->whole;
-    const Run& after = pair.after->whole;
+    const Run& before = pair.before->whole();
+    const Run& after = pair.after->whole();
     if (before.failure || after.failure)
         table.rows.push_back({{std::exchange(label, {})},
                               {"result"},
@@ -102,8 +102,8 @@ void add_rows(Table& table, const Pair& pair, std::string label, size_t judged)
 
 void note_settings(Table& table, const Pair& pair)
 {
-    const Run& before = pair.before->whole;
-    const Run& after = pair.after->whole;
+    const Run& before = pair.before->whole();
+    const Run& after = pair.after->whole();
     for (const auto& key : unlike_settings(before, after)) {
         const std::string note =
             fmt::format("The settings of {} differ: {} {} against {}.",
@@ -205,11 +205,11 @@ void add_unpaired(Table& table, const Selection& missing, const Selection& added
     for (const Measurement* one : missing)
         table.rows.push_back({label(one),
                               {"result"},
-                              outcome(one->whole),
+                              outcome(one->whole()),
                               {"-"},
                               {std::string(missing_verdict), Tone::warning}});
     for (const Measurement* one : added)
-        table.rows.push_back({label(one), {"result"}, {"-"}, outcome(one->whole), {"new"}});
+        table.rows.push_back({label(one), {"result"}, {"-"}, outcome(one->whole()), {"new"}});
 }
 
 void pair_cms(const Selection& same_test_and_link, PairGroups& groups)

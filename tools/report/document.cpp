@@ -20,12 +20,23 @@ constexpr size_t longest_sentence = 2000;
 /// For times and histogram counts: 11 days in nanoseconds, and safe to add up and to plot.
 constexpr uint64_t largest_time = 1'000'000'000'000'000;
 
+/// The path from a value to a part of it, such as ".runs[0].size".
+std::optional<std::string> path_to(const Json& part, const Json& from)
+{
+    if (&part == &from)
+        return "";
+    if (from.is_structured())
+        for (const auto& member : from.items())
+            if (const auto rest = path_to(part, member.value()))
+                return (from.is_array() ? '[' + member.key() + ']' : '.' + member.key()) + *rest;
+    return std::nullopt;
+}
+
 /// A value in a document, which may be absent. Asking for the wrong type is an error in the file.
 class Node {
 public:
-    Node(const Locator& locator, const Json* json, std::string path)
-        : locator_(&locator), json_(json != nullptr && !json->is_null() ? json : nullptr),
-          path_(std::move(path))
+    Node(const Locator& locator, const Json& root)
+        : locator_(&locator), root_(&root), place_(&root), json_(&root)
     {
     }
 
@@ -34,13 +45,15 @@ public:
     Node operator[](const std::string& key) const
     {
         expect(&Json::is_object, "an object");
-        const bool found = json_ != nullptr && json_->contains(key);
-        return {*locator_, found ? &json_->at(key) : nullptr, path_ + '.' + key};
+        if (json_ == nullptr)
+            return *this;
+        const auto member = json_->find(key);
+        return part(member != json_->end() ? &*member : nullptr);
     }
 
     Node required(const std::string& key) const
     {
-        Node node = (*this)[key];
+        const Node node = (*this)[key];
         if (!node)
             throw error(fmt::format("has no \"{}\"", key));
         return node;
@@ -51,7 +64,7 @@ public:
         expect(&Json::is_array, "an array");
         std::vector<Node> nodes;
         for (size_t index = 0; json_ != nullptr && index < json_->size(); ++index)
-            nodes.emplace_back(*locator_, &json_->at(index), fmt::format("{}[{}]", path_, index));
+            nodes.push_back(part(&json_->at(index)));
         return nodes;
     }
 
@@ -128,13 +141,22 @@ public:
 
     Fatal error(std::string_view problem, std::string hint = {}) const
     {
+        const std::string path = path_to(*place_, *root_).value_or("");
         return {"bad_input",
-                printable(fmt::format("{}: {} {}", (*locator_)(path_),
-                                      path_.empty() ? "the document" : path_, problem)),
+                printable(fmt::format("{}: {} {}", (*locator_)(path),
+                                      path.empty() ? "the document" : path, problem)),
                 std::move(hint)};
     }
 
 private:
+    Node part(const Json* json) const
+    {
+        Node node = *this;
+        node.place_ = json != nullptr ? json : place_;
+        node.json_ = json != nullptr && !json->is_null() ? json : nullptr;
+        return node;
+    }
+
     void expect(bool (Json::*is_right)() const, std::string_view type) const
     {
         if (json_ != nullptr && !(json_->*is_right)())
@@ -143,8 +165,9 @@ private:
     }
 
     const Locator* locator_;
-    const Json* json_;
-    std::string path_;
+    const Json* root_;
+    const Json* place_; ///< Where an error is: the value, or the one that lacks it.
+    const Json* json_;  ///< Null if the value is absent or null.
 };
 
 using Keys = std::initializer_list<const char*>;
@@ -211,8 +234,10 @@ std::optional<Failure> read_failure(const Node& node)
 
 Histogram read_histogram(const Node& node)
 {
+    const auto items = node.items();
     Histogram histogram;
-    for (const Node& item : node.items()) {
+    histogram.reserve(items.size());
+    for (const Node& item : items) {
         const Bucket bucket{item.required("lowest_ns").number(largest_time),
                             item.required("highest_ns").number(largest_time),
                             item.required("count").number(largest_time)};
@@ -243,6 +268,8 @@ Run read_run(const Node& node)
     copy_counts(node["failures"], "failures.", facts);
     copy_counts(node["counters"], "", run.counters);
     copy_counts(node["peer_counters"], "peer_counters.", facts);
+    if (node["overlapped"].flag())
+        facts.set("overlapped", true);
     if (facts.has("rtt_ns.max") && facts.real("rtt_ns.min") > facts.real("rtt_ns.max"))
         throw node["rtt_ns"].error("has a min above its max");
     copy_all(node["settings"], "", run.settings);
@@ -343,12 +370,28 @@ void check_schema(const Node& node)
         throw node["schema"].error("is 0, which no kcmping has written");
 }
 
+std::optional<AllPairs> read_all_pairs(const Node& node)
+{
+    if (!node)
+        return std::nullopt;
+    AllPairs all_pairs{node.required("self").text()};
+    for (const Node& item : node.required("hosts").items())
+        all_pairs.hosts.push_back(item.text());
+    return all_pairs;
+}
+
+/// A line of "watch --json" tells of one event, and has no run to report on.
+bool is_event(const Node& node)
+{
+    return node["command"].text() == "watch" && node["event"];
+}
+
 Document read_document(const Node& node)
 {
-    check_schema(node);
     const Node host = node["host"];
     Document document{host["name"].text(), host["kernel"].text(), host["version"].text()};
     document.command = node["command"].text();
+    document.all_pairs = read_all_pairs(node["all_pairs"]);
     for (const Node& item : node["notes"].items())
         document.notes.push_back(item.text(longest_sentence));
     for (const Node& item : node.required("runs").items())
@@ -369,20 +412,24 @@ Document read_document(const Node& node)
 
 } // namespace
 
-Input parse_input(const std::string& name, std::string text)
+Input parse_input(const std::string& name, TextSource source)
 {
-    // Files that were joined have a byte order mark wherever one of them began.
-    replace_all(text, "\ufeff", "");
     Input input{name};
-    input.strays = find_values(name, text, [&](const Json& json, const Locator& locator) {
-        const Node root(locator, &json, "");
+    const auto add = [&input](const Json& json, const Locator& locator) {
+        const Node root(locator, json);
         // "jq -s" gathers documents in an array.
-        for (const Node& node : json.is_array() ? root.items() : std::vector{root})
-            input.documents.push_back(read_document(node));
-    });
+        for (const Node& node : json.is_array() ? root.items() : std::vector{root}) {
+            check_schema(node);
+            if (is_event(node))
+                ++input.events;
+            else
+                input.documents.push_back(read_document(node));
+        }
+    };
+    input.strays = find_values(name, std::move(source), add);
     for (StrayLine& stray : input.strays)
         stray.text = abridge(stray.text, longest_name);
-    if (!input.documents.empty())
+    if (!input.documents.empty() || input.events > 0)
         return input;
 
     constexpr size_t longest_quote = 80;

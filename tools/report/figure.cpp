@@ -65,9 +65,24 @@ bool is_unsupported(const Run& run)
     return run.failure && run.failure->reason == "unsupported";
 }
 
+bool is_late(const Run& run)
+{
+    return run.failure && run.failure->reason == "late";
+}
+
+bool has_failed(const Run& run)
+{
+    return run.failure && !is_unsupported(run) && !is_late(run);
+}
+
+bool overlapped(const Run& run)
+{
+    return run.snapshot.has("overlapped");
+}
+
 Cell failure_cell(const Run& run)
 {
-    return {run.failure->reason, is_unsupported(run) ? Tone::doubtful : Tone::bad};
+    return {run.failure->reason, has_failed(run) ? Tone::bad : Tone::doubtful};
 }
 
 double slowdown(Unit unit, double value, double reference)

@@ -23,6 +23,12 @@ std::optional<Figure> find_figure(const Run& run, std::string_view name);
 bool completed(const Run& run);
 /// Whether a device or a release lacks what it needs. That says nothing against the link.
 bool is_unsupported(const Run& run);
+/// Whether its host missed the round of --all-pairs. That too says nothing against the link.
+bool is_late(const Run& run);
+/// Whether it has an error other than those two.
+bool has_failed(const Run& run);
+/// Whether it shared an end with a run of another round, which may have slowed it.
+bool overlapped(const Run& run);
 /// The reason of a run that has one.
 Cell failure_cell(const Run& run);
 

@@ -11,11 +11,10 @@
 #include <memory>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 namespace kcmping::report {
 namespace {
-
-constexpr size_t largest_input_mib = 512;
 
 /// The text starts with a byte order mark, from which iconv takes the order.
 std::string from_utf16(std::string text, const std::string& name)
@@ -39,6 +38,35 @@ std::string from_utf16(std::string text, const std::string& name)
     return utf8;
 }
 
+std::string read_piece(const Descriptor& file, const std::string& name)
+{
+    std::string piece(size_t{64} << 10, '\0');
+    const ssize_t length = read(file.get(), piece.data(), piece.size());
+    if (length < 0)
+        throw file_failure("read", name);
+    piece.resize(length);
+    return piece;
+}
+
+/// A file is UTF-8 unless it declares itself UTF-16, as those of PowerShell's ">" do. Then its
+/// first piece is all of it.
+std::string read_first_piece(const Descriptor& file, const std::string& name)
+{
+    std::string text = read_piece(file, name);
+    if (text.size() == 1)
+        text += read_piece(file, name);
+    if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff"))
+        return text;
+    const auto rest = read_all(file, most_held_mib << 20);
+    if (!rest && errno == EFBIG)
+        throw Fatal("bad_input",
+                    fmt::format("{} is UTF-16 and larger than {} MiB", name, most_held_mib),
+                    "convert it with \"iconv -f UTF-16 -t UTF-8\"");
+    if (!rest)
+        throw file_failure("read", name);
+    return from_utf16(text + *rest, name);
+}
+
 } // namespace
 
 std::string input_name(const std::string& path)
@@ -46,20 +74,17 @@ std::string input_name(const std::string& path)
     return path == standard_stream ? "standard input" : printable(path);
 }
 
-std::string read_input(const std::string& path)
+TextSource open_input(const std::string& path)
 {
     const std::string name = input_name(path);
-    const Descriptor file(path == standard_stream ? dup(STDIN_FILENO)
-                                                  : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    auto text = file.valid() ? read_all(file, largest_input_mib << 20) : std::nullopt;
-    if (!text && errno == EFBIG)
-        throw Fatal("bad_input", fmt::format("{} is larger than {} MiB", name, largest_input_mib));
-    if (!text)
+    const auto file = std::make_shared<Descriptor>(
+        path == standard_stream ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file->valid())
         throw file_failure("read", name);
-    // A file is UTF-8 unless it declares itself UTF-16, as those of PowerShell's ">" do.
-    if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff"))
-        return from_utf16(std::move(*text), name);
-    return std::move(*text);
+    return [name, file, first = true]() mutable {
+        return std::exchange(first, false) ? read_first_piece(*file, name)
+                                           : read_piece(*file, name);
+    };
 }
 
 void check_output(const std::string& output, const std::vector<std::string>& inputs)

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,14 @@ constexpr std::string_view standard_stream = "-";
 /// What to call an input in messages and in the page.
 std::string input_name(const std::string& path);
 
+/// Gives the next piece of a text each time that it is called, and an empty one at the end.
+using TextSource = std::function<std::string()>;
+
+/// An input may be of any size, but no more than this much of its text is held at once.
+constexpr size_t most_held_mib = 512;
+
 /// An input's text, in UTF-8.
-std::string read_input(const std::string& path);
+TextSource open_input(const std::string& path);
 
 /// Refuses to let the page take the place of results.
 void check_output(const std::string& output, const std::vector<std::string>& inputs);

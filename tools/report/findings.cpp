@@ -22,17 +22,17 @@ void add_problems(const Survey& survey, Findings& findings)
                          file(one.dataset)),
              one.failure});
     for (const Measurement& one : survey.measurements) {
-        if (!one.whole.failure)
+        if (!one.whole().failure)
             continue;
         std::string subject = fmt::format("{}, {}, {}{}", name_of(one.test), name_of(one.link),
                                           one.cm, file(one.dataset));
-        if (is_unsupported(one.whole)) {
-            findings.unsupported.push_back({subject, *one.whole.failure});
+        if (is_unsupported(one.whole())) {
+            findings.unsupported.push_back({subject, *one.whole().failure});
             continue;
         }
         if (one.rounds.size() > 1)
             subject += fmt::format(" ({} of {} runs)", count_failed(one.rounds), one.rounds.size());
-        findings.problems.push_back({subject, *one.whole.failure});
+        findings.problems.push_back({subject, *one.whole().failure});
     }
 }
 
@@ -163,7 +163,7 @@ std::vector<Column> time_columns(const Test& test, const Record& facts)
 
 std::vector<Column> columns_of(const Measurement& measurement, const Survey& survey)
 {
-    const Run& run = measurement.whole;
+    const Run& run = measurement.whole();
     const Record& facts = run.snapshot;
     const auto bandwidth = find_figure(run, "bandwidth");
     const double rate =

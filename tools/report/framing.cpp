@@ -2,12 +2,11 @@
 #include "report/framing.h"
 
 #include "base/text.h"
+#include "report/lines.h"
 #include "result/failure.h"
 
-#include <deque>
 #include <fmt/format.h>
 #include <istream>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <tuple>
 #include <utility>
@@ -19,32 +18,9 @@ using Json = nlohmann::json;
 
 constexpr size_t none = std::string_view::npos;
 
-struct InputLine {
-    size_t number = 0;
-    std::string_view whole;
-    std::string_view text;     ///< What is still to be read, after the host's prefix.
-    InputLine* next = nullptr; ///< The next line with the same prefix.
-};
-
-/// How far into the line its text is.
-size_t offset_of(const InputLine& line)
-{
-    return line.text.data() - line.whole.data();
-}
-
 bool starts_with_any(std::string_view text, std::string_view letters)
 {
     return !text.empty() && letters.find(text.front()) != none;
-}
-
-/// The length of a leading "node1:", "root@fe80::1%eth0:" or "node[1-4]:", or else 0.
-size_t prefix_length(std::string_view text)
-{
-    constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                         "0123456789_.:@%-,[]";
-    const auto word = text.substr(0, text.find_first_not_of(letters));
-    return word.size() > 1 && word.ends_with(':') && !starts_with_any(word, "[],") ? word.size()
-                                                                                   : 0;
 }
 
 /// Not "[sudo] password", nor the "[ 12.3]" of a kernel message.
@@ -70,35 +46,10 @@ bool is_fragment(std::string_view text)
            (text.find("\":") != none && std::string_view(",{}[]").find(text.back()) != none);
 }
 
-/// The lines that have more on them than a prefix.
-std::deque<InputLine> input_lines(std::string_view file_text)
-{
-    std::deque<InputLine> lines;
-    std::map<std::string_view, InputLine*> latest;
-    for (size_t number = 1; !file_text.empty(); ++number) {
-        const std::string_view whole = file_text.substr(0, file_text.find('\n'));
-        file_text.remove_prefix(std::min(whole.size() + 1, file_text.size()));
-
-        std::string_view text = trim(whole);
-        const char* const start = text.data();
-        std::string_view prefix;
-        while (const size_t length = prefix_length(text)) {
-            prefix = {start, text.data() + length};
-            text = trim(text.substr(length));
-        }
-        if (text.empty())
-            continue;
-        InputLine& line = lines.emplace_back(InputLine{number, whole, text});
-        if (InputLine* previous = std::exchange(latest[prefix], &line))
-            previous->next = &line;
-    }
-    return lines;
-}
-
 /// What the JSON parser reads: a line, and then those with the same prefix that can go on from it.
 class HostText : public std::streambuf {
 public:
-    explicit HostText(InputLine& first) : first_(&first), line_(&first) {}
+    HostText(InputLines& lines, InputLine& first) : lines_(&lines), first_(&first), line_(&first) {}
 
     bool at_end_of_line() const { return read_ > line_->text.size(); }
 
@@ -126,15 +77,15 @@ public:
 private:
     std::string place_of(size_t offset) const
     {
-        return fmt::format("{}:{}", line_->number, offset_of(*line_) + offset + 1);
+        return fmt::format("{}:{}", line_->number, line_->offset() + offset + 1);
     }
 
     int_type underflow() override
     {
         if (at_end_of_line()) {
-            InputLine* next = line_->next;
+            InputLine* next = lines_->after(*line_);
             while (next != nullptr && !continues_value(next->text))
-                next = next->next;
+                next = lines_->after(*next);
             // Every document starts like this, so the one before it will never be finished.
             if (next == nullptr ||
                 (first_->text.starts_with('{') && next->text.starts_with("{\"schema\"")))
@@ -155,11 +106,17 @@ private:
         return letter;
     }
 
+    InputLines* lines_;
     InputLine* first_;
     InputLine* line_;
     size_t read_ = 0;  ///< Characters of the line's text, and then its newline.
     size_t total_ = 0; ///< Characters of all the lines.
 };
+
+std::string start_of(const InputLine& line)
+{
+    return fmt::format("{}:{}", line.number, line.offset() + 1);
+}
 
 Fatal damage(const std::string& file, const std::string& place, std::string_view problem)
 {
@@ -190,7 +147,7 @@ Json parse_value(const std::string& file, HostText& text)
 }
 
 /// Parsed values keep no positions, so this parses the one that starts on the line again.
-std::string locate(InputLine& first, std::string_view path)
+std::string locate(InputLines& lines, InputLine& first, std::string_view path)
 {
     using Step = Json::parse_event_t;
     struct Level {
@@ -200,7 +157,7 @@ std::string locate(InputLine& first, std::string_view path)
     };
     std::vector<Level> levels;
     std::string here;
-    HostText text(first);
+    HostText text(lines, first);
     HostText after_last_step = text;
     HostText found = text;
 
@@ -237,29 +194,43 @@ bool too_deep(const Json& json, size_t levels = 32)
             }));
 }
 
+/// Reads the value that starts the line's text, and takes it out of the lines.
+void take_value(const std::string& file, InputLines& lines, InputLine& line,
+                const ValueHandler& found)
+{
+    // Nearly every value has one line to itself, which is much faster to parse than a stream.
+    Json json = Json::parse(line.text, nullptr, false);
+    const bool has_line_to_itself = !json.is_discarded() && line.text.find('\0') == none;
+    HostText text(lines, line);
+    if (!has_line_to_itself)
+        json = parse_value(file, text);
+    if (too_deep(json))
+        throw damage(file, start_of(line), "nested too deeply to be a result");
+    found(json, [&](std::string_view path) { return file + ':' + locate(lines, line, path); });
+    if (has_line_to_itself)
+        line.text = {};
+    else
+        text.consume();
+}
+
 } // namespace
 
-std::vector<StrayLine> find_values(const std::string& file, std::string_view text,
-                                   const std::function<void(const Json&, const Locator&)>& found)
+std::vector<StrayLine> find_values(const std::string& file, TextSource source,
+                                   const ValueHandler& found)
 {
     std::vector<StrayLine> strays;
-    for (InputLine& line : input_lines(text)) {
-        const auto start = [&] { return fmt::format("{}:{}", line.number, offset_of(line) + 1); };
-        while (starts_value(line.text)) {
-            HostText host_text(line);
-            const Json json = parse_value(file, host_text);
-            if (too_deep(json))
-                throw damage(file, start(), "nested too deeply to be a result");
-            found(json, [&](std::string_view path) { return file + ':' + locate(line, path); });
-            host_text.consume();
-        }
-        if (line.text.empty())
+    for (InputLines lines(file, std::move(source)); InputLine* line = lines.first();
+         lines.drop_first()) {
+        while (starts_value(line->text))
+            take_value(file, lines, *line, found);
+        if (line->text.empty())
             continue;
-        if (is_fragment(line.text))
-            throw damage(file, start(),
+        if (is_fragment(line->text))
+            throw damage(file, start_of(*line),
                          "this is only part of a result, or has other text in front of it");
-        const bool after_value = line.whole.find('}') < offset_of(line);
-        strays.push_back({line.number, std::string(after_value ? line.text : trim(line.whole))});
+        const bool after_value = line->whole.find('}') < line->offset();
+        strays.push_back({line->number, std::string(after_value ? line->text : trim(line->whole))});
+        lines.hold(sizeof(StrayLine) + strays.back().text.size());
     }
     return strays;
 }

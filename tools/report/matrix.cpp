@@ -48,8 +48,8 @@ std::optional<Figure> median_of(const Selection& selection)
 {
     std::vector<Figure> figures;
     for (const Measurement* measurement : selection)
-        if (const auto figure = main_figure(measurement->whole);
-            figure && completed(measurement->whole) && crosses_fabric(*measurement))
+        if (const auto figure = main_figure(measurement->whole());
+            figure && completed(measurement->whole()) && crosses_fabric(*measurement))
             figures.push_back(*figure);
     if (figures.empty())
         return std::nullopt;
@@ -60,11 +60,11 @@ std::optional<Figure> median_of(const Selection& selection)
 
 LinkResult judge(const Measurement& measurement, const std::optional<Figure>& median)
 {
-    if (is_unsupported(measurement.whole))
+    if (is_unsupported(measurement.whole()))
         return {Health::unsupported, "unsupported"};
-    if (const auto& failure = measurement.whole.failure)
+    if (const auto& failure = measurement.whole().failure)
         return {Health::failed, failure->reason, "FAILED"};
-    const auto figure = main_figure(measurement.whole);
+    const auto figure = main_figure(measurement.whole());
     if (!figure)
         return {Health::good, "passed"};
     const std::string value = format_value(figure->unit, figure->value);
@@ -126,7 +126,7 @@ void add_matrices(std::vector<Matrix>& matrices, const Layer& layer, const std::
         if (matrix.links.size() + matrix.failed_sources.size() > 1)
             matrices.push_back(std::move(matrix));
         for (const Measurement* measurement : selection)
-            if (measurement->whole.failure)
+            if (measurement->whole().failure)
                 failures.push_back(measurement);
     }
 }

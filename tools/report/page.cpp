@@ -86,6 +86,14 @@ Cell listed(const std::set<std::string>& names)
     return {join(items, ", ")};
 }
 
+Cell hosts_cell(const std::set<Endpoint>& hosts)
+{
+    if (hosts.size() < 2)
+        return {hosts.empty() ? "" : hosts.begin()->name};
+    return {
+        fmt::format("{} from {} to {}", hosts.size(), hosts.begin()->name, hosts.rbegin()->name)};
+}
+
 Html sources_html(const Survey& survey)
 {
     Table files{
@@ -93,16 +101,12 @@ Html sources_html(const Survey& survey)
     Table strays{"Lines that were skipped", "lrl", {"file", "line", "text"}};
     for (const Dataset& dataset : survey.datasets) {
         const auto& times = dataset.start_times_ns;
-        files.rows.push_back(
-            {{dataset.name},
-             {dataset.hosts.size() == 1
-                  ? dataset.hosts.begin()->name
-                  : fmt::format("{} from {} to {}", dataset.hosts.size(),
-                                dataset.hosts.begin()->name, dataset.hosts.rbegin()->name)},
-             listed(dataset.kernels),
-             listed(dataset.versions),
-             listed(dataset.commands),
-             {times.empty() ? "" : minute_of(*times.begin())}});
+        files.rows.push_back({{dataset.name},
+                              hosts_cell(dataset.hosts),
+                              listed(dataset.kernels),
+                              listed(dataset.versions),
+                              listed(dataset.commands),
+                              {times.empty() ? "" : minute_of(*times.begin())}});
         for (const auto& note : dataset.notes)
             files.notes.push_back(fmt::format("{}: {}", dataset.name, note));
         for (const StrayLine& stray : dataset.strays)

@@ -30,7 +30,7 @@ std::map<Test, Selection> families_of(const Survey& survey, const Filter& wanted
 {
     std::map<Test, Selection> families;
     for (const Measurement& one : survey.measurements)
-        if (completed(one.whole) && main_figure(one.whole) && wanted(one))
+        if (completed(one.whole()) && main_figure(one.whole()) && wanted(one))
             families[family_of(one.test)].push_back(&one);
     return families;
 }
@@ -58,7 +58,7 @@ std::vector<Series> series_of(const Selection& selection, const Survey& survey, 
     for (auto& entry : sorted) {
         const Selection& sizes = entry.second.sizes;
         const Measurement* telling = sizes[0]->test.workload == "bw" ? sizes.back() : sizes[0];
-        const Figure figure = main_figure(telling->whole).value_or(Figure{});
+        const Figure figure = main_figure(telling->whole()).value_or(Figure{});
         ranked.emplace_back(sorted.size() > distinct ? -slowdown(figure.unit, figure.value, 1) : 0,
                             std::move(entry.second));
     }
@@ -128,7 +128,7 @@ Histogram common_bins(const Selection& selection)
     Bucket span{UINT64_MAX, 0, 0};
     uint64_t fewest = UINT64_MAX;
     for (const Measurement* one : selection) {
-        const Histogram& histogram = one->whole.histogram;
+        const Histogram& histogram = one->whole().histogram;
         fewest = std::min(fewest, total_count(histogram));
         for (const Bucket& bucket : histogram)
             span = {std::min(span.lowest, bucket.lowest), std::max(span.highest, bucket.highest)};
@@ -160,14 +160,16 @@ const char* time_title(const Test& test)
 
 Html distribution_panel(Selection selection, const Survey& survey, Plotter& plotter)
 {
-    std::erase_if(selection, [](const Measurement* one) { return one->whole.histogram.empty(); });
+    std::erase_if(selection, [](const Measurement* one) { return one->whole().histogram.empty(); });
     if (selection.empty())
         return {};
     const auto all = series_of(selection, survey, distinct_styles);
-    const auto histogram_of = [](const Series& one) { return one.sizes.front()->whole.histogram; };
+    const auto histogram_of = [](const Series& one) {
+        return one.sizes.front()->whole().histogram;
+    };
     const Histogram bins = common_bins(selection);
 
-    const std::string noun = operation_noun(selection.front()->whole.snapshot);
+    const std::string noun = operation_noun(selection.front()->whole().snapshot);
     const Axis time{time_title(selection.front()->test), Quantity::ns, true};
     const LineChart shape{
         "Distribution",
@@ -196,7 +198,7 @@ LineChart against_size(const std::string& subject, Axis y, const std::vector<Ser
         points.reserve(series.sizes.size());
         for (const Measurement* one : series.sizes)
             points.push_back(
-                {std::max(1.0, static_cast<double>(one->test.size)), read(one->whole)});
+                {std::max(1.0, static_cast<double>(one->test.size)), read(one->whole())});
         return points;
     });
     return chart;
@@ -219,7 +221,8 @@ Html latency_sweep_panel(const Test& family, const std::vector<Series>& all, Plo
 Html mixed_sweep_panel(const Test& family, Selection selection, const Survey& survey,
                        Plotter& plotter)
 {
-    std::erase_if(selection, [](const Measurement* one) { return !is_mixed(one->whole.snapshot); });
+    std::erase_if(selection,
+                  [](const Measurement* one) { return !is_mixed(one->whole().snapshot); });
     if (selection.empty())
         return {};
     const auto all = series_of(selection, survey, distinct_styles);
@@ -272,7 +275,7 @@ Html rate_panel(const Selection& selection, const Survey& survey, Plotter& plott
                      : workload == "io" ? BarChart{"IOPS", {"I/Os a second"}}
                                         : BarChart{"Rate", {"registrations/s"}};
     for (const Series& series : bar_series(selection, survey, chart)) {
-        const Run& run = series.sizes.front()->whole;
+        const Run& run = series.sizes.front()->whole();
         const double value = is_bandwidth ? bits_per_second(run) : ops_per_second(run);
         chart.bars.push_back({series.label,
                               is_bandwidth ? format_bit_rate(value / 8) : format_number(value),
@@ -286,7 +289,7 @@ Html phases_panel(const Selection& selection, const Survey& survey, Plotter& plo
     BarChart times{"Mean time in each phase", {"time for one connection", Quantity::ns}};
     BarChart shares{"Share of the whole", {"share of that time", Quantity::share}};
     for (const Series& series : bar_series(selection, survey, times)) {
-        const Record phases = series.sizes.front()->whole.snapshot.section("phases_ns");
+        const Record phases = series.sizes.front()->whole().snapshot.section("phases_ns");
         Bar bar{series.label};
         double total = 0;
         for (const char* phase : connection_phases)
@@ -313,7 +316,7 @@ Html latency_plots(const Survey& survey, Plotter& plotter)
 {
     const auto has_round_trips = [](const Measurement& one) {
         return one.test.workload != "connect" && one.test.workload != "bw" &&
-               one.whole.snapshot.has("rtt_ns.p50");
+               one.whole().snapshot.has("rtt_ns.p50");
     };
     Html html;
     for (const auto& [family, selection] : families_of(survey, has_round_trips)) {
@@ -335,7 +338,7 @@ Html latency_plots(const Survey& survey, Plotter& plotter)
 Html rate_plots(const Survey& survey, Plotter& plotter)
 {
     const auto has_rate = [](const Measurement& one) {
-        return has_bandwidth(one.whole.snapshot) || one.test.workload == "reg";
+        return has_bandwidth(one.whole().snapshot) || one.test.workload == "reg";
     };
     Html html;
     for (const auto& [family, selection] : families_of(survey, has_rate)) {
@@ -362,8 +365,9 @@ Html connection_plots(const Survey& survey, Plotter& plotter)
         return html;
 
     // Every other test times its own connection, which is better than nothing.
-    const auto others = families_of(
-        survey, [](const Measurement& one) { return one.whole.snapshot.has("phases_ns.connect"); });
+    const auto others = families_of(survey, [](const Measurement& one) {
+        return one.whole().snapshot.has("phases_ns.connect");
+    });
     if (others.empty())
         return {};
     return phases_panel(by_size(others.begin()->second).begin()->second, survey, plotter);

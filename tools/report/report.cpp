@@ -21,10 +21,10 @@ std::string make(const std::vector<std::string>& files, const std::string& outpu
 
     std::vector<Input> inputs;
     for (const auto& file : files) {
-        inputs.push_back(parse_input(input_name(file), read_input(file)));
+        inputs.push_back(parse_input(input_name(file), open_input(file)));
         console::err(stray_warnings(inputs.back()));
     }
-    const Survey survey = survey_of(inputs);
+    const Survey survey = survey_of(std::move(inputs));
     const Findings findings = findings_of(survey);
     std::string page = page_of(survey, findings);
     if (output == standard_stream)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "output/progress.h"
+#include "report/directory.h"
 #include "report/figure.h"
 #include "report/settings.h"
 #include "result/merge.h"
@@ -16,108 +17,24 @@
 namespace kcmping::report {
 namespace {
 
-/// A server numbers its clients, whichever command started it.
-bool seen_by_server(const Document& document, const Run& run)
-{
-    return document.command == "serve" || run.snapshot.has("number");
-}
-
-/// Results name their own host but only the address of the other, which this matches up.
-class Directory {
-public:
-    explicit Directory(const std::vector<Input>& inputs)
-    {
-        for (const Input& input : inputs)
-            for (const Document& document : input.documents)
-                for (const Run& run : document.runs)
-                    if (const auto address = address_of(run, "local.address"); !address.empty())
-                        hosts_[address].insert(document.host);
-        for (const Input& input : inputs)
-            find_rails(input);
-    }
-
-    Link link_of(const Document& document, const Run& run) const
-    {
-        const Link link = full_link_of(document, run);
-        const Link hosts{link.source, link.destination};
-        return with_rails_.contains(hosts) ? link : hosts;
-    }
-
-private:
-    static std::string address_of(const Run& run, const char* key)
-    {
-        const std::string address = run.snapshot.text(key);
-        return address == "0.0.0.0" || address == "::" ? "" : address;
-    }
-
-    /// Addresses that change from one file to the next leave it the same link, to be compared.
-    void find_rails(const Input& input)
-    {
-        std::map<Link, std::pair<std::set<std::string>, std::set<std::string>>> addresses;
-        for (const Document& document : input.documents) {
-            for (const Run& run : document.runs) {
-                const Link link = full_link_of(document, run);
-                const Link hosts{link.source, link.destination};
-                auto& [from, to] = addresses[hosts];
-                if (!link.from.empty())
-                    from.insert(link.from);
-                if (!link.to.empty())
-                    to.insert(link.to);
-                if (from.size() > 1 || to.size() > 1)
-                    with_rails_.insert(hosts);
-            }
-        }
-    }
-
-    Link full_link_of(const Document& document, const Run& run) const
-    {
-        const std::string here = address_of(run, "local.address");
-        const std::string there = address_of(run, "peer.address");
-        const Endpoint local = endpoint(document.host, here);
-        const Endpoint peer = peer_of(run.snapshot);
-        if (seen_by_server(document, run))
-            return {peer, local, there, here};
-        return {local, peer, here, there};
-    }
-
-    static Endpoint endpoint(const std::string& host, const std::string& address)
-    {
-        if (!host.empty())
-            return {host};
-        return {address.empty() ? "unknown" : address};
-    }
-
-    Endpoint peer_of(const Record& facts) const
-    {
-        const std::string address = facts.text("peer.address");
-        if (const auto owners = hosts_.find(address);
-            owners != hosts_.end() && owners->second.size() == 1)
-            return endpoint(*owners->second.begin(), address);
-        if (facts.has("peer.name"))
-            return {facts.text("peer.name")};
-        return {address.empty() ? "unknown" : address};
-    }
-
-    std::map<std::string, std::set<std::string>> hosts_; ///< By address.
-    std::set<Link> with_rails_; ///< The pairs of hosts that were tested over several addresses.
-};
-
 /// Adds the input's data sets, and returns the one of each document. A host's results under its
 /// second kernel are in the second, so that ">>" before and after a reboot gives a comparison.
-std::vector<size_t> add_datasets(const Input& input, std::vector<Dataset>& datasets)
+std::vector<size_t> add_datasets(const Input& input, const Directory& directory,
+                                 std::vector<Dataset>& datasets)
 {
     const size_t first = datasets.size();
     std::map<std::string, std::map<std::string, size_t>> kernels_by_host;
     std::vector<size_t> places;
     for (const Document& document : input.documents) {
-        auto& kernels = kernels_by_host[document.host];
+        const Endpoint host = directory.author_of(document);
+        auto& kernels = kernels_by_host[host.name];
         places.push_back(first +
                          kernels.try_emplace(document.kernel, kernels.size()).first->second);
         if (places.back() == datasets.size())
             datasets.push_back({fmt::format("{} [{}]", input.name, document.kernel)});
 
         Dataset& dataset = datasets[places.back()];
-        dataset.hosts.insert({document.host});
+        dataset.hosts.insert(host);
         dataset.kernels.insert(document.kernel);
         dataset.versions.insert(document.version);
         dataset.commands.insert(document.command);
@@ -125,6 +42,16 @@ std::vector<size_t> add_datasets(const Input& input, std::vector<Dataset>& datas
         for (const Run& run : document.runs)
             if (const auto start = run.snapshot.number("start_time_ns"); start > 0U)
                 dataset.start_times_ns.insert(*start);
+        if (document.all_pairs)
+            for (const auto& name : document.all_pairs->hosts)
+                dataset.rosters[document.command].insert(directory.listed_as(name));
+    }
+    if (datasets.size() == first)
+        datasets.emplace_back();
+    if (input.events > 0) {
+        datasets[first].commands.insert("watch");
+        datasets[first].notes.insert(
+            fmt::format("The report leaves out {} of watch.", format_count(input.events, "event")));
     }
     if (datasets.size() == first + 1)
         datasets.back().name = input.name;
@@ -136,7 +63,11 @@ Measurement measurement_of(const Document& document, Run run, size_t dataset, Li
 {
     const Record& facts = run.snapshot;
     const bool served = seen_by_server(document, run);
-    run.settings = conditions_of(run);
+    // A copy has no spare capacity, which adds up over the runs of a large fabric.
+    const Record conditions = conditions_of(run);
+    run.settings = Record(conditions);
+    run.snapshot = Record(run.snapshot);
+
     Measurement measurement{{facts.has("workload") ? facts.text("workload") : "unknown test",
                              facts.text("op"), load_of(run), served ? "at the server" : "",
                              facts.number("size").value_or(0)},
@@ -221,6 +152,18 @@ void name_variants(std::vector<Measurement>& singles, const std::set<std::string
     }
 }
 
+/// Merges all but the rounds that would only mislead, unless those are all that there are.
+Run merge_telling(std::vector<Run> rounds)
+{
+    const auto drop = [&rounds](auto misleads) {
+        if (!std::ranges::all_of(rounds, misleads))
+            std::erase_if(rounds, misleads);
+    };
+    drop(is_late);
+    drop([](const Run& run) { return overlapped(run) && !run.failure; });
+    return merge(rounds);
+}
+
 std::vector<Measurement> merge_repeats(std::vector<Measurement> singles)
 {
     std::ranges::stable_sort(singles, comes_before);
@@ -234,17 +177,14 @@ std::vector<Measurement> merge_repeats(std::vector<Measurement> singles)
         merged.back().from_compare &= single.from_compare;
     }
     for (Measurement& measurement : merged)
-        measurement.whole = merge(measurement.rounds);
+        if (measurement.rounds.size() > 1)
+            measurement.merged = std::make_unique<Run>(merge_telling(measurement.rounds));
     return merged;
 }
 
-void add_document(const Document& document, size_t dataset, const Directory& directory,
-                  Survey& survey)
+/// Moves the document's runs into the survey.
+void add_document(Document& document, size_t dataset, const Directory& directory, Survey& survey)
 {
-    for (const Run& run : document.runs)
-        survey.measurements.push_back(
-            measurement_of(document, run, dataset, directory.link_of(document, run)));
-    complete_tests(std::span(survey.measurements).last(document.runs.size()));
     for (const auto& entry : document.comparisons) {
         const auto run = std::ranges::find_if(document.runs, [&](const Run& candidate) {
             return entry.first.empty() || candidate.snapshot.text("peer.name") == entry.first;
@@ -254,7 +194,13 @@ void add_document(const Document& document, size_t dataset, const Directory& dir
     }
     if (document.failure)
         survey.command_failures.push_back(
-            {dataset, {document.host}, document.command, *document.failure});
+            {dataset, directory.author_of(document), document.command, *document.failure});
+    for (Run& run : document.runs) {
+        Link link = directory.link_of(document, run);
+        survey.measurements.push_back(
+            measurement_of(document, std::move(run), dataset, std::move(link)));
+    }
+    complete_tests(std::span(survey.measurements).last(document.runs.size()));
 }
 
 } // namespace
@@ -264,15 +210,15 @@ std::strong_ordering Endpoint::operator<=>(const Endpoint& other) const
     return strverscmp(name.c_str(), other.name.c_str()) <=> 0;
 }
 
-Survey survey_of(const std::vector<Input>& inputs)
+Survey survey_of(std::vector<Input> inputs)
 {
     const Directory directory(inputs);
     Survey survey;
     std::set<std::string> derived;
-    for (const Input& input : inputs) {
-        const auto datasets = add_datasets(input, survey.datasets);
+    for (Input& input : inputs) {
+        const auto datasets = add_datasets(input, directory, survey.datasets);
         for (size_t index = 0; index < datasets.size(); ++index) {
-            const Document& document = input.documents[index];
+            Document document = std::move(input.documents[index]);
             add_document(document, datasets[index], directory, survey);
             derived.merge(
                 derived_settings(std::span(survey.measurements).last(document.runs.size())));
@@ -347,8 +293,7 @@ std::vector<std::string> labels_of(const Selection& selection, const Survey& sur
 
 size_t count_failed(const std::vector<Run>& runs)
 {
-    return std::ranges::count_if(
-        runs, [](const Run& run) { return run.failure && !is_unsupported(run); });
+    return std::ranges::count_if(runs, has_failed);
 }
 
 } // namespace kcmping::report

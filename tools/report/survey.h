@@ -4,6 +4,8 @@
 #include "report/document.h"
 
 #include <compare>
+#include <map>
+#include <memory>
 #include <set>
 
 namespace kcmping::report {
@@ -43,8 +45,11 @@ struct Measurement {
     Link link;
     std::string cm;
     std::vector<Run> rounds;
-    Run whole;                 ///< The rounds, merged.
     bool from_compare = false; ///< Then a Contest has the better account of the two CMs.
+    std::unique_ptr<Run> merged;
+
+    /// The rounds, merged. Those that were late or overlapped count only if there are no others.
+    const Run& whole() const { return merged ? *merged : rounds.front(); }
 };
 
 /// What "kcmping compare" found.
@@ -72,6 +77,7 @@ struct Dataset {
     std::set<std::string> notes;
     std::set<uint64_t> start_times_ns;
     std::vector<StrayLine> strays;
+    std::map<std::string, std::set<Endpoint>> rosters; ///< The hosts of --all-pairs, by command.
 };
 
 /// All the inputs, sorted by what was measured.
@@ -84,7 +90,7 @@ struct Survey {
 
 using Selection = std::vector<const Measurement*>;
 
-Survey survey_of(const std::vector<Input>& inputs);
+Survey survey_of(std::vector<Input> inputs);
 
 /// The test at any size.
 Test family_of(Test test);
@@ -96,7 +102,7 @@ std::string name_of(const Link& link);
 /// What tells each from the others of the same test: its CM, and if need be its link and file.
 std::vector<std::string> labels_of(const Selection& selection, const Survey& survey);
 
-/// Those that are unsupported have not failed.
+/// Those that are unsupported or late have not failed.
 size_t count_failed(const std::vector<Run>& runs);
 
 } // namespace kcmping::report

@@ -83,7 +83,7 @@ TEST(ReportLoad, BwWithALatencyIsStillABandwidthTest)
 {
     const std::string text = replaced(Result{}.json(), R"("workload":"lat")", R"("workload":"bw")");
     const Survey survey = survey_of_texts({text});
-    EXPECT_THAT(figures_of(survey.measurements.at(0).whole),
+    EXPECT_THAT(figures_of(survey.measurements.at(0).whole()),
                 ElementsAre(testing::Field(&Figure::name, "bandwidth")));
     EXPECT_THAT(result_tables(survey).at(0).header,
                 ElementsAre("test", "CM", "result", "count", "bandwidth", "rate", "p50 under load",

@@ -7,12 +7,32 @@
 #include "tests/runs.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace kcmping::report {
 
 using testing::AllOf;
 using testing::SizeIs;
 using testing::StartsWith;
+
+inline std::string read_input(const std::string& path)
+{
+    const TextSource source = open_input(path);
+    std::string text;
+    for (std::string piece; !(piece = source()).empty();)
+        text += piece;
+    return text;
+}
+
+/// The text comes in small pieces, so that lines and letters straddle them.
+inline Input parse_input(const std::string& name, const std::string& text)
+{
+    constexpr size_t piece = 61;
+    size_t done = 0;
+    return parse_input(name, [&] {
+        return text.substr(std::min(std::exchange(done, done + piece), text.size()), piece);
+    });
+}
 
 inline std::string saved_path(const std::string& name)
 {
@@ -87,7 +107,7 @@ inline Survey survey_of_texts(const std::vector<std::string>& texts)
     std::vector<Input> inputs;
     for (const auto& text : texts)
         inputs.push_back(parse_input(std::string(1, static_cast<char>('a' + inputs.size())), text));
-    return survey_of(inputs);
+    return survey_of(std::move(inputs));
 }
 
 /// Each row on a line, with "|" between its cells.
