@@ -2,10 +2,12 @@
 #
 # kcmping-report, which "kcmping report" runs. Each line includes only itself and those above it.
 add_library(kcmping-reporting STATIC
-    options.cpp files.cpp lines.cpp framing.cpp document.cpp
-    settings.cpp figure.cpp directory.cpp survey.cpp differences.cpp matrix.cpp findings.cpp
-    html.cpp child.cpp gnuplot.cpp chart.cpp plots.cpp matrix_html.cpp
-    page.cpp terminal.cpp report.cpp)
+    files.cpp options.cpp lines.cpp framing.cpp document.cpp
+    settings.cpp figure.cpp directory.cpp survey.cpp
+    pairing.cpp change.cpp differences.cpp gate.cpp gate_table.cpp
+    hosts.cpp matrix.cpp host_tables.cpp findings.cpp
+    html.cpp child.cpp gnuplot.cpp lettering.cpp chart.cpp plots.cpp matrix_html.cpp
+    page.cpp terminal.cpp json_output.cpp junit_output.cpp report.cpp)
 target_link_libraries(kcmping-reporting PUBLIC kcmping-common)
 # A large fabric's results run to gigabytes, and parsing them takes most of the time.
 set_source_files_properties(framing.cpp PROPERTIES COMPILE_OPTIONS -O2)

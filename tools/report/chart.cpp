@@ -5,10 +5,12 @@
 #include "base/units.h"
 #include "report/document.h"
 #include "report/gnuplot.h"
+#include "report/lettering.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace kcmping::report {
 namespace {
@@ -29,6 +31,7 @@ constexpr std::array<Style, distinct_styles + 1> styles{{{"#0072b2", ""},
 
 /// Small, so that the text is still legible when the plot is scaled to a phone.
 constexpr int width = 440;
+constexpr int bottom_margin = 50;
 
 const Style& style_at(size_t index)
 {
@@ -36,11 +39,9 @@ const Style& style_at(size_t index)
 }
 
 /// gnuplot cannot measure labels that it never sees, so the margins are given in pixels.
-std::string preamble(int height, int left, int right)
+std::string preamble(int height, int left, int right, double top)
 {
-    constexpr double top = 12;
-    constexpr double bottom = 50;
-    return fmt::format("set terminal svg size {0},{1} dynamic noenhanced font 'sans-serif,13'\n"
+    return fmt::format("set terminal svg size {0},{1} dynamic noenhanced font 'sans-serif,{6}'\n"
                        "set lmargin at screen {2}./{0}\n"
                        "set rmargin at screen 1-{3}./{0}\n"
                        "set tmargin at screen {4}\n"
@@ -50,7 +51,8 @@ std::string preamble(int height, int left, int right)
                        "set tics nomirror out scale 0.4,0 textcolor rgb '#4a5160'\n"
                        "set style line 100 linetype 1 linecolor rgb '#e4e7ec'\n"
                        "set style line 101 linetype 1 linecolor rgb '#8a919e'\n",
-                       width, height, left, right, 1 - top / height, bottom / height);
+                       width, height, left, right, 1 - top / height, 1.0 * bottom_margin / height,
+                       font_pixels);
 }
 
 std::string line_command(const Line& line, bool mark_points)
@@ -95,6 +97,35 @@ std::string tick_label(Quantity quantity, double value)
     return with_unit(value, {"", "k", "M", "G"});
 }
 
+/// Where the markup puts the text that follows it.
+Point place_after(const std::string& markup)
+{
+    const std::string_view call = "translate(";
+    const size_t start = markup.rfind(call);
+    const size_t comma = markup.find(',', start);
+    if (comma == std::string::npos)
+        throw Fatal("local_error", "gnuplot drew a label without a place",
+                    "it must be version 5 or later, with the svg terminal");
+    return {std::stod(markup.substr(start + call.size())), std::stod(markup.substr(comma + 1))};
+}
+
+/// Exchanges the tokens of one axis's ticks for labels, and leaves out as many as would touch.
+void label_ticks(std::vector<std::string>& pieces, const std::vector<size_t>& ticks,
+                 Quantity quantity, bool level)
+{
+    std::vector<TickLabel> labels;
+    for (const size_t index : ticks) {
+        const Point place = place_after(pieces[index - 1]);
+        pieces[index] = tick_label(quantity, std::stod(pieces[index].substr(1)));
+        labels.push_back(level ? TickLabel{place.x, text_width(pieces[index])}
+                               : TickLabel{place.y, line_pixels});
+    }
+    const size_t stride = clear_stride(labels, level ? font_pixels / 2.0 : 0);
+    for (size_t tick = 0; tick < ticks.size(); ++tick)
+        if (tick % stride != 0)
+            pieces[ticks[tick]].clear();
+}
+
 /// Whether the values are more than a factor of ten apart. A logarithmic axis covers whole powers
 /// of ten, so closer ones would fill little of it.
 bool is_wide(const std::vector<Line>& lines, double Point::*coordinate)
@@ -125,30 +156,26 @@ std::string Plotter::axis_commands(char name, const Axis& axis, bool wide)
                                                          : "set {}range [0:*]\n";
     return fmt::format(fmt::runtime(scale), name) +
            fmt::format("set format {0} '~{0}%.12g~'\n", name) +
-           fmt::format("set label {} at {} center textcolor rgb '#4a5160'\n", token(axis.title),
-                       name == 'x' ? "graph 0.5, character 0.5"
-                                   : "character 1.1, graph 0.5 rotate by 90");
+           // The title of y is above its ticks, where the widest of them cannot reach it.
+           fmt::format("set label {} at {} textcolor rgb '#4a5160'\n", token(axis.title),
+                       name == 'x' ? "graph 0.5, character 0.5 center"
+                                   : "character 0.5, screen 0.96 left");
 }
 
 /// In one pass, so that a label which looks like a token stays as it is.
 std::string Plotter::fill_tokens(const std::string& svg, Quantity x, Quantity y) const
 {
     std::vector<std::string> pieces = split(svg, '~');
-    // gnuplot cannot know how wide the labels will be. Seven fit side by side.
-    size_t x_ticks = 0;
-    for (size_t index = 1; index < pieces.size(); index += 2)
-        x_ticks += pieces[index].starts_with('x') ? 1 : 0;
-    const size_t stride = (x_ticks + 6) / 7;
-
-    for (size_t index = 1, tick = 0; index < pieces.size(); index += 2) {
+    std::map<char, std::vector<size_t>> ticks;
+    for (size_t index = 1; index < pieces.size(); index += 2) {
         std::string& piece = pieces[index];
-        if (piece.starts_with('x'))
-            piece = tick++ % stride == 0 ? tick_label(x, std::stod(piece.substr(1))) : "";
-        else if (piece.starts_with('y'))
-            piece = tick_label(y, std::stod(piece.substr(1)));
+        if (piece.starts_with('x') || piece.starts_with('y'))
+            ticks[piece.front()].push_back(index);
         else
             piece = Html(labels_.at(std::stoul(piece))).str();
     }
+    label_ticks(pieces, ticks['x'], x, true);
+    label_ticks(pieces, ticks['y'], y, false);
     return join(pieces, "");
 }
 
@@ -171,7 +198,7 @@ Html Plotter::render(const std::string& title, const std::string& script, Quanti
 
 Html Plotter::draw(const LineChart& chart)
 {
-    std::string script = preamble(280, 76, 26);
+    std::string script = preamble(296, 84, 34, 30);
     script += axis_commands('x', chart.x, is_wide(chart.lines, &Point::x));
     script += axis_commands('y', chart.y, is_wide(chart.lines, &Point::y));
     script += "set border 3 linestyle 101\nset grid xtics ytics linestyle 100\nset clip two\n";
@@ -191,27 +218,41 @@ Html Plotter::draw(const LineChart& chart)
 
 Html Plotter::draw(const BarChart& chart)
 {
-    constexpr size_t longest_label = 44;
-    const int rows = static_cast<int>(chart.bars.size());
-    std::string script = preamble(62 + 44 * rows, 12, 26);
-    script += axis_commands('x', chart.x);
-    script += fmt::format("set yrange [{}:0]\nunset ytics\nset border 1 linestyle 101\n"
-                          "set grid xtics linestyle 100\n",
-                          rows);
+    constexpr size_t longest_label = 160;
+    constexpr int left = 12;
+    constexpr int top = 4;
+    constexpr int thickness = 18;
+    constexpr int gap = 8;
+    // A bar has its label above it, on as many lines as that takes, and its total in the margin.
+    // The y axis counts pixels from the top.
+    std::string labels;
     std::string data;
-    for (int row = 0; row < rows; ++row) {
-        const Bar& bar = chart.bars[row];
-        script += fmt::format("set label {} at graph 0, first {}.2 left front\n",
-                              token(abridge(bar.label, longest_label)), row);
-        script +=
-            fmt::format("set label {} at graph 1, first {}.2 right front\n", token(bar.total), row);
+    int y = 0;
+    double right = 34;
+    for (const Bar& bar : chart.bars) {
+        for (auto& line : wrap(abridge(bar.label, longest_label), width - 2 * left)) {
+            labels += fmt::format("set label {} at graph 0, first {} left front\n",
+                                  token(std::move(line)), y + line_pixels / 2);
+            y += line_pixels;
+        }
+        const int middle = y + 2 + thickness / 2;
+        labels += fmt::format("set label {} at screen 0.995, first {} right front\n",
+                              token(bar.total), middle);
+        right = std::max(right, text_width(bar.total) + gap);
         double start = 0;
         for (size_t part = 0; part < bar.parts.size(); ++part) {
-            data += fmt::format("{0:e} {1}.6 {0:e} {2:e} {1}.44 {1}.84 0x{3}\n", start, row,
-                                start + bar.parts[part], style_at(part).colour + 1);
+            data += fmt::format("{0:e} {1} {0:e} {2:e} {3} {4} 0x{5}\n", start, middle,
+                                start + bar.parts[part], middle - thickness / 2,
+                                middle + thickness / 2, style_at(part).colour + 1);
             start += bar.parts[part];
         }
+        y += 2 + thickness + gap;
     }
+    std::string script = preamble(top + y + bottom_margin, left, static_cast<int>(right), top);
+    script += axis_commands('x', chart.x) + labels;
+    script += fmt::format("set yrange [{}:0]\nunset ytics\nset border 1 linestyle 101\n"
+                          "set grid xtics linestyle 100\n",
+                          y);
     return render(chart.title,
                   script +
                       "plot '-' using 1:2:3:4:5:6:7 with boxxyerror linecolor rgb "

@@ -90,4 +90,9 @@ double slowdown(Unit unit, double value, double reference)
     return unit == Unit::ns ? value / reference : reference / value;
 }
 
+std::string describe_slowdown(double factor)
+{
+    return fmt::format("{:.{}f}x slower", factor, factor < 10 ? 1 : 0);
+}
+
 } // namespace kcmping::report

@@ -34,5 +34,7 @@ Cell failure_cell(const Run& run);
 
 /// How many times slower the value is than the reference; below 1 if it is faster.
 double slowdown(Unit unit, double value, double reference);
+/// "2.1x slower"
+std::string describe_slowdown(double factor);
 
 } // namespace kcmping::report

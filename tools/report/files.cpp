@@ -87,23 +87,24 @@ TextSource open_input(const std::string& path)
     };
 }
 
-void check_output(const std::string& output, const std::vector<std::string>& inputs)
+void check_output(const std::string& output, std::string_view option, std::string_view noun,
+                  const std::vector<std::string>& inputs)
 {
     if (output.empty())
-        throw usage_error("the name of the page is empty");
+        throw usage_error(fmt::format("the name of the {} is empty", noun));
     // As after "-o *.json", where the first match is no longer among the inputs.
     if (lower(output).ends_with(".json") || lower(output).ends_with(".jsonl"))
-        throw usage_error(
-            fmt::format("-o names the HTML page, and {} is a name for results", printable(output)));
-    struct stat page {};
-    if (output == standard_stream || stat(output.c_str(), &page) != 0 || !S_ISREG(page.st_mode))
+        throw usage_error(fmt::format("{} names the {}, and {} is a name for results", option, noun,
+                                      printable(output)));
+    struct stat old {};
+    if (output == standard_stream || stat(output.c_str(), &old) != 0 || !S_ISREG(old.st_mode))
         return;
     for (const auto& input : inputs) {
         struct stat file {};
         const int status =
             input == standard_stream ? fstat(STDIN_FILENO, &file) : stat(input.c_str(), &file);
-        if (status == 0 && file.st_dev == page.st_dev && file.st_ino == page.st_ino)
-            throw usage_error(fmt::format("the page {} would overwrite an input, {}",
+        if (status == 0 && file.st_dev == old.st_dev && file.st_ino == old.st_ino)
+            throw usage_error(fmt::format("the {} {} would overwrite an input, {}", noun,
                                           printable(output), input_name(input)));
     }
 }

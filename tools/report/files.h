@@ -24,7 +24,8 @@ constexpr size_t most_held_mib = 512;
 /// An input's text, in UTF-8.
 TextSource open_input(const std::string& path);
 
-/// Refuses to let the page take the place of results.
-void check_output(const std::string& output, const std::vector<std::string>& inputs);
+/// Refuses to let what the option writes take the place of results. The noun is "page" or the like.
+void check_output(const std::string& output, std::string_view option, std::string_view noun,
+                  const std::vector<std::string>& inputs);
 
 } // namespace kcmping::report

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/differences.h"
+#include "report/gate_table.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -11,27 +12,34 @@
 namespace kcmping::report {
 namespace {
 
+/// The failed links that a bad host accounts for.
+std::set<const Measurement*> failures_of_hosts(const std::vector<Matrix>& matrices)
+{
+    std::set<const Measurement*> failures;
+    for (const Matrix& matrix : matrices)
+        for (const auto& [link, result] : matrix.links)
+            if (result.of_host && result.health != Health::slow)
+                failures.insert(result.measurement);
+    return failures;
+}
+
 void add_problems(const Survey& survey, Findings& findings)
 {
-    const auto file = [&](size_t dataset) {
-        return survey.datasets.size() > 1 ? ", in " + survey.datasets[dataset].name : "";
-    };
+    const auto of_hosts = failures_of_hosts(findings.matrices);
     for (const CommandFailure& one : survey.command_failures)
-        findings.problems.push_back(
-            {fmt::format("{} on {}{}", one.command.empty() ? "kcmping" : one.command, one.host.name,
-                         file(one.dataset)),
-             one.failure});
+        findings.problems.push_back({name_of(one) + in_file(one.dataset, survey), one.failure});
     for (const Measurement& one : survey.measurements) {
-        if (!one.whole().failure)
+        if (!one.whole().failure || of_hosts.contains(&one))
             continue;
-        std::string subject = fmt::format("{}, {}, {}{}", name_of(one.test), name_of(one.link),
-                                          one.cm, file(one.dataset));
+        std::string subject = name_of(one) + in_file(one.dataset, survey);
         if (is_unsupported(one.whole())) {
             findings.unsupported.push_back({subject, *one.whole().failure});
             continue;
         }
         if (one.rounds.size() > 1)
             subject += fmt::format(" ({} of {} runs)", count_failed(one.rounds), one.rounds.size());
+        if (overlapped(one.whole()))
+            subject += " (overlapped)";
         findings.problems.push_back({subject, *one.whole().failure});
     }
 }
@@ -41,7 +49,7 @@ Table slow_links_of(const std::vector<Matrix>& matrices)
     Table table{"Slow links", "llrrl", {"link", "test", "result", "median link", ""}};
     for (const Matrix& matrix : matrices)
         for (const auto& [link, result] : matrix.links)
-            if (result.health == Health::slow && matrix.median)
+            if (result.health == Health::slow && !result.of_host && matrix.median)
                 table.rows.push_back({{name_of(link)},
                                       {matrix.title},
                                       {result.value},
@@ -70,43 +78,48 @@ bool share_no_test(const Survey& survey, const Findings& findings)
            findings.between_cms.size() <= survey.contests.size();
 }
 
-std::vector<std::string> outcomes_of(size_t runs, size_t failed, size_t unsupported)
+std::vector<std::string> outcomes_of(const RunCounts& counts)
 {
-    if (runs == 0)
+    if (counts.runs == 0)
         return {"No test was run"};
     std::vector<std::string> items;
-    if (failed > 0)
-        items.push_back(format_count(failed, "run") + " failed");
-    else if (unsupported < runs)
-        items.emplace_back(unsupported > 0 ? "Every supported run passed" : "Every run passed");
-    if (unsupported > 0)
-        items.push_back(format_count(unsupported, "run") + " unsupported");
+    if (counts.failed > 0)
+        items.push_back(format_count(counts.failed, "run") + " failed");
+    else if (counts.late == 0 && counts.unsupported < counts.runs)
+        items.emplace_back(counts.unsupported > 0 ? "Every supported run passed"
+                                                  : "Every run passed");
+    for (const auto& [count, word] : {std::pair{counts.late, " missed"},
+                                      {counts.unsupported, " unsupported"},
+                                      {counts.overlapped, " overlapped"}})
+        if (count > 0)
+            items.push_back(format_count(count, "run") + word);
     return items;
+}
+
+void count_runs(const Survey& survey, Findings& findings)
+{
+    RunCounts& counts = findings.counts;
+    std::set<Link> links;
+    for (const Measurement& measurement : survey.measurements) {
+        counts.add(measurement.rounds);
+        links.insert(measurement.link);
+    }
+    findings.scope = fmt::format("{} over {}", format_count(counts.runs, "run"),
+                                 links.size() == 1 ? name_of(*links.begin())
+                                                   : format_count(links.size(), "link"));
 }
 
 void sum_up(const Survey& survey, Findings& findings)
 {
-    size_t runs = 0;
-    size_t failed = 0;
-    size_t unsupported = 0;
-    std::set<Link> links;
-    for (const Measurement& measurement : survey.measurements) {
-        runs += measurement.rounds.size();
-        failed += count_failed(measurement.rounds);
-        unsupported += std::ranges::count_if(measurement.rounds, is_unsupported);
-        links.insert(measurement.link);
-    }
-    findings.scope = fmt::format("{} over {}", format_count(runs, "run"),
-                                 links.size() == 1 ? name_of(*links.begin())
-                                                   : format_count(links.size(), "link"));
-
     std::set<std::string> slow;
     for (const auto& row : findings.slow_links.rows)
         slow.insert(row.front().text);
     const auto [worse, missing] = count_warnings(findings.between_files);
-    auto items = outcomes_of(runs, failed, unsupported);
+    auto items = outcomes_of(findings.counts);
     if (!survey.command_failures.empty())
         items.push_back(format_count(survey.command_failures.size(), "command") + " failed");
+    if (!findings.bad_hosts.empty())
+        items.push_back(format_count(findings.bad_hosts.size(), "bad host"));
     if (!slow.empty())
         items.push_back(format_count(slow.size(), "slow link"));
     if (worse > 0)
@@ -115,15 +128,23 @@ void sum_up(const Survey& survey, Findings& findings)
         items.push_back(format_count(missing, "test") + " missing");
     if (share_no_test(survey, findings))
         items.emplace_back("the two files have no test in common");
-    findings.verdict = {join(items, "; "), !findings.problems.empty()                ? Tone::bad
-                                           : items.size() > 1 || runs == unsupported ? Tone::warning
-                                                                                     : Tone::good};
+    findings.verdict = {join(items, "; "), Tone::good};
+    if (!findings.problems.empty() || !std::ranges::all_of(findings.bad_hosts, is_only_slow))
+        findings.verdict.tone = Tone::bad;
+    else if (items.size() > 1 || findings.counts.runs == findings.counts.unsupported)
+        findings.verdict.tone = Tone::warning;
 }
 
-/// Failed connections, a load that was not met, retries and warnings.
-std::string remarks_on(const Run& run)
+/// Overlaps, failed connections, a load that was not met, retries and warnings.
+std::string remarks_on(const Measurement& measurement)
 {
+    const Run& run = measurement.whole();
+    const auto& rounds = measurement.rounds;
     std::vector<std::string> items;
+    if (const size_t count = std::ranges::count_if(rounds, overlapped); count > 0)
+        items.push_back(count == rounds.size()
+                            ? "overlapped"
+                            : fmt::format("{} of {} runs overlapped", count, rounds.size()));
     const Record failures = run.snapshot.section("failures");
     for (const auto& fact : failures)
         items.push_back(failures.text(fact.key) + ' ' + fact.key);
@@ -179,7 +200,7 @@ std::vector<Column> columns_of(const Measurement& measurement, const Survey& sur
         {"bandwidth", {bandwidth ? format_value(bandwidth->unit, bandwidth->value) : ""}},
         {"rate", {rate > 0 ? format_value(Unit::per_second, rate) : ""}}};
     std::ranges::move(time_columns(measurement.test, facts), std::back_inserter(columns));
-    columns.emplace_back("remarks", Cell{remarks_on(run)});
+    columns.emplace_back("remarks", Cell{remarks_on(measurement)});
     return columns;
 }
 
@@ -210,27 +231,46 @@ Table result_table(const std::string& workload, const std::vector<std::vector<Co
 
 } // namespace
 
-Findings findings_of(const Survey& survey)
+Findings findings_of(const Survey& survey, std::optional<double> max_regression)
 {
     Findings findings;
-    add_problems(survey, findings);
+    count_runs(survey, findings);
     findings.matrices = matrices_of(survey);
+    findings.bad_hosts = bad_hosts_of(findings.matrices);
+    add_problems(survey, findings);
     findings.slow_links = slow_links_of(findings.matrices);
-    findings.between_files = differences_between_files(survey);
     findings.between_cms = differences_between_cms(survey);
-    sum_up(survey, findings);
+    if (max_regression) {
+        const Gate& gate = findings.gate.emplace(gate_of(survey, *max_regression));
+        findings.between_files = {gate_table(gate)};
+        findings.verdict = verdict_of(gate);
+    } else {
+        findings.between_files = differences_between_files(survey);
+        sum_up(survey, findings);
+    }
     return findings;
 }
 
 std::vector<Table> result_tables(const Survey& survey)
 {
-    std::map<std::string, std::vector<std::vector<Column>>> by_workload;
+    constexpr size_t most_results = 5000;
+    std::map<std::string, Selection> by_workload;
     for (const Measurement& measurement : survey.measurements)
-        by_workload[measurement.test.workload].push_back(columns_of(measurement, survey));
+        by_workload[measurement.test.workload].push_back(&measurement);
     std::vector<Table> tables;
-    tables.reserve(by_workload.size());
-    for (const auto& [workload, rows] : by_workload)
+    for (const auto& [workload, selection] : by_workload) {
+        if (selection.size() > most_results) {
+            tables.push_back({.title = workload,
+                              .notes = {fmt::format("{} results are too many for a page. "
+                                                    "\"kcmping report --json\" has them all.",
+                                                    selection.size())}});
+            continue;
+        }
+        std::vector<std::vector<Column>> rows;
+        for (const Measurement* measurement : selection)
+            rows.push_back(columns_of(*measurement, survey));
         tables.push_back(result_table(workload, rows));
+    }
     return tables;
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "report/matrix.h"
+#include "report/gate.h"
+#include "report/host_tables.h"
 #include "report/table.h"
 
 namespace kcmping::report {
@@ -15,15 +16,19 @@ struct Problem {
 struct Findings {
     std::string scope; ///< "24 runs over 12 links, from 4 files"
     Cell verdict;
-    std::vector<Problem> problems;
+    RunCounts counts;
+    std::vector<BadHost> bad_hosts;
+    std::vector<Problem> problems; ///< Like the slow links, without those of the bad hosts.
     std::vector<Problem> unsupported;
     std::vector<Matrix> matrices;
     Table slow_links;
     std::vector<Table> between_files;
     std::vector<Table> between_cms;
+    std::optional<Gate> gate; ///< It then gives the verdict, and the table between the files.
 };
 
-Findings findings_of(const Survey& survey);
+/// They point into the survey.
+Findings findings_of(const Survey& survey, std::optional<double> max_regression = {});
 
 /// The figures of every measurement, in a table for each workload.
 std::vector<Table> result_tables(const Survey& survey);

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <span>
+
 namespace kcmping::report {
 namespace {
 
@@ -55,6 +57,15 @@ const char* class_of(Tone tone)
     }
 }
 
+Html left_out_html(size_t count)
+{
+    if (count <= most_listed)
+        return {};
+    return markup("<p class='note'>{} more are left out. <code>kcmping report --json</code> has "
+                  "them all.</p>\n",
+                  std::to_string(count - most_listed));
+}
+
 Html table_html(const Table& table, bool open)
 {
     Html header;
@@ -62,7 +73,7 @@ Html table_html(const Table& table, bool open)
         header += markup("<th scope='col' class='{}'>{}</th>", alignment_class(table, column),
                          table.header[column]);
     Html rows;
-    for (const auto& row : table.rows) {
+    for (const auto& row : std::span(table.rows).first(std::min(table.rows.size(), most_listed))) {
         Html cells;
         for (size_t column = 0; column < row.size(); ++column)
             cells += markup("<td class='{} {}'>{}</td>", alignment_class(table, column),
@@ -76,6 +87,7 @@ Html table_html(const Table& table, bool open)
                       "<thead><tr>{}</tr></thead>\n<tbody>\n{}</tbody></table></div>\n",
                       table.header.size() <= most_stacked_columns ? "list stacked" : "list", header,
                       rows);
+    body += left_out_html(table.rows.size());
     for (const auto& note : table.notes)
         body += markup("<p class='note'>{}</p>\n", note);
     return folded(Html(table.title), body, open);

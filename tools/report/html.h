@@ -34,6 +34,12 @@ Html folded(const Html& title, const Html& body, bool open);
 
 const char* class_of(Tone tone);
 
+/// A list or a table stops after this many items, or a browser could not open the page.
+constexpr size_t most_listed = 10'000;
+
+/// Says so if a list of this many has been cut short.
+Html left_out_html(size_t count);
+
 /// With its title and notes.
 Html table_html(const Table& table, bool open);
 

@@ -2,7 +2,7 @@
 #include "base/console.h"
 #include "base/exhaustion.h"
 #include "output/explanation.h"
-#include "report/options.h"
+#include "report/json_output.h"
 #include "report/report.h"
 
 #include <algorithm>
@@ -29,22 +29,38 @@ void handle_signals()
     std::signal(SIGPIPE, SIG_IGN);
 }
 
-std::optional<Failure> run_request(const std::vector<std::string>& arguments)
+/// Sets whether the answer is JSON, which has to be known even if the arguments are wrong.
+Answer answer_to(const std::vector<std::string>& arguments, bool& json)
 {
+    json = std::ranges::count(arguments, "--json") > 0;
+    Failure failure;
     try {
         const Request request = parse_request(arguments);
-        console::out(request.help ? help_text : make(request.files, request.output));
+        json = request.json;
+        return request.help ? Answer{help_text} : make(request);
     } catch (const Fatal& fatal) {
-        return fatal.failure();
+        failure = fatal.failure();
     } catch (const std::bad_alloc&) {
-        return Failure{"no_memory", out_of_memory, out_of_memory_hint};
+        failure = {"no_memory", out_of_memory, out_of_memory_hint};
     } catch (const std::exception& error) {
-        return Failure{"local_error", error.what()};
+        failure = {"local_error", error.what()};
     }
-    if (const int error = console::out_error(); error != 0)
-        return Failure{"local_error",
-                       std::string("cannot write the output: ") + std::strerror(error)};
-    return std::nullopt;
+    return {json ? json_of(failure) : "", failure};
+}
+
+ExitStatus run_request(const std::vector<std::string>& arguments)
+{
+    bool json = false;
+    const Answer answer = answer_to(arguments, json);
+    console::out(answer.text);
+    if (answer.failure && !json)
+        console::err(explain(*answer.failure));
+    if (const int error = console::out_error(); error != 0) {
+        console::err(explain(Failure{"local_error", std::string("cannot write the output: ") +
+                                                        std::strerror(error)}));
+        return ExitStatus::failed;
+    }
+    return answer.failure ? status_of(*answer.failure) : ExitStatus::passed;
 }
 
 } // namespace
@@ -54,9 +70,5 @@ int main(int argc, char** argv)
 {
     kcmping::exit_plainly_without_memory();
     kcmping::report::handle_signals();
-    const auto failure = kcmping::report::run_request({argv + std::min(argc, 1), argv + argc});
-    if (!failure)
-        return 0;
-    kcmping::console::err(kcmping::explain(*failure));
-    return static_cast<int>(kcmping::exit_status(*failure));
+    return static_cast<int>(kcmping::report::run_request({argv + std::min(argc, 1), argv + argc}));
 }

@@ -37,57 +37,81 @@ std::vector<Layer> layers_of(const std::map<size_t, Selection>& by_dataset)
     return layers;
 }
 
-bool crosses_fabric(const Measurement& measurement)
+bool has_slow_host(const Link& link, const HostResults& hosts)
 {
+    return hosts.at(link.source).sending.is_slow || hosts.at(link.destination).receiving.is_slow;
+}
+
+LinkResult judge(const Measurement& measurement, const Matrix& matrix)
+{
+    const Run& run = measurement.whole();
     const Link& link = measurement.link;
-    return link.source != link.destination || link.from != link.to;
-}
-
-/// Of two in the middle it takes the faster, so that one slow link of two still stands out.
-std::optional<Figure> median_of(const Selection& selection)
-{
-    std::vector<Figure> figures;
-    for (const Measurement* measurement : selection)
-        if (const auto figure = main_figure(measurement->whole());
-            figure && completed(measurement->whole()) && crosses_fabric(*measurement))
-            figures.push_back(*figure);
-    if (figures.empty())
-        return std::nullopt;
-    std::ranges::sort(figures, {},
-                      [](const Figure& one) { return slowdown(one.unit, one.value, 1); });
-    return figures[(figures.size() - 1) / 2];
-}
-
-LinkResult judge(const Measurement& measurement, const std::optional<Figure>& median)
-{
-    if (is_unsupported(measurement.whole()))
+    if (is_unsupported(run))
         return {Health::unsupported, "unsupported"};
-    if (const auto& failure = measurement.whole().failure)
-        return {Health::failed, failure->reason, "FAILED"};
-    const auto figure = main_figure(measurement.whole());
+    if (is_late(run))
+        return {.health = Health::late, .value = "late", .of_host = true};
+    if (run.failure)
+        return {.health = Health::failed,
+                .value = run.failure->reason,
+                .remark = "FAILED",
+                .of_host = matrix.hosts.at(link.source).sending.fails ||
+                           matrix.hosts.at(link.destination).receiving.fails};
+    const auto figure = main_figure(run);
     if (!figure)
         return {Health::good, "passed"};
     const std::string value = format_value(figure->unit, figure->value);
+    const auto& median = matrix.median;
     const double factor = median ? slowdown(figure->unit, figure->value, median->value) : 1;
+    if (overlapped(run))
+        return {Health::overlapped, value, "overlapped", factor};
     if (factor < slow_factor || !crosses_fabric(measurement))
         return {Health::good, value, "", factor};
-    return {Health::slow, value, fmt::format("{:.{}f}x slower", factor, factor < 10 ? 1 : 0),
-            factor};
+    return {Health::slow, value, describe_slowdown(factor), factor,
+            has_slow_host(link, matrix.hosts)};
 }
 
-Matrix matrix_of(const Selection& selection, const Selection& earlier_failures)
+Matrix matrix_of(const Selection& selection, const Selection& earlier_failures,
+                 const std::set<Endpoint>& absent)
 {
     const Measurement& first = *selection.front();
-    Matrix matrix{fmt::format("{}, {}", name_of(first.test), first.cm), median_of(selection)};
+    Matrix matrix{fmt::format("{}, {}", name_of(first.test), first.cm)};
     // A sweep stops at its first failure, so a bad link would be missing from the larger sizes.
-    for (const Selection* part : {&selection, &earlier_failures}) {
-        for (const Measurement* measurement : *part) {
-            matrix.links.emplace(measurement->link, judge(*measurement, matrix.median));
-            matrix.sources.insert(measurement->link.source);
-            matrix.destinations.insert(measurement->link.destination);
-        }
+    Selection links;
+    for (const Selection* part : {&selection, &earlier_failures})
+        for (const Measurement* measurement : *part)
+            if (matrix.links.try_emplace(measurement->link).second)
+                links.push_back(measurement);
+    matrix.hosts = hosts_of(links, absent);
+
+    Selection usual = selection;
+    std::erase_if(usual,
+                  [&](const Measurement* one) { return has_slow_host(one->link, matrix.hosts); });
+    matrix.median = median_of(usual.empty() ? selection : usual);
+    for (const Measurement* measurement : links) {
+        LinkResult& result = matrix.links.at(measurement->link) = judge(*measurement, matrix);
+        result.measurement = measurement;
+        matrix.sources.insert(measurement->link.source);
+        matrix.destinations.insert(measurement->link.destination);
     }
     return matrix;
+}
+
+/// The hosts that were to run this workload with --all-pairs, and of which no run is known. One
+/// whose runs are only in another matrix, as when its settings differ, has not been absent.
+std::set<Endpoint> absent_hosts(const std::string& workload, const Layer& layer,
+                                const Survey& survey)
+{
+    std::set<Endpoint> roster;
+    for (const size_t dataset : layer.datasets) {
+        const auto& rosters = survey.datasets[dataset].rosters;
+        if (const auto found = rosters.find(workload); found != rosters.end())
+            roster.insert(found->second.begin(), found->second.end());
+    }
+    for (const Measurement& one : survey.measurements)
+        if (!roster.empty() && one.test.workload == workload &&
+            layer.datasets.contains(one.dataset))
+            roster.erase(one.link.source);
+    return roster;
 }
 
 void add_failed_sources(Matrix& matrix, const Test& test, const Layer& layer, const Survey& survey)
@@ -101,6 +125,9 @@ void add_failed_sources(Matrix& matrix, const Test& test, const Layer& layer, co
             !measured_elsewhere && matrix.sources.insert(failed.host).second)
             matrix.failed_sources.emplace(failed.host, failed.failure.reason);
     }
+    for (const auto& [name, host] : matrix.hosts)
+        if (host.absent && matrix.sources.insert(name).second)
+            matrix.failed_sources.emplace(name, "no results");
 }
 
 std::string name_of(const Layer& layer, const Survey& survey)
@@ -115,10 +142,12 @@ std::string name_of(const Layer& layer, const Survey& survey)
 void add_matrices(std::vector<Matrix>& matrices, const Layer& layer, const std::string& suffix,
                   const Survey& survey)
 {
+    const auto absent =
+        absent_hosts(layer.by_size.begin()->second.front()->test.workload, layer, survey);
     Selection failures;
     for (const auto& [size, selection] : layer.by_size) {
         const Test& test = selection.front()->test;
-        Matrix matrix = matrix_of(selection, failures);
+        Matrix matrix = matrix_of(selection, failures, absent);
         add_failed_sources(matrix, test, layer, survey);
         matrix.title += suffix;
         matrix.leading = size == (test.workload == "bw" ? layer.by_size.rbegin()->first
@@ -175,12 +204,13 @@ std::string describe(const Matrix& matrix)
     if (const auto& median = matrix.median)
         items.push_back(
             fmt::format("median {} {}", median->name, format_value(median->unit, median->value)));
-    if (const size_t failed = count_links(matrix, Health::failed); failed > 0)
-        items.push_back(fmt::format("{} failed", failed));
-    if (const size_t slow = count_links(matrix, Health::slow); slow > 0)
-        items.push_back(fmt::format("{} slow", slow));
-    if (const size_t unsupported = count_links(matrix, Health::unsupported); unsupported > 0)
-        items.push_back(fmt::format("{} unsupported", unsupported));
+    for (const auto& [health, word] : {std::pair{Health::failed, "failed"},
+                                       {Health::slow, "slow"},
+                                       {Health::unsupported, "unsupported"},
+                                       {Health::late, "late"},
+                                       {Health::overlapped, "overlapped"}})
+        if (const size_t count = count_links(matrix, health); count > 0)
+            items.push_back(fmt::format("{} {}", count, word));
     if (!matrix.failed_sources.empty())
         items.push_back(format_count(matrix.failed_sources.size(), "host") + " ran nothing");
     return join(items, ", ");

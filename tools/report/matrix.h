@@ -1,33 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "report/figure.h"
-#include "report/survey.h"
-
-#include <map>
+#include "report/hosts.h"
 
 namespace kcmping::report {
 
-/// A link is slow if it is this many times slower than the median link.
-constexpr double slow_factor = 1.5;
-
-enum class Health { good, unsupported, slow, failed };
+enum class Health { good, overlapped, late, unsupported, slow, failed };
 
 struct LinkResult {
     Health health = Health::good;
     std::string value;  ///< The main figure, or the reason for the failure.
-    std::string remark; ///< "2.1x slower" or "FAILED", if it is slow or has failed.
+    std::string remark; ///< "2.1x slower", "FAILED" or "overlapped".
     double slowdown = 1;
+    bool of_host = false; ///< What is wrong is the doing of one of its hosts.
+    const Measurement* measurement = nullptr;
 };
 
 /// One test over one CM, from each source to each destination.
 struct Matrix {
     std::string title;
-    std::optional<Figure> median; ///< Of the links that completed, other than to the host itself.
+    std::optional<Figure> median; ///< Of the links that completed, other than those of slow hosts.
     bool leading = true;          ///< False for all but one size of a sweep.
     std::set<Endpoint> sources;
     std::set<Endpoint> destinations;
     std::map<Link, LinkResult> links;
+    HostResults hosts;
     std::map<Endpoint, std::string> failed_sources; ///< Why each ran nothing.
 };
 

@@ -21,7 +21,9 @@ Look look_of(Health health)
 {
     if (health == Health::failed)
         return {"failed", "\u2715"};
-    if (health == Health::unsupported)
+    if (health == Health::overlapped)
+        return {"fine", "\u2248"};
+    if (health == Health::unsupported || health == Health::late)
         return {"fine", "-"};
     return health == Health::slow ? Look{"slow", "\u25b2"} : Look{"fine", "\u00b7"};
 }
@@ -49,7 +51,7 @@ std::set<Endpoint> shown(const Matrix& matrix, const std::set<Endpoint>& all, En
         return all;
     std::map<Endpoint, size_t> bad;
     for (const auto& [link, result] : matrix.links)
-        bad[link.*end] += result.health != Health::good ? 1 : 0;
+        bad[link.*end] += result.health >= Health::unsupported ? 1 : 0;
     for (const auto& source : matrix.failed_sources)
         bad[source.first] += all.size();
     std::vector ranked(all.begin(), all.end());
@@ -95,12 +97,13 @@ Html matrices_html(const std::vector<Matrix>& matrices)
 {
     if (matrices.empty())
         return {};
-    Html html = markup(
-        "<p class='note'>Rows are clients and columns are servers. {} marks a link "
-        "that failed, and {} one at least {} times slower than the median link. An "
-        "empty cell was not tested. Of several links between two hosts, a cell shows "
-        "the worst.</p>\n",
-        look_of(Health::failed).sign, look_of(Health::slow).sign, fmt::format("{}", slow_factor));
+    Html html =
+        markup("<p class='note'>Rows are clients and columns are servers. {} marks a link "
+               "that failed, and {} one at least {} times slower than the median link. An "
+               "empty cell was not tested. Of several links between two hosts, a cell shows "
+               "the worst. {} marks a run that overlapped another, and is not judged.</p>\n",
+               look_of(Health::failed).sign, look_of(Health::slow).sign,
+               fmt::format("{}", slow_factor), look_of(Health::overlapped).sign);
     Html other_sizes;
     for (const Matrix& matrix : matrices)
         (matrix.leading ? html : other_sizes) += matrix_html(matrix);

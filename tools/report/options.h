@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,10 @@ namespace kcmping::report {
 /// What the command line asks for.
 struct Request {
     std::vector<std::string> files;
-    std::string output = "report.html";
+    std::optional<std::string> page; ///< A request for any of the next three has none by default.
+    std::optional<double> max_regression;
+    std::optional<std::string> junit;
+    bool json = false;
     bool help = false;
 };
 

@@ -55,11 +55,25 @@ Html problems_html(const std::vector<Problem>& problems, const char* noun)
 {
     Html first;
     Html rest;
-    for (size_t index = 0; index < problems.size(); ++index)
+    for (size_t index = 0; index < std::min(problems.size(), most_listed); ++index)
         (index < most_open_items ? first : rest) += problem_html(problems[index]);
+    rest += left_out_html(problems.size());
     if (!rest.empty())
         first += folded(Html(format_count(problems.size() - most_open_items, noun)), rest, false);
     return first;
+}
+
+Html hosts_html(const Findings& findings)
+{
+    Html html;
+    if (!findings.bad_hosts.empty())
+        html = table_html(bad_hosts_table(findings.bad_hosts), true);
+    std::vector<Table> tables;
+    for (const Matrix& matrix : findings.matrices)
+        if (Table table = hosts_table(matrix); matrix.leading && !table.rows.empty())
+            tables.push_back(std::move(table));
+    return html += tables_html(tables, "Each figure is the median of a host's links. The sender is "
+                                       "the client, whichever way the data went.");
 }
 
 Html links_html(const Findings& findings)
@@ -123,13 +137,15 @@ std::vector<Section> sections_of(const Survey& survey, const Findings& findings)
         100 * (1 - table_risk));
     const bool only_contests = findings.between_cms.size() <= survey.contests.size();
     Plotter plotter;
-    return {{"links", "Links", links_html(findings)},
+    return {{"hosts", "Hosts", hosts_html(findings)},
+            {"links", "Links", links_html(findings)},
             {"failures", "Failures", problems_html(findings.problems, "more failure")},
             {"unsupported", "Unsupported", problems_html(findings.unsupported, "more test")},
             {"latency", "Latency", latency_plots(survey, plotter)},
             {"throughput", "Throughput", rate_plots(survey, plotter)},
             {"connections", "Connections", connection_plots(survey, plotter)},
-            {"differences", "Differences", tables_html(findings.between_files, caution)},
+            {"differences", "Differences",
+             tables_html(findings.between_files, findings.gate ? "" : caution)},
             {"cms", "rdma_cm and ib_cm",
              tables_html(findings.between_cms, only_contests ? "" : caution)},
             {"results", "All results", tables_html(result_tables(survey))},

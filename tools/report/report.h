@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include <string>
-#include <vector>
+#include "report/options.h"
+#include "result/failure.h"
 
 namespace kcmping::report {
 
-/// Reads files of saved --json results, writes a page about them to the output, and returns what
-/// to print on standard output. "-" is standard input, or as the output has the page returned.
-/// Throws Fatal, and then leaves the output as it was.
-std::string make(const std::vector<std::string>& files, const std::string& output);
+struct Answer {
+    std::string text; ///< For standard output.
+    std::optional<Failure> failure;
+};
+
+/// Reads files of saved --json results, and writes the files that were asked for. Throws Fatal if
+/// it cannot read them, and then leaves the page as it was.
+Answer make(const Request& request);
+
+ExitStatus status_of(const Failure& failure);
 
 } // namespace kcmping::report

@@ -267,6 +267,23 @@ std::string name_of(const Link& link)
                        link.to.empty() ? "unknown" : link.to);
 }
 
+std::string name_of(const Measurement& measurement)
+{
+    return fmt::format("{}, {}, {}", name_of(measurement.test), name_of(measurement.link),
+                       measurement.cm);
+}
+
+std::string name_of(const CommandFailure& failed)
+{
+    return fmt::format("{} on {}", failed.command.empty() ? "kcmping" : failed.command,
+                       failed.host.name);
+}
+
+std::string in_file(size_t dataset, const Survey& survey)
+{
+    return survey.datasets.size() > 1 ? ", in " + survey.datasets[dataset].name : "";
+}
+
 std::vector<std::string> labels_of(const Selection& selection, const Survey& survey)
 {
     std::set<size_t> datasets;
@@ -289,6 +306,15 @@ std::vector<std::string> labels_of(const Selection& selection, const Survey& sur
         labels.push_back(join(parts, ", "));
     }
     return labels;
+}
+
+void RunCounts::add(const std::vector<Run>& more)
+{
+    runs += more.size();
+    failed += count_failed(more);
+    unsupported += std::ranges::count_if(more, is_unsupported);
+    late += std::ranges::count_if(more, is_late);
+    overlapped += std::ranges::count_if(more, report::overlapped);
 }
 
 size_t count_failed(const std::vector<Run>& runs)

@@ -98,9 +98,25 @@ Test family_of(Test test);
 std::string name_of(const Test& test);
 /// "node1 -> node2", or "node1 -> node2 (192.0.2.1 to 192.0.2.2)"
 std::string name_of(const Link& link);
+/// "lat 64 B, node1 -> node2, rdma_cm"
+std::string name_of(const Measurement& measurement);
+/// "lat on node1"
+std::string name_of(const CommandFailure& failed);
+/// ", in after.json", or nothing if there is only one data set.
+std::string in_file(size_t dataset, const Survey& survey);
 
 /// What tells each from the others of the same test: its CM, and if need be its link and file.
 std::vector<std::string> labels_of(const Selection& selection, const Survey& survey);
+
+struct RunCounts {
+    size_t runs = 0;
+    size_t failed = 0;
+    size_t unsupported = 0;
+    size_t late = 0;
+    size_t overlapped = 0;
+
+    void add(const std::vector<Run>& more);
+};
 
 /// Those that are unsupported or late have not failed.
 size_t count_failed(const std::vector<Run>& runs);

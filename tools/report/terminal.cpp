@@ -18,19 +18,21 @@ std::string left_out(size_t count, size_t shown, std::string_view noun)
 {
     if (count <= shown)
         return {};
-    return fmt::format("  ... and {} in the page\n",
-                       format_count(count - shown, fmt::format("more {}", noun)));
+    return fmt::format("  ... and {}\n", format_count(count - shown, fmt::format("more {}", noun)));
 }
 
 /// A long table keeps only the rows that stand out.
 std::string table_text(const Table& source)
 {
+    if (source.rows.empty() && source.notes.empty())
+        return {};
     std::vector<Row> rows{source.header};
     std::string label;
+    const auto is_plain = [](const Cell& cell) { return cell.tone == Tone::plain; };
     for (const auto& cells : source.rows) {
         if (!cells.front().text.empty())
             label = cells.front().text;
-        if ((source.rows.size() > most_rows && cells.back().tone == Tone::plain) ||
+        if ((source.rows.size() > most_rows && std::ranges::all_of(cells, is_plain)) ||
             rows.size() > most_rows)
             continue;
         Row& row = rows.emplace_back();
@@ -57,6 +59,8 @@ std::string cell_text(const Matrix& matrix, const Link& link)
     const LinkResult& result = *found;
     if (result.health == Health::failed)
         return result.remark;
+    if (result.health == Health::overlapped)
+        return fmt::format("{} ({})", result.value, result.remark);
     return (result.health == Health::slow ? "SLOW " : "") + result.value;
 }
 
@@ -92,11 +96,15 @@ std::string problems_text(const char* title, const std::vector<Problem>& problem
 std::string terminal_summary(const Findings& findings)
 {
     std::string text = fmt::format("{}. {}.\n", findings.scope, findings.verdict.text);
+    const auto leading_hosts = [](const Matrix& matrix) {
+        constexpr size_t few = 5;
+        return hosts_table(matrix, matrix.hosts.size() > most_items ? few : most_items);
+    };
+    text += table_text(bad_hosts_table(findings.bad_hosts));
     for (const Matrix& matrix : findings.matrices)
         if (matrix.leading)
-            text += matrix_text(matrix);
-    if (!findings.slow_links.rows.empty())
-        text += table_text(findings.slow_links);
+            text += matrix_text(matrix) + table_text(leading_hosts(matrix));
+    text += table_text(findings.slow_links);
     const auto& tables = findings.between_files;
     for (size_t index = 0; index < std::min(tables.size(), most_items); ++index)
         text += table_text(tables[index]);

@@ -5,7 +5,7 @@
 
 namespace kcmping::report {
 
-/// The failures, bad links and differences between files, cut short where they are many.
+/// The failures, bad hosts and links, and differences between files, cut short where they are many.
 std::string terminal_summary(const Findings& findings);
 
 /// Warns of the lines that were skipped.

@@ -154,6 +154,15 @@ protected:
         std::ofstream(name, std::ios::binary) << text;
     }
 
+    /// What it prints. A failure is thrown, whether or not the results had been read by then.
+    static std::string make(const std::vector<std::string>& files, const std::string& output)
+    {
+        const Answer answer = report::make({files, output});
+        if (answer.failure)
+            throw Fatal(*answer.failure);
+        return answer.text;
+    }
+
     static Failure failure(const std::vector<std::string>& files, const std::string& output)
     {
         return failure_of([&] { make(files, output); });

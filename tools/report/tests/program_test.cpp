@@ -26,10 +26,10 @@ TEST(ReportOptions, FileNamesAreTakenAsTheyAre)
 {
     const Request request = request_for("- a,b -o - c -- -o");
     EXPECT_THAT(request.files, ElementsAre("-", "a,b", "c", "-o"));
-    EXPECT_EQ(request.output, "-");
-    EXPECT_EQ(request_for("a").output, "report.html");
+    EXPECT_EQ(request.page, "-");
+    EXPECT_EQ(request_for("a").page, "report.html");
     for (const char* line : {"a -opage", "--output page a", "a --output=page", "a -output page"})
-        EXPECT_EQ(request_for(line).output, "page") << line;
+        EXPECT_EQ(request_for(line).page, "page") << line;
 }
 
 TEST(ReportOptions, AMistakeIsNamed)
@@ -38,13 +38,71 @@ TEST(ReportOptions, AMistakeIsNamed)
          {std::pair{"", "FILE is required"},
           {"a -5", "report has no option -5"},
           {"-xyz a", "report has no option -xyz"},
-          {"a --json", "report has no option --json"},
+          {"a --jason", "report has no option --jason; did you mean --json?"},
+          {"a b --max-regression", "--max-regression needs a PERCENT"},
+          {"a --junit", "--junit needs the name of the FILE"},
+          {"a --junit -", "--junit takes the name of a file, and not -"},
+          {"a --json -o -", "--json and -o - cannot both have standard output"},
           {"a --ouput b", "report has no option --ouput; did you mean --output?"},
           {"a -o", "-o/--output needs the name of the PAGE"}}) {
         const Failure failure = failure_of([line = line] { request_for(line); });
         EXPECT_EQ(failure.reason, "usage") << line;
         EXPECT_EQ(failure.message, message);
     }
+}
+
+TEST(ReportOptions, AGateTakesAPercentageAndTwoFiles)
+{
+    for (const std::string value : {" 2.5", " 2.5%", "=2.50"})
+        EXPECT_EQ(request_for("a b --max-regression" + value).max_regression, 2.5);
+    for (const std::string value : {"", "%", "-5", "5%%", "5x", "nan", "inf", "1e9", "0x5"})
+        EXPECT_THAT(failure_of([&] { request_for("a b --max-regression=" + value); }).message,
+                    HasSubstr("takes a percentage"))
+            << value;
+    for (const std::string files : {"a", "a b c"})
+        EXPECT_THAT(failure_of([&] { request_for(files + " --max-regression 5"); }).message,
+                    HasSubstr("takes two files"));
+}
+
+/// With five quiet repeats in "old", slower ones in "slow", and no gnuplot on PATH.
+std::string gate_shell(const std::string& script)
+{
+    return shell(
+        fmt::format(R"(echo '{}' >old; echo '{}' >slow; r() {{ PATH= "$k" report "$@"; }}; {})",
+                    five({}), five({.ns = 3000}), script));
+}
+
+TEST(ReportProgram, TheGateHasItsStatusesAndNeedsNoGnuplot)
+{
+    using testing::EndsWith;
+    EXPECT_THAT(gate_shell("r slow old --max-regression 5 && echo *"),
+                EndsWith("\nold slow\nstatus 0\n"));
+    EXPECT_THAT(gate_shell("r old slow --max-regression 5"),
+                EndsWith("kcmping: 1 test regressed by more than 5%\nstatus 1\n"));
+    EXPECT_THAT(gate_shell(R"(r "$results" "$results" --max-regression 5)"),
+                EndsWith("--repeat 5\nstatus 4\n"));
+    EXPECT_THAT(gate_shell("r old slow --json --junit xml && echo *"),
+                EndsWith("}\nold slow xml\nstatus 0\n"));
+    EXPECT_THAT(gate_shell("r old slow --max-regression 5 -o page"),
+                AllOf(HasSubstr("none on PATH"), EndsWith("status 1\n")));
+}
+
+TEST(ReportProgram, JsonAndJunitTellOfAFailureToRead)
+{
+    EXPECT_THAT(
+        gate_shell(": >new; echo stale >xml; r old new --max-regression 5 --json --junit xml; "
+                   "echo status $?; cat xml"),
+        AllOf(StartsWith(R"({"schema":1,"command":"report","ok":false,"error":{"reason":)"
+                         R"("bad_input","message":"new holds no results")"),
+              HasSubstr("}\nstatus 1\n<?xml"), HasSubstr("<error message=\"new holds no")));
+    EXPECT_THAT(gate_shell("r --json --max-regression"),
+                AllOf(StartsWith("{"), testing::EndsWith("}\nstatus 2\n")));
+}
+
+TEST(ReportProgram, JunitNeverTakesThePlaceOfAnotherFile)
+{
+    for (const std::string words : {"--junit ./old", "--junit a.json", "--junit x -o ./x"})
+        EXPECT_THAT(gate_shell("r old " + words), testing::EndsWith("status 2\n")) << words;
 }
 
 TEST(ReportProgram, EachWayOfAskingGivesItsHelp)

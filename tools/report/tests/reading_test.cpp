@@ -165,6 +165,26 @@ TEST(ReportReading, OtherFilesAreNotTakenForResults)
     EXPECT_THAT(complaint("{\"name\": 1}"), HasSubstr("is not a result of kcmping"));
 }
 
+TEST(ReportReading, WhatDoctorAndWatchPrintIsNotDamage)
+{
+    const std::string doctor = R"({"schema":1,"command":"doctor","runs":[],"findings":[{"cause":)"
+                               R"("loss","direction":null,"evidence":{"share":0.5}}]})";
+    const std::string event = R"({"event":"down","schema":1,"command":"watch","peer":"node2",)"
+                              R"("error":{"reason":"timeout"}})";
+    EXPECT_EQ(meaning(event + '\n' + doctor + '\n' + clean + event), meaning(clean));
+    EXPECT_THAT(meaning(event), HasSubstr("No test was run"));
+}
+
+TEST(ReportReading, ADocumentIsHandedOverBeforeTheNextIsRead)
+{
+    size_t given = 0;
+    std::vector<size_t> given_by_then;
+    find_values(
+        "f", [&] { return ++given <= 3 ? fmt::format("node{}: {}", given, first) : ""; },
+        [&](const auto& /*json*/, const auto& /*locator*/) { given_by_then.push_back(given); });
+    EXPECT_THAT(given_by_then, ElementsAre(1, 2, 3));
+}
+
 TEST(ReportReading, LongTextIsAbridgedBetweenLetters)
 {
     EXPECT_EQ(abridge("abcdefghi", 9), "abcdefghi");

@@ -64,13 +64,15 @@ struct Result {
     std::string reason; ///< If it failed.
     std::string kernel = "6.1";
     std::string settings;
+    uint64_t p99 = 0; ///< If it is not the same as the others.
+    bool overlapped = false;
 
     std::string json() const
     {
         const std::string times =
-            fmt::format(R"(,"rtt_ns":{{"min":{0},"p50":{0},"p99":{0},"max":{0}}},)"
+            fmt::format(R"(,"rtt_ns":{{"min":{0},"p50":{0},"p99":{1},"max":{1}}},)"
                         R"("histogram":[{{"lowest_ns":{0},"highest_ns":{0},"count":1000}}])",
-                        ns);
+                        ns, std::max(ns, p99));
         const std::string outcome =
             reason.empty()
                 ? fmt::format(R"("state":"passed","ops":1000,"bytes":{},"elapsed_ns":{}{})",
@@ -80,11 +82,24 @@ struct Result {
         return fmt::format(
             R"({{"schema":1,"command":"{0}","host":{{"name":"node{1}","kernel":"{3}"}},"runs":[{{)"
             R"("workload":"{0}","cm":"{4}","size":{5},"local":{{"address":"192.0.2.{1}"}},)"
-            R"("peer":{{"address":"192.0.2.{2}"}},"settings":{{{6}}},{7}}}]}})"
+            R"("peer":{{"address":"192.0.2.{2}"}},"settings":{{{6}}},{8}{7}}}]}})"
             "\n",
-            workload, from, to, kernel, cm, size, settings, outcome);
+            workload, from, to, kernel, cm, size, settings, outcome,
+            overlapped ? R"("overlapped":true,)" : "");
     }
 };
+
+/// Five repeats, whose times are this many nanoseconds apart.
+inline std::string five(Result result, uint64_t step = 4)
+{
+    std::string text;
+    const uint64_t middle = result.ns;
+    for (uint64_t repeat = 0; repeat < 5; ++repeat) {
+        result.ns = middle > 0 ? middle - 2 * step + repeat * step : 0;
+        text += result.json();
+    }
+    return text;
+}
 
 /// A result from each host to each other, after the change has had its say.
 template <typename Change>
