@@ -9,8 +9,6 @@ add_library(kcmping-reporting STATIC
     html.cpp child.cpp gnuplot.cpp lettering.cpp chart.cpp plots.cpp matrix_html.cpp
     page.cpp terminal.cpp json_output.cpp junit_output.cpp report.cpp)
 target_link_libraries(kcmping-reporting PUBLIC kcmping-common)
-# A large fabric's results run to gigabytes, and parsing them takes most of the time.
-set_source_files_properties(framing.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(kcmping-report main.cpp)
 target_link_libraries(kcmping-report PRIVATE kcmping-reporting)

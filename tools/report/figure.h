@@ -23,7 +23,8 @@ std::optional<Figure> find_figure(const Run& run, std::string_view name);
 bool completed(const Run& run);
 /// Whether a device or a release lacks what it needs. That says nothing against the link.
 bool is_unsupported(const Run& run);
-/// Whether its host missed the round of --all-pairs. That too says nothing against the link.
+/// Whether its peer had not started by that round of --all-pairs. That too says nothing against the
+/// link.
 bool is_late(const Run& run);
 /// Whether it has an error other than those two.
 bool has_failed(const Run& run);

@@ -20,7 +20,8 @@ std::string evidence_of(const std::string& fault, const HostResult& host)
     if (fault == "absent")
         return "it left no results";
     if (fault == "late")
-        return "it missed " + format_count(host.late_runs, "run");
+        return fmt::format("it had not started in time for {} to it",
+                           format_count(host.late_runs, "run"));
     const bool sending = fault.ends_with("sending");
     const HostRole& role = sending ? host.sending : host.receiving;
     const std::string links =

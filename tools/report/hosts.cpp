@@ -141,13 +141,12 @@ void sum_up_role(HostRole& role, const Selection& links)
 HostResults hosts_of(const Selection& links, const std::set<Endpoint>& absent)
 {
     HostResults hosts;
-    for (const Endpoint& name : absent)
-        hosts[name].absent = true;
     std::vector<LinkEnd> ends;
     for (const Measurement* link : links) {
         HostResult& source = hosts[link->link.source];
         HostResult& destination = hosts[link->link.destination];
-        source.late_runs += std::ranges::count_if(link->rounds, is_late);
+        destination.absent = absent.contains(link->link.destination);
+        destination.late_runs += std::ranges::count_if(link->rounds, is_late);
         if (!crosses_fabric(*link))
             continue;
         ends.push_back({link, &source, &source.sending, &destination, &destination.receiving});

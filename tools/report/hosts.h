@@ -26,8 +26,8 @@ struct HostResult {
     HostRole sending;
     HostRole receiving;
     std::optional<Figure> others; ///< The median of the links that do not touch it.
-    size_t late_runs = 0;
-    bool absent = false; ///< It is in the list of --all-pairs, and left no result.
+    size_t late_runs = 0;         ///< Those to it, in rounds for which it had not started.
+    bool absent = false;          ///< It is in the list of --all-pairs, and left no result.
 };
 
 using HostResults = std::map<Endpoint, HostResult>;

@@ -72,6 +72,7 @@ td.good, td.warning, td.bad { font-weight: 600; }
 .matrix tbody th, .matrix .corner { padding-left: 0; text-align: right; }
 .corner { font-weight: 400; vertical-align: bottom; }
 .matrix td span { display: block; }
+.dense td[colspan] { padding-left: .3rem; text-align: left; }
 .fine { background: #edf1f5; }
 .slow {
   outline: 2px solid #8a4b00; outline-offset: -2px;

@@ -63,11 +63,7 @@ Measurement measurement_of(const Document& document, Run run, size_t dataset, Li
 {
     const Record& facts = run.snapshot;
     const bool served = seen_by_server(document, run);
-    // A copy has no spare capacity, which adds up over the runs of a large fabric.
-    const Record conditions = conditions_of(run);
-    run.settings = Record(conditions);
-    run.snapshot = Record(run.snapshot);
-
+    run.settings = conditions_of(run);
     Measurement measurement{{facts.has("workload") ? facts.text("workload") : "unknown test",
                              facts.text("op"), load_of(run), served ? "at the server" : "",
                              facts.number("size").value_or(0)},
@@ -207,6 +203,9 @@ void add_document(Document& document, size_t dataset, const Directory& directory
 
 std::strong_ordering Endpoint::operator<=>(const Endpoint& other) const
 {
+    // This is much the faster test, and sorting a fabric's links often meets the same host.
+    if (name == other.name)
+        return std::strong_ordering::equal;
     return strverscmp(name.c_str(), other.name.c_str()) <=> 0;
 }
 

@@ -137,6 +137,7 @@ TEST(ReportHosts, AHostIsOneFindingAcrossTests)
         return all_pairs(4, 4, [size](Result& one) { one.size = size; });
     };
     EXPECT_THAT(blamed(sized(64) + sized(128)), ElementsAre("n4: dead"));
+    EXPECT_THAT(blamed(sized(64) + Result{.cm = "ib_cm"}.json()), ElementsAre("n4: dead"));
 }
 
 TEST(ReportHosts, AHostWhoseResultsAreLostIsAbsentAndNotDead)
@@ -147,10 +148,10 @@ TEST(ReportHosts, AHostWhoseResultsAreLostIsAbsentAndNotDead)
                 ElementsAre("n3: absent"));
 }
 
-TEST(ReportHosts, ALateRunBlamesItsHostAndNoLink)
+TEST(ReportHosts, ALateRunBlamesItsPeerAndNoLink)
 {
     const std::string text = all_pairs(
-        4, 0, [](Result& one) { one.reason = one.from == 2 && one.to != 1 ? "late" : ""; });
+        4, 0, [](Result& one) { one.reason = one.to == 2 && one.from != 1 ? "late" : ""; });
     EXPECT_THAT(blamed(text), ElementsAre("node2: late"));
     EXPECT_EQ(findings_of(survey_of_texts({text})).verdict.text, "2 runs missed; 1 bad host");
 }
