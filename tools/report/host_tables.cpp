@@ -26,12 +26,12 @@ std::string evidence_of(const std::string& fault, const HostResult& host)
     const HostRole& role = sending ? host.sending : host.receiving;
     const std::string links =
         fmt::format("{} {} it", format_count(role.links, "link"), sending ? "from" : "to");
-    if (!is_slowness(fault) || !role.median || !host.others)
+    if (!is_slowness(fault) || !role.median || !role.others)
         return fmt::format("{}{} of {} failed ({})", fault == "dead" ? "no results, and " : "",
                            role.failed, links, role.reason);
     return fmt::format("{} of {} are slow, median {} against {}", role.slow, links,
                        format_value(role.median->unit, role.median->value),
-                       format_value(host.others->unit, host.others->value));
+                       format_value(role.others->unit, role.others->value));
 }
 
 /// How slow it is at its slower end, in no particular unit.

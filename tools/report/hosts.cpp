@@ -2,6 +2,7 @@
 #include "report/hosts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace kcmping::report {
@@ -10,7 +11,6 @@ namespace {
 /// A link as one of its hosts sees it.
 struct LinkEnd {
     const Measurement* link;
-    HostResult* host;
     HostRole* role;
     const HostResult* peer;
     const HostRole* peer_role;
@@ -44,22 +44,25 @@ std::vector<std::pair<Figure, const Measurement*>> ranked_links(const Selection&
     return ranked;
 }
 
-/// One slow host of three has most of the links, so each is held to the median of the others'.
+/// One slow host of three has most of the links, so the median of them all would be slow too.
 void find_medians_of_others(const Selection& links, HostResults& hosts)
 {
     const auto ranked = ranked_links(links);
-    std::map<Endpoint, std::set<size_t>> own_ranks;
+    std::map<HostRole*, std::set<size_t>> own_ranks;
+    for (auto& [name, host] : hosts)
+        own_ranks.insert({{&host.sending, {}}, {&host.receiving, {}}});
     for (size_t rank = 0; rank < ranked.size(); ++rank) {
-        own_ranks[ranked[rank].second->link.source].insert(rank);
-        own_ranks[ranked[rank].second->link.destination].insert(rank);
+        const Link& link = ranked[rank].second->link;
+        own_ranks[&hosts[link.source].sending].insert(rank);
+        own_ranks[&hosts[link.destination].receiving].insert(rank);
     }
-    for (const auto& [name, own] : own_ranks) {
+    for (const auto& [role, own] : own_ranks) {
         if (own.size() == ranked.size())
             continue;
         size_t middle = (ranked.size() - own.size() - 1) / 2;
         for (const size_t rank : own)
             middle += rank <= middle ? 1 : 0;
-        hosts[name].others = ranked[middle].first;
+        role->others = ranked[middle].first;
     }
 }
 
@@ -74,35 +77,44 @@ Sign sign_of_failure(const LinkEnd& end)
 Sign sign_of_slowness(const LinkEnd& end)
 {
     const auto figure = figure_of(*end.link);
-    if (!figure || !end.host->others)
+    if (!figure || !end.role->others)
         return Sign::none;
-    const double factor = slowdown(figure->unit, figure->value, end.host->others->value);
+    const double factor = slowdown(figure->unit, figure->value, end.role->others->value);
     if (factor < slow_factor)
         return Sign::good;
     // Sharing an end with another run can account for half the speed.
     return overlapped(end.link->whole()) && factor < 2 * slow_factor ? Sign::none : Sign::bad;
 }
 
+/// How slow a link is, in no particular unit. One that has no figure is endlessly slow.
+double cost_of(const Measurement& link)
+{
+    const auto figure = figure_of(link);
+    return figure ? slowdown(figure->unit, figure->value, 1) : HUGE_VAL;
+}
+
+/// What the links at one end of a host say of it.
 struct Tally {
     size_t good = 0;
-    std::vector<const HostRole*> bad; ///< The far end of each bad link.
+    std::vector<const LinkEnd*> bad;
+    double least_cost = HUGE_VAL;
 };
 
 using Tallies = std::map<const HostRole*, Tally>;
 
 /// A host is to blame if most of its links are bad, or if a fair share are and it is all that they
-/// have in common. A peer that has no good link at all is no witness against it.
+/// have in common. A peer that does no better with any other host is no witness against it.
 bool is_to_blame(const Tally& tally, const Tallies& all)
 {
     constexpr size_t clear_lead = 4;
     constexpr size_t fair_share = 10;
     std::multiset<const HostRole*> witnesses;
     size_t lone = 0;
-    for (const HostRole* role : tally.bad) {
-        const Tally& peer = all.at(role);
-        if (peer.good == 0)
+    for (const LinkEnd* end : tally.bad) {
+        const Tally& peer = all.at(end->peer_role);
+        if (peer.good == 0 && slow_factor * peer.least_cost >= cost_of(*end->link))
             continue;
-        witnesses.insert(role);
+        witnesses.insert(end->peer_role);
         lone += clear_lead * peer.bad.size() <= tally.bad.size() ? 1 : 0;
     }
     if (witnesses.empty() || *witnesses.begin() == *witnesses.rbegin())
@@ -119,7 +131,8 @@ Tallies tally_signs(const std::vector<LinkEnd>& ends, const SignReader& sign_of)
         const Sign sign = sign_of(end);
         tally.good += sign == Sign::good ? 1 : 0;
         if (sign == Sign::bad)
-            tally.bad.push_back(end.peer_role);
+            tally.bad.push_back(&end);
+        tally.least_cost = std::min(tally.least_cost, cost_of(*end.link));
     }
     return tallies;
 }
@@ -149,8 +162,8 @@ HostResults hosts_of(const Selection& links, const std::set<Endpoint>& absent)
         destination.late_runs += std::ranges::count_if(link->rounds, is_late);
         if (!crosses_fabric(*link))
             continue;
-        ends.push_back({link, &source, &source.sending, &destination, &destination.receiving});
-        ends.push_back({link, &destination, &destination.receiving, &source, &source.sending});
+        ends.push_back({link, &source.sending, &destination, &destination.receiving});
+        ends.push_back({link, &destination.receiving, &source, &source.sending});
     }
     find_medians_of_others(links, hosts);
 

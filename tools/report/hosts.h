@@ -13,10 +13,11 @@ constexpr double slow_factor = 1.5;
 struct HostRole {
     size_t links = 0;
     size_t failed = 0;
-    size_t slow = 0; ///< Against the links that do not touch this host.
+    size_t slow = 0; ///< Against the median of the others.
     size_t overlapped = 0;
     std::optional<Figure> median;
-    std::string reason;   ///< Of the first link that failed.
+    std::optional<Figure> others; ///< The median of all the other links.
+    std::string reason;           ///< Of the first link that failed.
     bool fails = false;   ///< The failures are the host's doing, and not those of the links.
     bool is_slow = false; ///< The same for the slow links.
 };
@@ -25,9 +26,8 @@ struct HostRole {
 struct HostResult {
     HostRole sending;
     HostRole receiving;
-    std::optional<Figure> others; ///< The median of the links that do not touch it.
-    size_t late_runs = 0;         ///< Those to it, in rounds for which it had not started.
-    bool absent = false;          ///< It is in the list of --all-pairs, and left no result.
+    size_t late_runs = 0; ///< Those to it, in rounds for which it had not started.
+    bool absent = false;  ///< It is in the list of --all-pairs, and left no result.
 };
 
 using HostResults = std::map<Endpoint, HostResult>;

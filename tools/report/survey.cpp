@@ -63,7 +63,10 @@ Measurement measurement_of(const Document& document, Run run, size_t dataset, Li
 {
     const Record& facts = run.snapshot;
     const bool served = seen_by_server(document, run);
-    run.settings = conditions_of(run);
+    // A copy has no spare capacity, which adds up over the runs of a large fabric.
+    const Record conditions = conditions_of(run);
+    run.settings = Record(conditions);
+    run.snapshot = Record(run.snapshot);
     Measurement measurement{{facts.has("workload") ? facts.text("workload") : "unknown test",
                              facts.text("op"), load_of(run), served ? "at the server" : "",
                              facts.number("size").value_or(0)},

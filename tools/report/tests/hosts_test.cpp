@@ -73,6 +73,21 @@ TEST(ReportHosts, ABadHostIsOneFindingAtAnySize)
     }
 }
 
+// Guests that share two cores scatter by a factor of two, as in the first of these.
+TEST(ReportHosts, NoiseAmongTheOthersDoesNotShiftTheBlame)
+{
+    using Times = std::array<std::array<uint64_t, 4>, 3>;
+    for (const Times& times : {Times{{{0, 2440, 1280}, {2370, 0, 2840}, {422'000, 555'000, 0}}},
+                               Times{{{0, 1000, 1000}, {1900, 0, 1000}, {422'000, 555'000, 0}}}}) {
+        const auto hosts = blamed(all_pairs(4, 4, [&](Result& one) {
+            one.ns = one.from < 4 ? times.at(one.from - 1).at(one.to - 1) : 0;
+        }));
+        EXPECT_THAT(hosts,
+                    AllOf(testing::Contains("node3: slow sending"),
+                          Not(testing::Contains(testing::ContainsRegex("node[12]:|node3 ->")))));
+    }
+}
+
 TEST(ReportHosts, ABadLinkBlamesNeitherOfItsHosts)
 {
     for (const int hosts : {3, 4, 12})
