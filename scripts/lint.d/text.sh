@@ -15,6 +15,12 @@ lint_shellcheck()
 	shell_scripts | in_parallel -n 8 shellcheck -x -P SCRIPTDIR -f gcc
 }
 
+lint_python()
+{
+	sources . -name '*.py' | xargs -d '\n' flake8 --max-line-length 100
+	sources . -name '*.py' | xargs -d '\n' mypy --strict --no-error-summary --cache-dir /dev/null
+}
+
 lint_spdx()
 {
 	local file status=0 files

@@ -77,7 +77,7 @@ constexpr auto commands = std::to_array<CommandSpec>({
      "  kcmping doctor\n"
      "  kcmping doctor node2\n"
      "  kcmping doctor node2 --device mlx5_1 --tos 106 --json"},
-    {report_command, "report", {}, "Plot saved --json results, or fail on a regression between them", ""},
+    {report_command, "report", {}, "Sum up saved --json results, plot them, or fail on a regression", ""},
     {krping_command, "krping", krping_string, "Run a test given as one of krping's option strings",
      "  kcmping krping server,addr=192.0.2.2,port=9999\n"
      "  kcmping krping client,addr=192.0.2.2,port=9999,count=100,validate"},

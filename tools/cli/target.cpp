@@ -68,7 +68,9 @@ void parse_sources(Target& target)
     const Options& options = target.options;
     std::string interface;
     for (const auto& text : split(options.get("source"), ',')) {
-        if (const std::string name = interface_named(text); !name.empty()) {
+        // The kernel runs modprobe for each name that no interface has.
+        const std::string name = family_of(text) == AF_UNSPEC ? interface_named(text) : "";
+        if (!name.empty()) {
             interface = name;
             continue;
         }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/welch.h"
 #include "result/statistics.h"
 #include "tests/runs.h"
 
@@ -10,9 +9,6 @@
 
 namespace kcmping {
 namespace {
-
-using report::t_limit;
-using report::unpaired_ratio;
 
 constexpr size_t table_rows = 8;
 

@@ -12,22 +12,23 @@ import json
 import pathlib
 import random
 import sys
+from typing import Any
 
 BUCKETS = 200
 DEAD, SLOW, SLOW_LINK = 2, 4, (5, 6)
 
 
-def name(host):
+def name(host: int) -> str:
     return f"compute-rack{host // 32:02}-node{host:04}.storage.example.org"
 
 
-def address(host):
+def address(host: int) -> str:
     return f"198.18.{host // 200}.{host % 200 + 1}"
 
 
-def histogram(least):
+def histogram(least: int) -> list[dict[str, int]]:
     """The module's buckets are a 64th of a power of two wide."""
-    buckets = []
+    buckets: list[dict[str, int]] = []
     while len(buckets) < BUCKETS:
         width = 1 << (least.bit_length() - 7)
         least -= least % width
@@ -37,7 +38,7 @@ def histogram(least):
     return buckets
 
 
-def run(model, source, destination):
+def run(model: dict[str, Any], source: int, destination: int) -> dict[str, Any]:
     ends = {"local": {"address": address(source), "port": 50000},
             "peer": {"address": address(destination), "port": 7174, "name": name(destination)}}
     if destination == DEAD:
@@ -54,7 +55,7 @@ def run(model, source, destination):
             "histogram": times}
 
 
-def main():
+def main() -> None:
     if len(sys.argv) != 3 or not sys.argv[1].isdigit() or sys.argv[2] not in ("lat", "bw"):
         sys.exit(__doc__)
     hosts = int(sys.argv[1])
