@@ -252,6 +252,20 @@ an_rping_server_is_named()
 	json '.findings[0].evidence.foreign'
 }
 
+a_name_is_followed_past_its_silent_addresses()
+{
+	add_addresses 1 192.0.2.{3,4,5}
+	printf '%s far\n' 192.0.2.{3,4,5} "$SERVER" >"$TMP/hosts"
+	mount --bind "$TMP/hosts" /etc/hosts
+	at_exit umount /etc/hosts
+	serve_both
+	rule others "$ROCE ip daddr 192.0.2.3-192.0.2.5" drop
+	filter
+	LINK=(far -I "$CLIENT")
+	finds
+	json ".link.peer.address == \"$SERVER\" and any(.checks[]; .message | test(\"192.0.2.5\"))"
+}
+
 a_server_with_once_stays_to_the_end()
 {
 	background kcmping serve --once >"$TMP/server"
@@ -306,6 +320,7 @@ cases=(a_healthy_link_has_no_findings
 	'on_iwarp names '{loss:{out,back}:5,mtu:{out,back}:3000}
 	{on_iwarp,on_infiniband,with_a_long_delay}' a_healthy_link_has_no_findings'
 	an_rping_server_is_named
+	a_name_is_followed_past_its_silent_addresses
 	a_server_with_once_stays_to_the_end
 	{,'on_a_busy_host '}'a_healthy_link_has_no_findings 20')
 

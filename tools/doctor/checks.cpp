@@ -23,7 +23,7 @@ void run_checks(Exam& exam)
     // A server with --once has been waiting for a last run.
     Settings last = one_ping();
     last["more"] = "0";
-    exam.fabric.run({exam.probe(exam.cm, last)});
+    exam.run_all({exam.probe(exam.cm, last)});
 }
 
 } // namespace

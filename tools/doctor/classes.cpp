@@ -43,14 +43,14 @@ std::vector<unsigned> silent_classes(Exam& exam, std::span<const unsigned> class
     std::vector<Probe> probes;
     for (const unsigned tos : classes)
         probes.push_back(ping_in_class(exam, tos));
-    std::vector<Run> runs = exam.fabric.run(probes);
+    std::vector<Run> runs = exam.run_all(probes);
 
     std::vector<unsigned> silent;
     for (size_t index = 0; index < runs.size(); ++index) {
         Run& run = runs[index];
         // A server may take fewer clients at once.
         if (run.failure && run.failure->reason == "busy")
-            run = exam.fabric.run({probes[index]}).front();
+            run = exam.run_all({probes[index]}).front();
         if (moved_data(run))
             continue;
         if (!met_silence(run))
@@ -68,8 +68,7 @@ std::optional<uint64_t> repeats_at_server(Exam& exam, unsigned tos)
     if (exam.cm != ib_cm)
         return std::nullopt;
     const Settings witness{{"workload", "ping"}, {"duration", "2.5"}, {"interval", "0.5"}};
-    const Run run =
-        exam.fabric.run({exam.probe(exam.cm, witness), ping_in_class(exam, tos)}).front();
+    const Run run = exam.run_all({exam.probe(exam.cm, witness), ping_in_class(exam, tos)}).front();
     if (run.failure || !run.snapshot.has("counted.peer.cm"))
         return std::nullopt;
     return run.snapshot.count("peer_counters.cm_rx_duplicates_req") +

@@ -28,8 +28,7 @@ bool is_worth_repeating(const Run& run)
 Run ping_over(Exam& exam, const std::string& cm, double timeout)
 {
     for (;;) {
-        Run run = exam.fabric.run({exam.probe(cm, one_ping(), timeout)}).front();
-        exam.inspect(run);
+        Run run = exam.run_all({exam.probe(cm, one_ping(), timeout)}).front();
         exam.path_mtu = std::max(exam.path_mtu, run.path.count("path.mtu"));
         if (!asks_too_much(run))
             return run;

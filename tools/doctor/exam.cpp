@@ -66,12 +66,19 @@ Probe Exam::probe(const std::string& over, Settings settings, double timeout) co
     return {over, std::move(settings), timeout};
 }
 
+std::vector<Run> Exam::run_all(const std::vector<Probe>& probes)
+{
+    std::vector<Run> runs = fabric.run(probes);
+    for (const Run& run : runs)
+        inspect(run);
+    return runs;
+}
+
 Run Exam::run(const Settings& settings)
 {
     constexpr int attempts = 4;
     for (int attempt = 1;; ++attempt) {
-        Run run = fabric.run({probe(cm, settings)}).front();
-        inspect(run);
+        Run run = run_all({probe(cm, settings)}).front();
         if (!run.failure || exit_status(run) == ExitStatus::corrupt ||
             (met_silence(run) && connected(run)))
             return run;

@@ -67,8 +67,8 @@ public:
     /// Runs over the chosen CM, and again if it cannot connect. Returns only a run that passed, met
     /// silence once it had connected, or found damage.
     Run run(const Settings& settings);
-    /// Takes note of any data that this run found damaged.
-    void inspect(const Run& run);
+    /// Runs them at the same time, and takes note of any data that they find damaged.
+    std::vector<Run> run_all(const std::vector<Probe>& probes);
 
     /// The check that the next three are about.
     void begin(const char* check);
@@ -101,6 +101,8 @@ public:
     bool damage_reported = false;
 
 private:
+    void inspect(const Run& run);
+
     Report& report_;
     std::string check_;
 };

@@ -18,6 +18,11 @@ namespace {
 /// This leaves time to stop the last jobs and to ask over IP, within a minute.
 constexpr double examination_seconds = 50;
 
+bool is_name(const Target& target)
+{
+    return family_of(target.host) == AF_UNSPEC && !target.options.has("dgid");
+}
+
 IpPath ip_path_of(const Run& run)
 {
     IpPath path{run.snapshot.text("local.address"), "", run.snapshot.text("peer.address")};
@@ -73,7 +78,10 @@ void Prober::launch(Flight& flight, const Probe& probe) const
     const bool more = !settings.contains("more");
     flight.client.start(probe.cm, settings, more, {});
     const double duration = settings.contains("duration") ? std::stod(settings["duration"]) : 0;
-    flight.deadline = std::min(seconds() + duration + 2 * probe.timeout, examination_seconds);
+    // Each of a name's addresses may take a timeout.
+    flight.deadline = is_name(target_)
+                          ? examination_seconds
+                          : std::min(seconds() + duration + 2 * probe.timeout, examination_seconds);
 }
 
 void Prober::follow(Flight& flight) const
@@ -119,8 +127,7 @@ std::vector<Run> Prober::run(const std::vector<Probe>& probes)
         runs.push_back(std::move(flight.result).value_or(Run{}));
     // All later probes keep to the one of a name's addresses that got furthest.
     const Run& first = runs.front();
-    if (family_of(target_.host) == AF_UNSPEC && !target_.options.has("dgid") &&
-        first.snapshot.has("peer.address"))
+    if (is_name(target_) && first.snapshot.has("peer.address"))
         target_.host = first.snapshot.text("peer.address");
     if (first.path.text("transport") == "iwarp")
         tcp_port_ = first.snapshot.count("peer.port");

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Why no ping gets through, and whether one with other settings would.
+#include "cli/values.h"
 #include "doctor/checks.h"
 
 #include <algorithm>
@@ -28,17 +29,17 @@ std::optional<Gid> gid_of_other_version(Exam& exam, const Run& run)
 /// Whether it still fails, and so the link has not just come back by itself.
 bool fails_again(Exam& exam, const Run& run)
 {
-    return !moved_data(exam.fabric.run({exam.probe(run.snapshot.text("cm"), one_ping())}).front());
+    return !moved_data(exam.run_all({exam.probe(run.snapshot.text("cm"), one_ping())}).front());
 }
 
 bool try_other_version(Exam& exam, const Run& failed)
 {
     const auto gid = gid_of_other_version(exam, failed);
-    if (!gid || exam.options.get("cm") == rdma_cm)
+    if (!gid || chosen_cms(exam.options).back() == rdma_cm)
         return false;
     Settings ping = one_ping();
     ping["gid_index"] = std::to_string(gid->index);
-    const Run other = exam.fabric.run({exam.probe(ib_cm, ping)}).front();
+    const Run other = exam.run_all({exam.probe(ib_cm, ping)}).front();
     if (!moved_data(other) && other.failure->reason != "no_listener")
         return false;
     if (!fails_again(exam, failed))
@@ -67,7 +68,7 @@ bool try_other_classes(Exam& exam, const Run& silent)
         probes.push_back(exam.probe(cm, one_ping()));
         probes.back().settings["tos"] = std::to_string(tos);
     }
-    const std::vector<Run> runs = exam.fabric.run(probes);
+    const std::vector<Run> runs = exam.run_all(probes);
     const auto through = std::ranges::find_if(runs, moved_data);
     if (through == runs.end())
         return false;

@@ -11,12 +11,13 @@ protected:
     std::string verdict()
     {
         Report report;
-        examine(*this, {find_command("doctor"), {"node2"}}, report);
+        examine(*this, options, report);
         text = diagnosis_text(report);
         return text.substr(text.rfind("\n\n") + 2);
     }
 
     const std::string nothing = "Found nothing wrong.\n";
+    Options options{find_command("doctor"), {"node2"}};
     std::string text;
 };
 
@@ -68,6 +69,19 @@ TEST_F(Diagnosis, TheOtherRoceVersionIsTried)
     refuses = true;
     EXPECT_EQ(verdict(), "Found: blocked (out)\n");
     EXPECT_THAT(text, HasSubstr("RoCE v2, and not only v1"));
+}
+
+TEST_F(Diagnosis, RdmaCmAloneCannotTryTheOtherVersion)
+{
+    other_version_only = true;
+    options.values["cm"] = "RDMA-CM";
+    EXPECT_EQ(verdict(), "Found: blocked\n");
+}
+
+TEST_F(Diagnosis, DamageInOneClassIsFound)
+{
+    damaged_tos = "104";
+    EXPECT_EQ(verdict(), "Found: corrupt\n");
 }
 
 TEST_F(Diagnosis, EveryDscpIsTried)

@@ -15,6 +15,7 @@ public:
     bool silent = false;
     bool refuses = false; ///< ICMP says that the UDP port is closed.
     std::string dropped_tos = "none";
+    std::string damaged_tos = "none";
     bool has_counters = true;
     EachWay<double> rate{12e9, 12e9};
     EachWay<double> loss;
@@ -61,6 +62,8 @@ private:
 
     Run carry(Settings& settings)
     {
+        if (settings["tos"] == damaged_tos)
+            return failed_run("corrupt");
         const Way way = settings["reverse"] == "1" ? Way::back : Way::out;
         const double lost = settings["workload"] == "lat" ? loss.out + loss.back : loss[way];
         if (settings["retry_count"] == "0" && lost > 0)
