@@ -15,7 +15,7 @@ constexpr unsigned dscp_shift = 2;
 constexpr unsigned dscp_count = 64;
 constexpr size_t classes_at_once = 8;
 /// No new class is tried after this, so that a healthy link takes under 20 s on a slow host too.
-constexpr double seconds_if_healthy = 16;
+constexpr double seconds_if_healthy = 14;
 constexpr double seconds_if_faulty = 35;
 
 /// Those that fabrics use come first, and are tried however little time there is.
