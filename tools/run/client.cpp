@@ -56,9 +56,13 @@ void Client::set_route(Job& job, const Route& route) const
 void Client::drop_ib_cm()
 {
     cms_.resize(1);
-    report_.notes.push_back(
+    const std::string note =
         fmt::format("the route to {} has only iWARP, which has no IB CM: running rdma_cm alone",
-                    target_.name()));
+                    target_.name());
+    // An earlier repeat may have said so.
+    if (std::ranges::count(report_.notes, note) > 0)
+        return;
+    report_.notes.push_back(note);
     if (!target_.options.has("json"))
         console::out((report_.runs.empty() ? "note: " : "\nnote: ") + report_.notes.back() + '\n');
 }
@@ -90,11 +94,12 @@ bool Client::has_next_route(const CmJob& entry) const
     return !keeps_to_it && entry.route + 1 < routes_.size();
 }
 
-/// Whether it is a connect workload that has yet to reach an address, with another left to try.
-/// That workload goes on after a failure, so it would wait for a silent address in every cycle.
+/// Whether it is a connect workload that has yet to reach an address, with another address or
+/// round left to try. That workload goes on after a failure, so it would wait for a silent address
+/// in every cycle.
 bool Client::is_probing(const CmJob& entry) const
 {
-    return has_next_route(entry) && entry.job.present() &&
+    return (has_next_route(entry) || target_.options.has("all_pairs")) && entry.job.present() &&
            entry.job.read("workload") == "connect" && entry.job.read_count("result/ops") == 0;
 }
 
