@@ -42,7 +42,7 @@ APART='[.[].runs[]] | group_by(.peer.name) | all(sort_by(.start_time_ns) | . as 
 # Host 2 has far more to do than the others, which must neither overlap with it nor leave it.
 hosts_without_servers_take_turns_at_any_pace()
 {
-	local test=(lat --cm both --warmup 0 --repeat 2 --timeout "$PATIENCE")
+	local test=(lat --warmup 0 --repeat 2 --timeout "$PATIENCE")
 
 	add_addresses 0 192.0.2.3
 	host 0 3 "${test[@]}" -c 1
@@ -51,8 +51,8 @@ hosts_without_servers_take_turns_at_any_pace()
 	hosts_exit 0 0 0
 	json "($APART)"' and all(.[].runs[]; .locked and .overlapped == false) and
 	      .[1].all_pairs == {self: "192.0.2.2:7210", hosts: map(.all_pairs.self)} and
-	      ([.[1].runs[] | select(.cm == "ib_cm") | [.repeat, .round, .peer.port]] ==
-	       [[1, 1, 7221], [1, 2, 7201], [2, 1, 7221], [2, 2, 7201]])'
+	      ([.[1].runs[] | [.repeat, .round, .peer.port]] ==
+	       [[1, 1, 7220], [1, 2, 7200], [2, 1, 7220], [2, 2, 7200]])'
 }
 
 another_client_of_the_destination_marks_an_overlap()
@@ -60,10 +60,10 @@ another_client_of_the_destination_marks_an_overlap()
 	serve rdma_cm port=7210
 	start stranger port=7210 interval=1h
 	await progressed stranger
-	host 0 2 lat -c 1 --timeout "$PATIENCE"
-	host 1 2 lat -c 1 --timeout "$PATIENCE"
+	host 0 2 lat --cm both -c 1 --timeout "$PATIENCE"
+	host 1 2 lat --cm both -c 1 --timeout "$PATIENCE"
 	hosts_exit 0 0
-	json 'map(.runs[].overlapped) == [true, false]'
+	json 'map([.runs[].overlapped]) == [[true, true], [false, false]]'
 }
 
 # has_tried_lock ADDRESS
@@ -86,7 +86,16 @@ a_late_host_loses_only_the_run_to_it()
 	await has_tried_lock "$SERVER"
 	remove holder
 	hosts_exit 1 0
-	json 'map([.runs[].error.reason]) == [["late", null], [null, null]]'
+	json 'map([.runs[].error.reason]) == [["late", null], [null, null]] and
+	      .[0].error.side == "peer"'
+}
+
+a_host_that_finds_all_others_gone_is_late()
+{
+	add_addresses 1 192.0.2.3
+	host 0 3 connect --timeout "$1"
+	hosts_exit 1
+	json '[.[0].runs[].error | [.reason, .side]] == [["late", "local"], ["late", "local"]]'
 }
 
 a_host_that_never_starts_is_tested_under_the_backup_lock()
@@ -103,7 +112,7 @@ ctrl_c_ends_the_wait_for_a_lock()
 	start holder port=7212 interval=1h
 	await progressed holder
 	host 0 2 bw
-	served lock 1
+	served lock 0
 	has error.reason=busy
 	kill -INT "${PIDS[0]}"
 	hosts_exit 130
@@ -121,6 +130,7 @@ bad_lists_are_refused()
 run_cases hosts_without_servers_take_turns_at_any_pace \
 	another_client_of_the_destination_marks_an_overlap \
 	'patiently a_late_host_loses_only_the_run_to_it' \
+	'patiently a_host_that_finds_all_others_gone_is_late' \
 	'patiently a_host_that_never_starts_is_tested_under_the_backup_lock' \
 	ctrl_c_ends_the_wait_for_a_lock \
 	bad_lists_are_refused

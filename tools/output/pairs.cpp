@@ -13,7 +13,7 @@
 namespace kcmping {
 namespace {
 
-/// A figure is slow if the median of all this host's figures is so many times better.
+/// A figure is slow if the usual one is so many times better.
 constexpr double slow_link_factor = 1.5;
 
 /// What this host knows of its link with one other, over one CM.
@@ -64,71 +64,105 @@ PeerLinks peer_links(const std::vector<Run>& sent, const std::vector<Run>& recei
     return links;
 }
 
+/// The median of the better direction, so that a host that is slow in only one stands out.
 std::optional<Headline> usual_headline(const PeerLinks& links)
 {
-    std::vector<Headline> all;
-    for (const auto& [host, by_cm] : links)
-        for (const auto& [cm, link] : by_cm)
-            for (const auto& figure : {median_headline(link.to), median_headline(link.from)})
-                if (figure)
-                    all.push_back(*figure);
-    return median_headline(all);
+    std::vector<Headline> medians;
+    for (const auto direction : {&PeerLink::to, &PeerLink::from}) {
+        std::vector<Headline> figures;
+        for (const auto& [host, by_cm] : links)
+            for (const auto& [cm, link] : by_cm)
+                if (const auto figure = median_headline(link.*direction))
+                    figures.push_back(*figure);
+        if (const auto median = median_headline(figures))
+            medians.push_back(*median);
+    }
+    return median_headline(medians);
 }
 
-/// What is wrong with the link. An overlap would explain a low figure, so it is then no fault.
-std::vector<std::string> link_faults(const PeerLink& link, const std::optional<Headline>& usual)
+/// What is wrong with a link.
+struct LinkFaults {
+    std::vector<std::string> failures;
+    bool slow_to = false;
+    bool slow_from = false;
+};
+
+/// An overlap would explain a low figure, so that is then no fault.
+LinkFaults link_faults(const PeerLink& link, const std::optional<Headline>& usual)
 {
-    std::vector<std::string> faults;
-    for (const auto& reason : link.failures)
-        if (reason != "cancelled" && reason != "late")
-            faults.push_back(reason);
     const auto is_slow = [&usual](const std::vector<Headline>& figures) {
         const auto figure = median_headline(figures);
         return figure && usual && figure->speed() * slow_link_factor <= usual->speed();
     };
-    const bool out = is_slow(link.to) && !link.overlapped;
-    const bool back = is_slow(link.from);
-    if (out || back)
-        faults.emplace_back(!back ? "SLOW to it" : !out ? "SLOW from it" : "SLOW both ways");
+    LinkFaults faults{{}, is_slow(link.to) && !link.overlapped, is_slow(link.from)};
+    for (const auto& reason : link.failures)
+        if (reason != "cancelled" && reason != "late")
+            faults.failures.push_back(reason);
     return faults;
 }
 
 std::vector<std::string> peer_row(const std::string& host, const std::string& cm,
-                                  const PeerLink& link, std::vector<std::string> remarks)
+                                  const PeerLink& link, const LinkFaults& faults)
 {
-    for (const auto& [applies, remark] : {std::pair{link.failures.contains("late"), "late"},
+    std::vector<std::string> remarks = faults.failures;
+    for (const auto& [applies, remark] : {std::pair{faults.slow_to, "SLOW to it"},
+                                          {faults.slow_from, "SLOW from it"},
+                                          {link.failures.contains("late"), "late"},
                                           {link.failures.contains("cancelled"), "interrupted"},
                                           {link.overlapped, "overlapped"},
                                           {link.unlocked, "not locked"}})
         if (applies)
             remarks.emplace_back(remark);
     const auto cell = [](const std::vector<Headline>& figures) {
-        return figures.empty() ? "-" : median_headline(figures)->text();
+        const auto figure = median_headline(figures);
+        return figure ? figure->text() : "-";
     };
     return {host, cm, cell(link.to), cell(link.from), join(remarks, ", ")};
 }
 
-/// One host sees only its own links. If they are all bad, it is what they have in common.
-std::string place_of_fault(const std::string& self, const std::vector<std::string>& bad,
-                           size_t good)
+/// The other hosts, by the state of this host's link with each.
+struct PeerTally {
+    size_t good = 0;
+    std::vector<std::string> bad;
+    size_t bad_to = 0; ///< A failure counts for both directions.
+    size_t bad_from = 0;
+
+    void add(const std::string& host, const std::map<std::string, PeerLink>& by_cm,
+             const std::optional<Headline>& usual)
+    {
+        bool to = false;
+        bool from = false;
+        bool measured = false;
+        for (const auto& [cm, link] : by_cm) {
+            const LinkFaults faults = link_faults(link, usual);
+            to |= faults.slow_to || !faults.failures.empty();
+            from |= faults.slow_from || !faults.failures.empty();
+            measured |= !link.to.empty();
+        }
+        bad_to += to ? 1 : 0;
+        bad_from += from ? 1 : 0;
+        if (to || from)
+            bad.push_back(host);
+        else if (measured)
+            ++good;
+    }
+};
+
+/// One host sees only its own links. If they are all bad in one way, it is what they have in
+/// common.
+std::string suspects(const std::string& self, const PeerTally& peers)
 {
     constexpr size_t most_named = 8;
-    if (bad.empty())
-        return {};
-    if (good == 0 && bad.size() > 1)
-        return labelled("suspect", {fmt::format("{} itself, or its cable or switch port: all its "
-                                                "{} links are bad",
-                                                self, bad.size())});
-    if (good == 0)
-        return labelled("suspect", {fmt::format("{}, {} or the link: one link cannot tell which",
-                                                self, bad.front())});
-    const std::string names =
-        bad.size() > most_named ? format_count(bad.size(), "host") : join(bad, ", ");
-    return labelled(
-        "suspect",
-        {fmt::format("{}, and not {}, which has {}. A bad host shows in every host's summary, and "
-                     "a bad link only at its two ends.",
-                     names, self, format_count(good, "good link"))});
+    const size_t bad = peers.bad.size();
+    const std::string names = bad > most_named ? format_count(bad, "host") : join(peers.bad, ", ");
+    if (peers.good > 0)
+        return fmt::format("{}, and not {}, which has {}. A bad host shows in every host's "
+                           "summary, and a bad link only at its two ends.",
+                           names, self, format_count(peers.good, "good link"));
+    if (bad > 1 && std::max(peers.bad_to, peers.bad_from) == bad)
+        return fmt::format("{} itself, or its cable or switch port: all its {} links are bad", self,
+                           bad);
+    return fmt::format("{} or {}: only the other hosts' results can tell which", names, self);
 }
 
 } // namespace
@@ -141,32 +175,22 @@ std::string all_pairs_summary(const AllPairs& hosts, const std::vector<Run>& sen
     const auto usual = usual_headline(links);
 
     std::vector<std::vector<std::string>> rows{{"host", "CM", "to it", "from it"}};
-    std::vector<std::string> bad;
-    size_t good = 0;
+    PeerTally peers;
     for (const auto& host : hosts.hosts) {
-        if (!links.contains(host)) {
-            if (host != hosts.self)
-                rows.push_back({host, "-", "-", "-", "not tried"});
-            continue;
+        if (links.contains(host)) {
+            peers.add(host, links.at(host), usual);
+            for (const auto& [cm, link] : links.at(host))
+                rows.push_back(peer_row(host, cm, link, link_faults(link, usual)));
+        } else if (host != hosts.self) {
+            rows.push_back({host, "-", "-", "-", "not tried"});
         }
-        bool faulty = false;
-        bool measured = false;
-        for (const auto& [cm, link] : links.at(host)) {
-            const auto faults = link_faults(link, usual);
-            faulty |= !faults.empty();
-            measured |= !link.to.empty();
-            rows.push_back(peer_row(host, cm, link, faults));
-        }
-        if (faulty)
-            bad.push_back(host);
-        good += measured && !faulty ? 1 : 0;
     }
-    const std::string figure =
-        !usual ? ""
-               : fmt::format(": {}{}", usual->name, size > 0 ? " at " + format_size(size) : "");
-    return fmt::format("\n--- {} of {} links of {} are good{} ---\n{}{}", good,
-                       hosts.hosts.size() - 1, hosts.self, figure, table(rows, "llrrl"),
-                       place_of_fault(hosts.self, bad, good));
+    std::string title = fmt::format("{} has {} of {}", hosts.self,
+                                    format_count(peers.good, "good link"), hosts.hosts.size() - 1);
+    if (usual)
+        title += fmt::format(": {}{}", usual->name, size > 0 ? " at " + format_size(size) : "");
+    return fmt::format("\n--- {} ---\n{}{}", title, table(rows, "llrrl"),
+                       peers.bad.empty() ? "" : labelled("suspect", {suspects(hosts.self, peers)}));
 }
 
 } // namespace kcmping

@@ -216,6 +216,12 @@ size_t Destination::visits_from(size_t place) const
     return visits_.contains(place) ? visits_.at(place) : 0;
 }
 
+bool Destination::was_never_visited() const
+{
+    const std::scoped_lock guard(mutex_);
+    return visits_.empty();
+}
+
 std::multimap<size_t, Run> Destination::received() const
 {
     const std::scoped_lock guard(mutex_);

@@ -18,6 +18,7 @@ public:
     double timeout() const { return std::stod(lock_.read("timeout")); }
     /// How often the host at that place has had this host's lock, and released it.
     size_t visits_from(size_t place) const;
+    bool was_never_visited() const;
     /// The totals of the runs that have passed here, by the place of their source.
     std::multimap<size_t, Run> received() const;
     /// Closes the backup lock as soon as it is free, so that no host waits for this one.

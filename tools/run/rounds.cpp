@@ -133,17 +133,28 @@ void PairRounds::await_source(size_t place) const
     }
 }
 
-/// A host that had no server in its round, and yet has tested this one, was late and not dead.
+/// A host that had no server in its round, and yet has tested this one, was late and not dead. If
+/// several hosts are up and none has been heard from, this one has missed them all.
 void PairRounds::blame_late_hosts()
 {
-    for (Run& run : report_.runs) {
-        const size_t round = run.snapshot.count("round");
-        const size_t place = destination_in_round(place_, round, hosts_.size());
-        if (run.failure && run.failure->reason == "no_listener" &&
-            destination_.visits_from(place) > 0)
-            run.failure = {
-                "late", fmt::format("{} had not started by round {}", hosts_[place].name(), round),
-                "start all the hosts at once, or allow them a longer --timeout"};
+    std::multimap<size_t, Failure*> unserved;
+    for (Run& run : report_.runs)
+        if (run.failure && run.failure->reason == "no_listener")
+            unserved.emplace(
+                destination_in_round(place_, run.snapshot.count("round"), hosts_.size()),
+                &*run.failure);
+    const bool missed_all =
+        !unserved.empty() && unserved.begin()->first != unserved.rbegin()->first &&
+        destination_.was_never_visited() && std::ranges::none_of(report_.runs, connected);
+    for (const auto& [place, failure] : unserved) {
+        if (!missed_all && destination_.visits_from(place) == 0)
+            continue;
+        *failure = {"late",
+                    missed_all ? "no other host was running the command at the same time"
+                               : hosts_[place].name() + " had not started the command in time",
+                    "start all the hosts at once, with a fan-out of at least their number; or "
+                    "allow a longer --timeout, or run \"kcmping serve --detach\" on each first"};
+        failure->detail.set("side", std::string(missed_all ? "local" : "peer"));
     }
 }
 

@@ -97,7 +97,7 @@ TEST(AllPairsSummary, GoodLinksNameNoSuspect)
 {
     const auto text =
         summary_at_a({bw_at("b", 100), bw_at("c", 90), bw_at("d", 110)}, {bw_at("c", 95)});
-    EXPECT_THAT(text, HasSubstr("3 of 3 links of a are good: bandwidth at 4 KiB"));
+    EXPECT_THAT(text, HasSubstr("a has 3 good links of 3: bandwidth at 4 KiB"));
     EXPECT_THAT(text, ContainsRegex("c +rdma_cm +90.0 Mbit/s +95.0 Mbit/s\n"));
     EXPECT_THAT(text, Not(HasSubstr("suspect")));
 }
@@ -114,10 +114,17 @@ TEST(AllPairsSummary, OneGoodLinkClearsThisHost)
 
 TEST(AllPairsSummary, BlamesThisHostIfAllItsLinksAreBad)
 {
-    const auto text = summary_at_a({bw_at("b", 10), bw_at("c", 10), bw_at("d", 10)},
-                                   {bw_at("b", 100), bw_at("c", 100), bw_at("d", 100)});
+    const auto text =
+        summary_at_a({bw_at("b", 10), bw_at("c", 10), bw_at("d", 10)}, {bw_at("b", 100)});
     EXPECT_THAT(text, HasSubstr("SLOW to it"));
     EXPECT_THAT(text, ContainsRegex("suspect +a itself"));
+}
+
+TEST(AllPairsSummary, DoesNotBlameThisHostForFaultsThatDiffer)
+{
+    const auto text =
+        summary_at_a({bw_at("b", 10), bw_at("c", 100)}, {bw_at("b", 100), bw_at("c", 10)});
+    EXPECT_THAT(text, ContainsRegex("suspect +b, c or a: only the other"));
 }
 
 TEST(AllPairsSummary, BlamesNobodyForAnOverlapOrALateStart)
