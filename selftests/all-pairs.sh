@@ -55,13 +55,21 @@ hosts_without_servers_take_turns_at_any_pace()
 	       [[1, 1, 7220], [1, 2, 7200], [2, 1, 7220], [2, 2, 7200]])'
 }
 
+# listens PREFIX: the one job whose name starts so
+listens()
+{
+	local jobs=("$JOBS/$1"*)
+
+	is_listening "${jobs[0]##*/}"
+}
+
 another_client_of_the_destination_marks_an_overlap()
 {
-	serve rdma_cm port=7210
-	start stranger port=7210 interval=1h
-	await progressed stranger
-	host 0 2 lat --cm both -c 1 --timeout "$PATIENCE"
 	host 1 2 lat --cm both -c 1 --timeout "$PATIENCE"
+	await listens lock@
+	start stranger port=7210 interval=1h
+	await listens overlap@
+	host 0 2 lat --cm both -c 1 --timeout "$PATIENCE"
 	hosts_exit 0 0
 	json 'map([.runs[].overlapped]) == [[true, true], [false, false]]'
 }

@@ -95,10 +95,14 @@ Destination::Destination(const Target& self)
 void Destination::find_test_servers()
 {
     const uint64_t port = self_.port.value_or(self_.default_port);
-    for (const Record& job : Job::describe_all())
-        if (job.text("state") == "listening" &&
-            (job.count("port") == port || job.count("port") == port + 1))
+    for (const Record& job : Job::describe_all()) {
+        if (job.text("state") != "listening" ||
+            (job.count("port") != port && job.count("port") != port + 1))
+            continue;
+        const std::string device = Job(job.text("name")).read("device");
+        if (device.empty() || device == self_.options.get("device", device))
             servers_.emplace_back(job.text("name")).next_client = job.count("clients.finished");
+    }
 }
 
 void Destination::add_test_server(const std::string& cm)

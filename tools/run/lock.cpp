@@ -9,6 +9,8 @@
 namespace kcmping {
 namespace {
 
+constexpr std::chrono::milliseconds lock_retry_period{100};
+
 /// A ping that takes the test's path to the host, with none of the test's other settings.
 Target lock_target(const Target& host, LockPort port)
 {
@@ -52,15 +54,17 @@ LockConnection::LockConnection(const Target& host, LockPort port, size_t own_pla
 {
 }
 
-LockConnection::Answer LockConnection::connect()
+LockConnection::Answer LockConnection::connect(const std::function<bool()>& is_wanted)
 {
     const Waiter waiter;
-    for (client_.start(client_.cms().front(), settings_, false, {});; waiter.wait()) {
+    client_.start(client_.cms().front(), settings_, false, {});
+    for (; is_wanted(); waiter.wait(lock_retry_period)) {
         if (const auto run = client_.poll())
             return lock_answer(*run);
         if (is_open())
             return Answer::accepted;
     }
+    return Answer::silence;
 }
 
 LockConnection::Answer LockConnection::connect_in_turn()
@@ -77,10 +81,9 @@ bool LockConnection::is_open()
 
 void pause_before_retry()
 {
-    constexpr int milliseconds = 100;
     const Descriptor signals(open_signal_descriptor());
     pollfd source{signals.get(), POLLIN, 0};
-    poll(&source, 1, milliseconds);
+    poll(&source, 1, static_cast<int>(lock_retry_period.count()));
 }
 
 } // namespace kcmping

@@ -31,8 +31,8 @@ public:
     /// The caller's place in the list travels as the size of a ping, counting from 1.
     LockConnection(const Target& host, LockPort port, size_t own_place);
 
-    /// Tries once. Throws if it is cancelled.
-    Answer connect();
+    /// Tries once, and waits for an answer while that is wanted. Throws if it is cancelled.
+    Answer connect(const std::function<bool()>& is_wanted = [] { return true; });
     /// Tries for as long as another is connected.
     Answer connect_in_turn();
     bool is_open();

@@ -120,11 +120,14 @@ void PairRounds::finish()
 void PairRounds::await_source(size_t place) const
 {
     constexpr unsigned pauses_per_question = 10;
-    for (unsigned pauses = 0; destination_.visits_from(place) < passes_; ++pauses) {
+    const auto is_owed = [&] { return destination_.visits_from(place) < passes_; };
+    for (unsigned pauses = 0; is_owed(); ++pauses) {
         if (interrupted())
             throw Fatal("cancelled", "interrupted");
         if (pauses % pauses_per_question == 0) {
-            const Answer answer = LockConnection(hosts_[place], LockPort::backup, place_).connect();
+            // A listener that is just closing may never answer.
+            const Answer answer =
+                LockConnection(hosts_[place], LockPort::backup, place_).connect(is_owed);
             if (answer != Answer::accepted && answer != Answer::busy)
                 return;
         }

@@ -11,33 +11,43 @@ namespace {
 
 using testing::ContainsRegex;
 
-constexpr size_t most_scheduled_hosts = 1000;
-
-/// How many steps of the whole schedule have a host send to itself, to a host that it has sent to
-/// already, or to one that another sends to in that round. With none, n x (n-1) steps are every
-/// pair. There are 333 million over all the lists, so this one function is optimized.
-[[gnu::optimize("O2")]] size_t schedule_faults(size_t hosts)
+/// Whether the function gives each place once, for the arguments from 0 to hosts - 1.
+template <typename Function>
+bool gives_each_place_once(size_t hosts, Function place_of)
 {
-    std::vector<char> pairs(hosts * hosts);
-    std::vector<char> receivers(hosts * hosts);
-    char* const has_sent = pairs.data();
-    char* const has_received = receivers.data();
-    size_t faults = 0;
-    for (size_t source = 0; source < hosts; ++source) {
-        for (size_t round = 1; round < hosts; ++round) {
-            const size_t to = destination_in_round(source, round, hosts);
-            if (to >= hosts || to == source || has_sent[source * hosts + to]++ != 0 ||
-                has_received[round * hosts + to]++ != 0)
-                ++faults;
-        }
-    }
-    return faults;
+    std::vector<char> seen(hosts);
+    for (size_t index = 0; index < hosts; ++index)
+        if (const size_t place = place_of(index); place >= hosts || seen[place]++ != 0)
+            return false;
+    return true;
 }
 
+/// Checks the sources and the rounds that are a multiple of the step, and the last of each.
+void check_schedule(size_t hosts, size_t step)
+{
+    for (size_t index = 0; index < hosts; ++index) {
+        if (index % step != 0 && index != hosts - 1)
+            continue;
+        ASSERT_TRUE(gives_each_place_once(hosts,
+                                          [=](size_t round) {
+                                              return round == 0 ? index
+                                                                : destination_in_round(index, round,
+                                                                                       hosts);
+                                          }))
+            << "source " << index << " of " << hosts << " does not send to every other host";
+        ASSERT_TRUE(
+            index == 0 ||
+            gives_each_place_once(
+                hosts, [=](size_t source) { return destination_in_round(source, index, hosts); }))
+            << "in round " << index << " of " << hosts << " a host has two sources";
+    }
+}
+
+// All of every schedule would be 333 million steps.
 TEST(Schedule, HasEveryPairOnceAndOneSourceForEachHostInARound)
 {
-    for (size_t hosts = 2; hosts <= most_scheduled_hosts; ++hosts)
-        ASSERT_EQ(schedule_faults(hosts), 0U) << hosts << " hosts";
+    for (size_t hosts = 2; hosts <= 1000 && !HasFailure(); ++hosts)
+        check_schedule(hosts, hosts <= 100 || hosts == 256 || hosts >= 999 ? 1 : 97);
 }
 
 std::vector<ListedHost> three_listed_hosts()
