@@ -92,19 +92,20 @@ data_crosses_the_cables_over_ipv4_and_ipv6()
 		 index("198.18.0.2 198.18.0.1") and index("2001:db8:1::1 2001:db8:1::2")'
 }
 
-report_draws_the_matrix()
+report_draws_the_matrix_and_names_the_bad_hosts()
 {
-	local command
+	local command row
 
 	command=$(documented 'kcmping report all.json')
 	cd "$TMP"
 	PATH=$BUILD/bin:$PATH run bash -c "$command"
-	is "$err" ""
-	has "$out" "9 runs over 9 links"
-	# Each host has two addresses, and one row. What else is slow is up to the host's load.
-	is "$(grep -cE '^ +node[1-3] .*[0-9.]+ [kMG]bit/s .*(timeout|no_route)$' <<<"$out")" 3 ||
-		{ echo "$out" && false; }
-	grep -qE '^ +node3 .*SLOW.*SLOW' <<<"$out" || { echo "$out" && false; }
+	is "$status $err" "0 "
+	has "$out" "9 runs over 9 links. 3 runs failed"
+	# Each host has two addresses, and one row. What else is slow is up to the machine's load.
+	for row in 'node1 +-( +(SLOW )?[0-9.]+ [kMG]bit/s){2} +FAILED$' \
+		   'node3( +SLOW [0-9.]+ kbit/s){2} +- +FAILED$' 'node3 +slow sending ' 'node4 +dead '; do
+		is "$(grep -cE "^ +$row" <<<"$out") $row" "1 $row" || { echo "$out" && false; }
+	done
 	has "$(<fabric.html)" node2
 }
 
@@ -119,5 +120,5 @@ run_cases given_four_nodes \
 	each_host_finds_its_place_and_runs_three_rounds \
 	the_dead_host_costs_only_its_own_rounds \
 	data_crosses_the_cables_over_ipv4_and_ipv6 \
-	report_draws_the_matrix \
+	report_draws_the_matrix_and_names_the_bad_hosts \
 	the_hardware_selftest_pings_the_other_node_over_both_cms

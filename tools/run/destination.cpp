@@ -18,16 +18,17 @@ std::chrono::milliseconds overlap_threshold(const Options& options)
     return std::chrono::milliseconds(options.command() == connect_command ? 1500 : 500);
 }
 
-uint64_t count_clients(const Job& server, const char* which)
+/// A server's numbers of "active" and "finished" clients.
+Record client_counts(const Job& server)
 {
-    return server.read_record("result/snapshot").section("clients").count(which);
+    return server.read_record("result/snapshot").section("clients");
 }
 
 /// The records of the clients that have finished, from that number on, which it advances.
-std::vector<Record> read_finished_clients(Job& server, uint64_t& next)
+std::vector<Record> read_finished_clients(Job& server, const Record& counts, uint64_t& next)
 {
     std::vector<Record> clients;
-    for (const uint64_t finished = count_clients(server, "finished"); next < finished;) {
+    while (next < counts.count("finished")) {
         server.write("result/client", std::to_string(next));
         Record client = server.read_record("result/client");
         if (!client.has("number"))
@@ -146,24 +147,38 @@ void Destination::configure_lock(Job& job, LockPort port) const
 
 void Destination::follow(const std::stop_token& stop)
 {
-    // No event marks a client's arrival.
-    constexpr std::chrono::milliseconds period{100};
+    // No event marks a client's arrival, so this looks at intervals. Only the end of an overlap is
+    // urgent, since the next source must not take it for its own.
+    constexpr std::chrono::milliseconds period{250};
     try {
-        for (const Waiter waiter; !stop.stop_requested() && !interrupted(); waiter.wait(period)) {
-            track_overlap(collect_visits());
-            if (finished_ && backup_.active() && count_clients(backup_, "active") == 0)
+        for (const Waiter waiter; !stop.stop_requested() && !interrupted();) {
+            const Record sources = client_counts(lock_);
+            track_overlap(sources.count("active") > 0, collect_visits(sources));
+            if (finished_ && backup_.active() && client_counts(backup_).count("active") == 0)
                 backup_.write("run", "0");
+            if (overlap_.active())
+                waiter.wait(period);
+            else
+                std::this_thread::sleep_for(period);
         }
     } catch (const Fatal&) {
         // Another command has removed the jobs, which the main thread finds out and reports.
     }
 }
 
+void Destination::stop_following()
+{
+    follower_.request_stop();
+    follower_.join();
+    collect_visits(client_counts(lock_));
+    collect_runs();
+}
+
 /// Returns whether the lock has been released since the previous call.
-bool Destination::collect_visits()
+bool Destination::collect_visits(const Record& counts)
 {
     bool released = false;
-    for (const Record& client : read_finished_clients(lock_, next_visit_)) {
+    for (const Record& client : read_finished_clients(lock_, counts, next_visit_)) {
         if (client.text("error.reason") == "busy" || client.count("size") == 0)
             continue;
         const std::scoped_lock guard(mutex_);
@@ -181,8 +196,9 @@ uint64_t Destination::collect_runs()
     uint64_t active = 0;
     for (auto& [job, next_client] : servers_) {
         try {
-            active += count_clients(job, "active");
-            for (const Record& client : read_finished_clients(job, next_client)) {
+            const Record counts = client_counts(job);
+            active += counts.count("active");
+            for (const Record& client : read_finished_clients(job, counts, next_client)) {
                 excess_since_.reset();
                 const std::scoped_lock guard(mutex_);
                 if (client.text("state") == "passed" &&
@@ -196,11 +212,10 @@ uint64_t Destination::collect_runs()
     return active;
 }
 
-void Destination::track_overlap(bool released)
+void Destination::track_overlap(bool locked, bool released)
 {
     const uint64_t clients = collect_runs();
-    const uint64_t allowed = std::min<uint64_t>(count_clients(lock_, "active"), 1);
-    if (clients <= allowed)
+    if (clients <= (locked ? 1 : 0))
         excess_since_.reset();
     else if (!excess_since_)
         excess_since_ = Clock::now();
@@ -208,7 +223,7 @@ void Destination::track_overlap(bool released)
     if (!overlap_.active()) {
         if (excess_since_ && Clock::now() - *excess_since_ > overlap_threshold(self_.options))
             overlap_.write("run", "1");
-    } else if (clients == 0 && (released || allowed == 0)) {
+    } else if (clients == 0 && (released || !locked)) {
         // A source asks about an overlap before it releases the lock.
         overlap_.write("run", "0");
     }

@@ -23,6 +23,8 @@ public:
     std::multimap<size_t, Run> received() const;
     /// Closes the backup lock as soon as it is free, so that no host waits for this one.
     void announce_finish() { finished_ = true; }
+    /// Ends the thread, and brings the visits and the runs up to date.
+    void stop_following();
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -40,9 +42,9 @@ private:
     void configure_lock(Job& job, LockPort port) const;
 
     void follow(const std::stop_token& stop);
-    bool collect_visits();
+    bool collect_visits(const Record& counts);
     uint64_t collect_runs();
-    void track_overlap(bool released);
+    void track_overlap(bool locked, bool released);
 
     Target self_;
     std::list<OwnedJob> own_servers_;

@@ -112,6 +112,7 @@ void PairRounds::finish()
     for (size_t place = 0; place < hosts_.size() && !cut_short(report_); ++place)
         if (place != place_ && !silent_.contains(place))
             await_source(place);
+    destination_.stop_following();
     blame_late_hosts();
 }
 
