@@ -52,7 +52,7 @@ given_four_nodes()
 	node 1 6.1 &>"$TMP/node1" </dev/null &
 	pids[1]=$!
 	for n in 3 4; do
-		node $n 6.12 &>"$TMP/node$n" </dev/null &
+		node "$n" 6.12 &>"$TMP/node$n" </dev/null &
 		pids[n]=$!
 	done
 	run node 2 6.12 "$serve" "$test" "$stop"
