@@ -127,6 +127,29 @@ ctrl_c_ends_the_wait_for_a_lock()
 	json '.[0].runs == []'
 }
 
+# A firewall lets the test through, but not the lock.
+a_host_whose_lock_is_silent_is_still_tested()
+{
+	serve rdma_cm port=7210
+	rule lock "${MESSAGE[REQ]} @th,528,16 7212" drop
+	filter
+	host 0 2 lat -c 1 --timeout "$1"
+	hosts_exit 0
+	json '.[0].runs | map([.state, .locked]) == [["passed", false]]'
+}
+
+# Host 1 is played by jobs, and its backup lock says that it is still in its rounds.
+a_stop_ends_the_wait_for_a_source()
+{
+	serve rdma_cm port=7210
+	job lock role=server port=7212 run=1
+	job backup role=server port=7213 run=1
+	host 0 2 lat -c 1 --timeout "$PATIENCE"
+	served backup 0
+	rmdir "$JOBS"/lock@*
+	hosts_exit 130
+}
+
 bad_lists_are_refused()
 {
 	tool 2 bw "$CLIENT" --all-pairs
@@ -141,4 +164,6 @@ run_cases hosts_without_servers_take_turns_at_any_pace \
 	'patiently a_host_that_finds_all_others_gone_is_late' \
 	'patiently a_host_that_never_starts_is_tested_under_the_backup_lock' \
 	ctrl_c_ends_the_wait_for_a_lock \
+	'patiently a_host_whose_lock_is_silent_is_still_tested' \
+	a_stop_ends_the_wait_for_a_source \
 	bad_lists_are_refused

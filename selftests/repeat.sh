@@ -28,6 +28,8 @@ repeats_are_interleaved_and_a_once_server_stays_for_all()
 	# One of its two listeners has ended, and that ends the wait.
 	tool 0 wait server
 	expect verdict "$OUT" $'server-ib_cm: passed, 4 clients\n'
+	put server-rdma_cm run=0
+	tool 0 wait server
 }
 
 a_missed_gate_is_repeated_and_a_missing_server_is_not()

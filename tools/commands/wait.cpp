@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <list>
+#include <set>
 
 namespace kcmping {
 namespace {
@@ -97,21 +98,29 @@ void print_job_verdict(const Run& run)
 /// Moves the jobs that have ended from the list to the report.
 void collect_ended_jobs(std::list<AwaitedJob>& jobs, const Options& options, Report& report)
 {
-    std::vector<std::string> served;
-    jobs.remove_if([&](const AwaitedJob& job) {
-        const auto run = result_if_ended(job);
-        if (!run)
-            return false;
-        report.runs.push_back(*run);
-        if (!options.has("json"))
-            print_job_verdict(*run);
-        if (job.once)
-            served.push_back(job.operand);
-        return true;
+    std::vector<std::pair<const AwaitedJob*, Run>> ended;
+    for (const AwaitedJob& job : jobs)
+        if (auto run = result_if_ended(job))
+            ended.emplace_back(&job, std::move(*run));
+
+    // The one client of "serve --once" comes to only one of its two listeners, and the other may
+    // then be stopped. So the verdicts go first, and the first of them speaks for both.
+    std::ranges::stable_partition(ended, [](const auto& entry) {
+        return exit_status(entry.second) != ExitStatus::interrupted;
     });
-    // The one client of "serve --once" comes to only one of its two listeners.
-    jobs.remove_if([&served](const AwaitedJob& job) {
-        return job.once && std::ranges::count(served, job.operand) > 0;
+    std::set<std::string> served;
+    std::set<std::string> names;
+    for (const auto& [job, run] : ended) {
+        names.insert(job->name());
+        if (job->once && !served.insert(job->operand).second &&
+            exit_status(run) == ExitStatus::interrupted)
+            continue;
+        report.runs.push_back(run);
+        if (!options.has("json"))
+            print_job_verdict(run);
+    }
+    jobs.remove_if([&](const AwaitedJob& job) {
+        return names.contains(job.name()) || (job.once && served.contains(job.operand));
     });
 }
 

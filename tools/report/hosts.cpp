@@ -159,7 +159,9 @@ HostResults hosts_of(const Selection& links, const std::set<Endpoint>& absent)
         HostResult& source = hosts[link->link.source];
         HostResult& destination = hosts[link->link.destination];
         destination.absent = absent.contains(link->link.destination);
-        destination.late_runs += std::ranges::count_if(link->rounds, is_late);
+        for (const Run& run : link->rounds)
+            if (is_late(run))
+                ++(run.failure->detail.text("side") == "local" ? source : destination).late_runs;
         if (!crosses_fabric(*link))
             continue;
         ends.push_back({link, &source.sending, &destination, &destination.receiving});

@@ -152,6 +152,8 @@ void Destination::follow(const std::stop_token& stop)
     constexpr std::chrono::milliseconds period{250};
     try {
         for (const Waiter waiter; !stop.stop_requested() && !interrupted();) {
+            if (!lock_.active())
+                throw JobGone(lock_.name());
             const Record sources = client_counts(lock_);
             track_overlap(sources.count("active") > 0, collect_visits(sources));
             if (finished_ && backup_.active() && client_counts(backup_).count("active") == 0)
@@ -162,7 +164,7 @@ void Destination::follow(const std::stop_token& stop)
                 std::this_thread::sleep_for(period);
         }
     } catch (const Fatal&) {
-        // Another command has removed the jobs, which the main thread finds out and reports.
+        stopped_ = true;
     }
 }
 
@@ -179,7 +181,8 @@ bool Destination::collect_visits(const Record& counts)
 {
     bool released = false;
     for (const Record& client : read_finished_clients(lock_, counts, next_visit_)) {
-        if (client.text("error.reason") == "busy" || client.count("size") == 0)
+        const std::string reason = client.text("error.reason");
+        if (reason == "busy" || reason == "wrong_address" || client.count("size") == 0)
             continue;
         const std::scoped_lock guard(mutex_);
         const size_t place = client.count("size") - 1;
@@ -220,11 +223,12 @@ void Destination::track_overlap(bool locked, bool released)
     else if (!excess_since_)
         excess_since_ = Clock::now();
 
+    // A source asks about an overlap before it releases the lock.
+    overlap_told_ = overlap_.active() && (overlap_told_ || released);
     if (!overlap_.active()) {
         if (excess_since_ && Clock::now() - *excess_since_ > overlap_threshold(self_.options))
             overlap_.write("run", "1");
-    } else if (clients == 0 && (released || !locked)) {
-        // A source asks about an overlap before it releases the lock.
+    } else if (!excess_since_ && (overlap_told_ || !locked)) {
         overlap_.write("run", "0");
     }
 }

@@ -19,6 +19,8 @@ public:
     /// How often the host at that place has had this host's lock, and released it.
     size_t visits_from(size_t place) const;
     bool was_never_visited() const;
+    /// Whether the lock has gone, as after "kcmping stop", so that no more sources can come.
+    bool was_stopped() const { return stopped_; }
     /// The totals of the runs that have passed here, by the place of their source.
     std::multimap<size_t, Run> received() const;
     /// Closes the backup lock as soon as it is free, so that no host waits for this one.
@@ -53,11 +55,13 @@ private:
     OwnedJob backup_;
     OwnedJob overlap_;
 
-    // Only the thread uses these two.
+    // Only the thread uses these three.
     uint64_t next_visit_ = 0;
     std::optional<Clock::time_point> excess_since_; ///< A client too many has been here so long.
+    bool overlap_told_ = false; ///< The source that had the overlap has released the lock.
 
     std::atomic<bool> finished_ = false;
+    std::atomic<bool> stopped_ = false;
     mutable std::mutex mutex_; ///< Covers the next three.
     std::map<size_t, size_t> visits_;
     std::map<std::string, size_t> place_of_address_;

@@ -23,8 +23,9 @@ Target lock_target(const Target& host, LockPort port)
     // This keeps it from printing.
     target.options.values["json"] = "1";
     target.port = port_number(host, port);
-    // The number goes into the job's name, and a source connects to two of the ports at once.
-    target.number = *target.port;
+    // The number goes into the job's name, and a source has two such connections at once.
+    static size_t connections = 0;
+    target.number = ++connections;
     return target;
 }
 

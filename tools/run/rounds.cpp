@@ -125,6 +125,8 @@ void PairRounds::await_source(size_t place) const
     for (unsigned pauses = 0; is_owed(); ++pauses) {
         if (interrupted())
             throw Fatal("cancelled", "interrupted");
+        if (destination_.was_stopped())
+            throw Fatal("cancelled", "stopped by another command");
         if (pauses % pauses_per_question == 0) {
             // A listener that is just closing may never answer.
             const Answer answer =

@@ -171,6 +171,14 @@ TEST(ReportHosts, ALateRunBlamesItsPeerAndNoLink)
     EXPECT_EQ(findings_of(survey_of_texts({text})).verdict.text, "2 runs missed; 1 bad host");
 }
 
+TEST(ReportHosts, AHostThatMissedAllOthersIsTheLateOne)
+{
+    const std::string text =
+        all_pairs(4, 0, [](Result& one) { one.reason = one.from == 2 ? "late" : ""; });
+    EXPECT_THAT(blamed(replaced(text, R"("late")", R"("late","side":"local")")),
+                ElementsAre("node2: late"));
+}
+
 TEST(ReportHosts, ARunThatOverlappedIsMarkedAndBlamesNoLink)
 {
     const std::string text = all_pairs(4, 0, [](Result& one) {
