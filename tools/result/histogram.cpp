@@ -2,6 +2,7 @@
 #include "result/histogram.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace kcmping {
@@ -31,6 +32,22 @@ void add(Histogram& sum, const Histogram& other)
         else
             sum.insert(slot, bucket);
     }
+}
+
+void add_time(Histogram& histogram, uint64_t ns)
+{
+    // There are 64 buckets to each power of two, so a time keeps its first seven bits.
+    const uint64_t width = std::max<uint64_t>(std::bit_floor(ns) / 64, 1);
+    const uint64_t lowest = ns - ns % width;
+    add(histogram, {{lowest, lowest + width - 1, 1}});
+}
+
+uint64_t count_up_to(const Histogram& histogram, uint64_t ns)
+{
+    uint64_t total = 0;
+    for (const Bucket& bucket : histogram)
+        total += middle(bucket) <= ns ? bucket.count : 0;
+    return total;
 }
 
 uint64_t percentile(const Histogram& histogram, unsigned per_mille)

@@ -22,6 +22,10 @@ using Histogram = std::vector<Bucket>;
 uint64_t total_count(const Histogram& histogram);
 /// Both must use the module's buckets.
 void add(Histogram& sum, const Histogram& other);
+/// Counts one time, in the bucket that the module would.
+void add_time(Histogram& histogram, uint64_t ns);
+/// How many times are in the buckets whose middle is at most this.
+uint64_t count_up_to(const Histogram& histogram, uint64_t ns);
 /// The middle of the bucket that holds the value of that rank. This is only for merged histograms:
 /// the module gives the percentiles of each single run, by the same rule.
 uint64_t percentile(const Histogram& histogram, unsigned per_mille);
