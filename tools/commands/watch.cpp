@@ -18,9 +18,6 @@
 namespace kcmping::watch {
 namespace {
 
-/// The hosts start this far apart, and all together make no more than one attempt in this time.
-constexpr Span attempt_spacing = 5ms;
-
 Span span_of(double seconds)
 {
     return std::chrono::round<Span>(std::chrono::duration<double>(seconds));
@@ -116,7 +113,7 @@ Time Watch::look()
     Time next = Time::max();
     for (Watcher& watcher : watchers_) {
         if (!watcher.unsupported() && watcher.next_look() <= Clock::now()) {
-            watcher.look(searching * attempt_spacing);
+            watcher.look(searching);
             print_news(watcher);
         }
         if (!watcher.unsupported())

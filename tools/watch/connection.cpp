@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "watch/connection.h"
 
+#include "host/address.h"
 #include "run/setup.h"
 
 #include <algorithm>
@@ -23,22 +24,36 @@ Connection::Connection(const Target& target, const std::string& cm, Span interva
 {
     configure(job_, target, cm);
     job_.write("interval", fmt::format("{}ns", interval.count()));
+    // A thread that spins would only add to the load when many hosts are watched.
+    job_.write("wait", "event");
     set(job_, target.options, "interface", target.interface);
+}
+
+std::optional<Record> Connection::update(const char* key, std::string& held,
+                                         const std::string& value)
+{
+    // A scope is kept as an interface's index, which changes if the interface is made anew.
+    if (held == value && value == without_scope(value))
+        return std::nullopt;
+    auto refusal = job_.try_write(key, value);
+    if (!refusal)
+        held = value;
+    return refusal;
 }
 
 std::optional<Record> Connection::start(Serial serial, size_t number, const Route& route)
 {
     serial_ = serial;
     route_ = number;
-    address_ = route.address;
     step_ = Step::resolving;
     next_sample_ = 0;
     earliest_origin_ = last_look_ = Clock::now();
     latest_origin_ = Time::max();
 
-    for (const auto& [key, value] : {std::pair{"address", route.address}, {"source", route.source}})
-        if (auto refusal = job_.try_write(key, value))
-            return refusal;
+    if (auto refusal = update("address", written_.address, route.address))
+        return refusal;
+    if (auto refusal = update("source", written_.source, route.source))
+        return refusal;
     set(job_, target_.options, "run", "1");
     running_ = true;
     return std::nullopt;

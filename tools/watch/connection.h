@@ -26,10 +26,11 @@ public:
     bool is_resolving() const { return running_ && step_ == Step::resolving; }
     Serial serial() const { return serial_; }
     size_t route() const { return route_; }
-    const std::string& address() const { return address_; }
+    const std::string& address() const { return written_.address; }
     const Job& job() const { return job_; }
 
 private:
+    std::optional<Record> update(const char* key, std::string& held, const std::string& value);
     void read_echoes(Tracker& tracker, Time before);
 
     const Target& target_;
@@ -39,7 +40,7 @@ private:
 
     Serial serial_ = 0;
     size_t route_ = 0;
-    std::string address_;
+    Route written_;
     Step step_ = Step::resolving;
     uint64_t next_sample_ = 0;
 

@@ -63,6 +63,15 @@ bool Tracker::wants(Serial serial) const
            });
 }
 
+/// An attempt is answered soon or not at all, so most need no look in the middle of their lives.
+bool Tracker::awaits(Serial serial, Time now) const
+{
+    if (current_ || !gaps_.back().attempts.contains(serial))
+        return true;
+    const Attempt& attempt = gaps_.back().attempts.at(serial);
+    return attempt.patient || now < attempt.started + 4 * fastest_pace || now >= attempt.deadline;
+}
+
 void Tracker::open_gap(Time last_good, Time noticed)
 {
     gaps_.push_back({.last_good = last_good,
@@ -212,8 +221,7 @@ void Tracker::unreachable(size_t route, Time at, const Failure& failure)
 /// Whatever held this process up may have held up the pings too, so that time is not counted.
 void Tracker::allow_for_delay(Span delay)
 {
-    constexpr Span usual_delay = 10ms;
-    if (delay <= usual_delay)
+    if (delay <= 0s)
         return;
     for (Gap& gap : gaps_) {
         gap.held_up += delay;
@@ -319,7 +327,7 @@ void Tracker::advance(Time now)
     const Time due = std::max(latest_.at, latest_.at - latest_.rtt + interval_);
     if (current_ && now >= due + grace())
         open_gap(latest_.at - latest_.rtt - latest_.slack, now);
-    allow_for_delay(now - next_look_);
+    allow_for_delay(now - next_look_ - fastest_pace);
     for (Gap& gap : gaps_)
         expire(gap, now);
     judge();

@@ -26,7 +26,7 @@ public:
     /// It is known without an attempt that one at that time would have failed.
     void unreachable(size_t route, Time at, const Failure& failure);
 
-    /// Draws conclusions. All that happened before this time must have been reported.
+    /// Draws conclusions. All that it awaits must have been reported, up to this time.
     void advance(Time now);
     /// Settles all that is open. If the host never answered, it is down for that reason, if any.
     void finish(Time now, const std::optional<Failure>& if_unanswered);
@@ -35,6 +35,8 @@ public:
     std::optional<size_t> take_turn(Time now, Span least_pace);
     /// Whether the connection is still of use.
     bool wants(Serial serial) const;
+    /// Whether advance() needs to know what has become of it by then.
+    bool awaits(Serial serial, Time now) const;
     /// Whether no connection is being answered.
     bool is_searching() const { return !current_; }
     Time next_look() const { return next_look_; }

@@ -4,11 +4,20 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "run/unfit.h"
-#include "watch/neighbour.h"
 
 #include <algorithm>
 
 namespace kcmping::watch {
+namespace {
+
+Span thread_cpu_time()
+{
+    timespec used{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return std::chrono::seconds(used.tv_sec) + Span(used.tv_nsec);
+}
+
+} // namespace
 
 Watcher::Watcher(const Target& target, const std::string& cm, Span interval)
     : target_(target), interval_(interval), subject_{printable(target.name()), cm},
@@ -40,9 +49,11 @@ void Watcher::take_failure(const Connection& connection, Run run)
         tracker_.failed(connection.serial(), failure, Clock::now());
 }
 
-void Watcher::read_jobs()
+void Watcher::read_jobs(Time now)
 {
     for (Connection& connection : connections_) {
+        if (connection.is_running() && !tracker_.awaits(connection.serial(), now))
+            continue;
         const bool was_searching = tracker_.is_searching();
         auto run = connection.look(tracker_);
         if (was_searching && !tracker_.is_searching() && !connection.address().empty())
@@ -50,7 +61,8 @@ void Watcher::read_jobs()
         if (run)
             take_failure(connection, std::move(*run));
     }
-    if (const Job& job = connections_.front().job(); tracker_.is_searching() && !job.present())
+    const Job& job = connections_.front().job();
+    if (std::ranges::none_of(connections_, &Connection::is_running) && !job.present())
         throw JobGone(job.name());
 }
 
@@ -58,7 +70,7 @@ void Watcher::look_up(Time now)
 {
     if (const auto unchanged_until = lookup_.poll()) {
         tracker_.set_routes(lookup_.routes().size(), *unchanged_until);
-        solicited_.clear();
+        neighbours_.clear();
         if (tracker_.is_searching())
             subject_.address = lookup_.routes().front().address;
     }
@@ -74,23 +86,26 @@ bool Watcher::awaits_neighbour(size_t route)
 {
     if (std::ranges::none_of(connections_, &Connection::is_running))
         return false;
-    const auto hop = next_hop(lookup_.routes().at(route), target_.interface);
-    if (!hop)
+    const Time now = Clock::now();
+    Neighbour& neighbour = neighbours_[route];
+    if (now > neighbour.found + 1s) {
+        neighbour.hop = next_hop(lookup_.routes().at(route), target_.interface);
+        neighbour.found = now;
+    }
+    if (!neighbour.hop)
         return false;
 
+    const NextHop hop = *neighbour.hop;
     const auto is_waiting = [route](const Connection& connection) {
         return connection.is_resolving() && connection.route() == route;
     };
-    const bool awaits = solicited_.contains(route) &&
-                        std::ranges::any_of(connections_, is_waiting) && is_unresolved(*hop);
-    if (awaits)
-        tracker_.unreachable(route, solicited_[route],
+    const auto solicited = neighbour.solicited;
+    const bool awaits = std::ranges::any_of(connections_, is_waiting) && is_unresolved(hop);
+    if (awaits && solicited)
+        tracker_.unreachable(route, *solicited,
                              {"timeout", "the next hop does not answer ARP or ND"});
-    const Time now = Clock::now();
-    if (!solicit(*hop))
-        return false;
-    solicited_[route] = now;
-    return awaits;
+    neighbour.solicited = solicit(hop) ? std::optional(now) : std::nullopt;
+    return awaits && neighbour.solicited;
 }
 
 /// The kernel can take seconds to free an attempt that was given up. If those are piling up, a host
@@ -130,25 +145,31 @@ void Watcher::tidy()
         connections_.remove_if([](const Connection& connection) { return connection.is_idle(); });
 }
 
-void Watcher::look(Span least_pace)
+void Watcher::look(long searching)
 {
     const Time now = Clock::now();
-    read_jobs();
+    const Span used = thread_cpu_time();
+    read_jobs(now);
     look_up(now);
     if (!unsupported_)
         tracker_.advance(now);
     tidy();
     if (unsupported_ || lookup_.routes().empty())
         return;
-    if (const auto route = tracker_.take_turn(now, least_pace))
-        if (!awaits_neighbour(*route) && has_room())
-            attempt(*route);
+
+    // Attempts get at most half of a CPU, so that they do not starve the hosts that are up.
+    const auto route = tracker_.take_turn(now, searching * std::max(attempt_spacing, 2 * effort_));
+    if (!route)
+        return;
+    if (!awaits_neighbour(*route) && has_room())
+        attempt(*route);
+    effort_ += (thread_cpu_time() - used - effort_) / 8;
 }
 
 void Watcher::finish(Time now, bool time_is_up)
 {
     try {
-        read_jobs();
+        read_jobs(Time::max());
     } catch (const Fatal&) {
         // Whatever has become of its jobs, the figures so far stand.
     }

@@ -3,11 +3,15 @@
 
 #include "watch/connection.h"
 #include "watch/lookup.h"
+#include "watch/neighbour.h"
 #include "watch/subject.h"
 
 #include <list>
 
 namespace kcmping::watch {
+
+/// All hosts together make no more than one attempt in this time.
+constexpr Span attempt_spacing = 5ms;
 
 /// Watches one host over one CM: it runs the jobs that its tracker asks for. Nothing here waits
 /// for the network.
@@ -18,8 +22,9 @@ public:
     /// The first attempt is due then.
     void begin(Time start);
     Time next_look() const { return tracker_.next_look(); }
-    /// Throws if another command has stopped one of its jobs.
-    void look(Span least_pace);
+    /// It shares the CPU with that many who are searching, itself included. Throws if another
+    /// command has stopped one of its jobs.
+    void look(long searching);
     /// Takes a last look, and begins to stop its jobs. It never throws for a job that has gone.
     void finish(Time now, bool time_is_up);
 
@@ -31,7 +36,13 @@ public:
     std::vector<News> take_news() { return tracker_.take_news(); }
 
 private:
-    void read_jobs();
+    struct Neighbour {
+        std::optional<NextHop> hop;
+        Time found;
+        std::optional<Time> solicited;
+    };
+
+    void read_jobs(Time now);
     void take_failure(const Connection& connection, Run run);
     void look_up(Time now);
     bool awaits_neighbour(size_t route);
@@ -47,8 +58,9 @@ private:
     /// There is always one, by which "kcmping stop" can end the watch.
     std::list<Connection> connections_;
     Serial serials_ = 0;
-    std::map<size_t, Time> solicited_; ///< By route.
-    size_t refusals_ = 0;              ///< Attempts in a row that were unsupported.
+    std::map<size_t, Neighbour> neighbours_; ///< By route.
+    Span effort_{};       ///< The CPU time that a look with an attempt has lately taken.
+    size_t refusals_ = 0; ///< Attempts in a row that were unsupported.
     std::optional<Failure> unsupported_;
 };
 
