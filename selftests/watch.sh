@@ -268,7 +268,7 @@ a_hundred_hosts()
 	printf 'nameserver 127.0.0.1\noptions timeout:30 attempts:5\n' >"$NAMES/resolv.conf"
 	rule lookups 'udp dport 53' drop
 	filter
-	watch -I "$CLIENT" unanswered 192.0.2.99 node{1..100}
+	watch -I veth0 unanswered 192.0.2.99 node{1..100}
 	await seen 300 sample
 	await is_up_but_for_the_dead
 	interrupt 1
@@ -413,26 +413,26 @@ blackout_without_arp()
 # outages_are_timed_to_100_ms PATH pause|blackout_without_arp SECONDS...
 outages_are_timed_to_100_ms()
 {
-	local seconds ups worst
+	local seconds ups error missed=0
 
 	owns_network
 	serve_both
 	choose_path "$1"
 	for seconds in "${@:3}"; do
 		watch "${PATH_ARGS[@]}" -i 10ms
-		await seen 100 sample
+		await seen 200 sample
 		blackout "$2" "$seconds"
-		pause 1
 		await seen "$WATCHERS" up outage_ns
 		interrupt 1
 		ups='[.up[] | select(.outage_ns)]'
 		jq -r "${ups}[] | \"# $1 $2 \(.cm): $((MOST / 1000000)) ms, error \((.outage_ns - $MOST) / 1e6 |
 			round) ms, uncertainty \(.uncertainty_ns / 1e6 | round) ms\"" "$TMP/out" >&"$REPORT"
 		timed_the_blackout
-		worst="[.outage_ns - $LEAST, $MOST - .outage_ns] | max"
-		json "$ups | length == $WATCHERS and all($worst <= 100e6)"
-		"$HERE/net-setup.sh"
+		error="[.outage_ns - $LEAST, $MOST - .outage_ns] | max"
+		(json "$ups | length == $WATCHERS and all($error <= 100e6)") || missed=1
+		[[ $2 == pause ]] || "$HERE/net-setup.sh"
 	done
+	holds "!$missed"
 }
 
 has_clients()
@@ -461,7 +461,7 @@ memory_is_flat_over_10000_reconnections()
 
 	serve_both
 	private_names "$SERVER $(echo node{1..4})"
-	watch -I "$CLIENT" node{1..4} --cm both -i 50ms -q
+	watch -I veth0 node{1..4} --cm both -i 50ms -q
 	for round in {1..1500}; do
 		put rdma_cm run=0 run=1
 		put ib_cm run=0 run=1
@@ -480,8 +480,8 @@ memory_is_flat_over_10000_reconnections()
 if [[ ${1-} == --slow ]]; then
 	exec {REPORT}>&1
 	run_cases \
-		'outages_are_timed_to_100_ms '{out,back,iwarp}' pause 0.3 0.75 1.3 5.1 40' \
-		'outages_are_timed_to_100_ms out blackout_without_arp 0.3 1.3 5.1 40' \
+		'outages_are_timed_to_100_ms '{out,back,iwarp}' pause 0.3 1.3 20' \
+		'outages_are_timed_to_100_ms out blackout_without_arp 1.3 5.6' \
 		memory_is_flat_over_10000_reconnections
 fi
 

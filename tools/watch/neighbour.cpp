@@ -158,9 +158,10 @@ std::optional<NextHop> next_hop(const Route& route, std::string interface)
 {
     if (interface.empty())
         interface = implied_interface(route);
-    NextHop hop{static_cast<uint8_t>(family_of(route.address)),
-                static_cast<int>(if_nametoindex(interface.c_str())), network_form(route.address),
-                network_form(route.source)};
+    // Asking for a name that no interface has would make the kernel run modprobe.
+    const unsigned index = interface.empty() ? 0 : if_nametoindex(interface.c_str());
+    NextHop hop{static_cast<uint8_t>(family_of(route.address)), static_cast<int>(index),
+                network_form(route.address), network_form(route.source)};
     const auto bits = [](const std::string& address) -> uint8_t { return address.size() * 8; };
     auto found = ask_kernel<rtmsg>(
         RTM_GETROUTE,
