@@ -438,7 +438,7 @@ outages_are_timed_to_100_ms()
 has_clients()
 {
 	record "$1" snapshot
-	((R[clients.active] >= $2))
+	((${R[clients.active]} >= $2))
 }
 
 # Sets KIB to the watch's own memory, and the kernel's that cannot be reclaimed.
