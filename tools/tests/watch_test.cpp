@@ -134,7 +134,7 @@ TEST(Watch, AHealthyHostIsUpOnceOverOneConnection)
 
 TEST(Watch, TimesOutagesOfAnyLengthWithinItsBoundsAnd100Milliseconds)
 {
-    for (Span length = 200ms; length < 40s; length += 37ms + length / 3) {
+    for (Span length = 200ms; length < 40s; length += 37ms + length / 9) {
         SCOPED_TRACE(length / 1ms);
         Simulation path;
         path.run(200ms + length % 61ms);
@@ -150,6 +150,7 @@ TEST(Watch, TimesOutagesOfAnyLengthWithinItsBoundsAnd100Milliseconds)
         EXPECT_EQ(path.tracker.tally().down, outage.estimate());
         EXPECT_NEAR(path.tracker.tally().lost, length / 10ms, 10);
         EXPECT_TRUE(path.told(Kind::stall).empty());
+        EXPECT_LT(path.tracker.tally().most_rtt, 100ms);
     }
 }
 

@@ -150,13 +150,14 @@ void Tracker::follow(Serial serial, const Echo& echo)
     slow_rtt_ = std::max(rtt, slow_rtt_ - slow_rtt_ / 8);
     current_ = serial;
     latest_ = echo;
-    count(echo, gaps_.empty() ? nullptr : &gaps_.back());
 }
 
 void Tracker::answered(Serial serial, const Echo& echo)
 {
-    if (current_ == serial)
-        return follow(serial, echo);
+    if (current_ == serial) {
+        follow(serial, echo);
+        return count(echo, gaps_.empty() ? nullptr : &gaps_.back());
+    }
     Gap* gap = gap_of(serial);
     if (gap == nullptr)
         return;
@@ -167,17 +168,19 @@ void Tracker::answered(Serial serial, const Echo& echo)
         gap->old.reset();
         gap->old_echo = echo;
         gap->overtaken = *gap->ended < echo.at - echo.slack;
-        if (!is_first)
-            count(echo, gap);
-    } else {
-        const Attempt attempt = gap->attempts.extract(serial).mapped();
-        if (echo.at - attempt.started < before_any_retry)
-            gap->back_by = std::min(gap->back_by, attempt.started);
         if (is_first)
-            next_route_ = attempt.route;
+            follow(serial, echo);
+        return;
     }
-    if (is_first)
+
+    const Attempt attempt = gap->attempts.extract(serial).mapped();
+    if (echo.at - attempt.started < before_any_retry)
+        gap->back_by = std::min(gap->back_by, attempt.started);
+    if (is_first) {
+        next_route_ = attempt.route;
         follow(serial, echo);
+        count(echo, gap);
+    }
 }
 
 void Tracker::failed(Serial serial, const Failure& failure, Time now)
@@ -297,13 +300,19 @@ void Tracker::settle(Gap& gap)
     if (std::exchange(tally_.up, true) != true)
         news_.push_back(std::move(up));
 
-    if (const auto& echo = gap.old_echo; echo && !gap.announced && is_stall(gap)) {
-        tally_.stalls++;
-        news_.push_back({.kind = News::Kind::stall,
-                         .at = echo->at,
-                         .rtt = echo->rtt,
-                         .silence = gap.length().most});
+    // A ping that waited out an outage is among the lost, and its round trip would only repeat
+    // that.
+    if (const auto& echo = gap.old_echo; echo && !gap.announced) {
+        count(*echo, &gap);
+        if (is_stall(gap)) {
+            tally_.stalls++;
+            gap.samples.push_back({.kind = News::Kind::stall,
+                                   .at = echo->at,
+                                   .rtt = echo->rtt,
+                                   .silence = gap.length().most});
+        }
     }
+    std::ranges::stable_sort(gap.samples, {}, &News::at);
     news_.insert(news_.end(), gap.samples.begin(), gap.samples.end());
 }
 
