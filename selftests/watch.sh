@@ -447,7 +447,7 @@ measure_memory()
 	local key value
 
 	declare -gA KIB=([kernel]=0)
-	pause 5
+	pause 1
 	while read -r key value _; do
 		[[ $key != RssAnon: ]] || KIB[tool]=$value
 		[[ $key != @(SUnreclaim|VmallocUsed): ]] || ((KIB[kernel] += value))
@@ -460,16 +460,16 @@ memory_is_flat_over_10000_reconnections()
 	local round tool kernel
 
 	serve_both
-	private_names "$SERVER $(echo node{1..4})"
-	watch -I veth0 node{1..4} --cm both -i 50ms -q
-	for round in {1..1500}; do
+	private_names "$SERVER $(echo node{1..10})"
+	watch -I veth0 node{1..10} --cm both -i 200ms -q
+	for round in {1..550}; do
 		put rdma_cm run=0 run=1
 		put ib_cm run=0 run=1
-		await has_clients rdma_cm 4
-		await has_clients ib_cm 4
-		pause 0.05
-		((round % 250)) || measure_memory $((round * 8))
-		((round != 250)) || tool=${KIB[tool]} kernel=${KIB[kernel]}
+		await has_clients rdma_cm 10
+		await has_clients ib_cm 10
+		pause 0.1
+		((round % 25)) || measure_memory $((round * 20))
+		((round != 50)) || tool=${KIB[tool]} kernel=${KIB[kernel]}
 	done
 	interrupt 1
 	jq -r '"# outages: \([.summary[].outages] | add)"' "$TMP/out" >&"$REPORT"
