@@ -204,8 +204,8 @@ a_lost_packet_is_a_stall()
 	filter
 	await seen 1 stall
 	interrupt 0
-	json 'any(.stall[]; .stall_ns > 500e6)'
-	json '.summary[0] | .stalls > 0 and .outages == 0 and .rtt_ns.max > 500e6'
+	json 'all(.stall[]; .stall_ns >= 150e6)'
+	json '.summary[0] | .stalls > 0 and .outages == 0 and .rtt_ns.max >= 150e6'
 }
 
 servers_come_and_go()
@@ -459,7 +459,7 @@ memory_is_flat_over_10000_reconnections()
 {
 	local round tool kernel
 
-	serve_both
+	serve_both "address=$SERVER"
 	private_names "$SERVER $(echo node{1..10})"
 	watch -I veth0 node{1..10} --cm both -i 200ms -q
 	for round in {1..550}; do
