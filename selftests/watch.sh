@@ -457,8 +457,13 @@ measure_memory()
 
 memory_is_flat_over_10000_reconnections()
 {
-	local round tool kernel
+	local round tool kernel huge=/sys/kernel/mm/transparent_hugepage/enabled
 
+	# Huge pages would move the tool's figure in steps of 2 MiB.
+	if [[ -f $huge && $(<"$huge") =~ \[(.*)\] ]]; then
+		at_exit set_file "$huge" "${BASH_REMATCH[1]}"
+		set_file "$huge" never
+	fi
 	serve_both "address=$SERVER"
 	private_names "$SERVER $(echo node{1..10})"
 	watch -I veth0 node{1..10} --cm both -i 200ms -q
