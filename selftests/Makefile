@@ -25,6 +25,7 @@ TEST_PROGS += peer-server.sh
 TEST_PROGS += peer-io.sh
 TEST_PROGS += doctor.sh
 TEST_PROGS += diagnose.sh
+TEST_PROGS += watch.sh
 TEST_PROGS += krping.sh
 TEST_PROGS += ib.sh
 TEST_PROGS += ib-sa.sh

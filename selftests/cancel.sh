@@ -174,8 +174,12 @@ quiet_clients_stay_and_vanished_ones_go()
 	done
 }
 
+# Under lockdep these two take minutes. An rmdir also stops its job.
+slow=('in_every_state stop' quiet_clients_stay_and_vanished_ones_go)
+[[ ! -e /proc/lockdep || ${KCMPING_THOROUGH-} ]] || slow=()
+
 run_cases \
-	'in_every_state '{stop,rmdir} \
+	'in_every_state rmdir' \
 	devices_go_under_jobs_in_every_state \
 	'idle_listener '{rdma_cm,ib_cm} \
 	endless_connect_that_fails_at_once \
@@ -184,4 +188,4 @@ run_cases \
 	'busy_io_is_stopped '{"$SERVER srq=1","$IWARP wait=poll"} \
 	qps_are_drained_before_they_are_destroyed \
 	'a_client_hears_that_its_server_stopped '{"rdma_cm $SERVER","ib_cm $SERVER","rdma_cm $IWARP"} \
-	quiet_clients_stay_and_vanished_ones_go
+	"${slow[@]}"

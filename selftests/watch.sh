@@ -58,7 +58,7 @@ is_up()
 
 	pause 0.1
 	while read -r line; do
-		[[ $line =~ \"event\":\"([a-z]+)\".*\"name\":\"([^\"]*)\".*\"cm\":\"([a-z_]+)\" ]] &&
+		[[ $line =~ \"event\":\"([a-z]+)\".*\"peer\":\"([^\"]*)\".*\"cm\":\"([a-z_]+)\" ]] &&
 			state[${BASH_REMATCH[*]:2}]=${BASH_REMATCH[1]}
 	done < <(grep -E '"event":"(up|down)"' "$TMP/events" || true)
 	[[ ${#state[@]} == "$1" && ${state[*]} != *down* ]]
@@ -71,7 +71,7 @@ ends()
 
 	await has_exited "$WATCH"
 	wait "$WATCH" || status=$?
-	jq -cs 'if all(.schema == 1 and .command == "watch" and .event and .time and .peer.name and .cm)
+	jq -cs 'if all(.schema == 1 and .command == "watch" and .event and .time and .peer and .cm)
 		then group_by(.event) | map({(.[0].event): .}) | add
 		else error("a line is no event") end' "$TMP/events" >"$TMP/out"
 	OUT=$(grep -v '"event":"sample"' "$TMP/events" | tail -n 20)
@@ -268,7 +268,7 @@ a_hundred_hosts()
 	printf 'nameserver 127.0.0.1\noptions timeout:30 attempts:5\n' >"$NAMES/resolv.conf"
 	rule lookups 'udp dport 53' drop
 	filter
-	watch -I veth0 unanswered 192.0.2.99 node{1..100}
+	watch -I "$CLIENT" unanswered 192.0.2.99 node{1..100}
 	await seen 300 sample
 	await is_up_but_for_the_dead
 	interrupt 1
@@ -301,6 +301,19 @@ damaged_data_gives_status_3()
 	await seen 1 down corrupt
 	interrupt 3
 	json '.summary[0] | .corrupt > 0 and .error.reason == "corrupt"'
+}
+
+an_outage_at_the_very_end_counts()
+{
+	local pings=$((${1%.*} + 1))
+
+	serve rdma_cm
+	choose_path out
+	watch "${ACROSS[@]}" -i 1 -t "$pings.2"
+	await seen "$pings" sample
+	set_file "$SWITCH" "$CUT"
+	ends 1
+	json '.summary[0].up == false'
 }
 
 stop_ends_it()
@@ -500,6 +513,7 @@ run_cases \
 	a_name_is_followed \
 	a_hundred_hosts \
 	damaged_data_gives_status_3 \
+	'patiently an_outage_at_the_very_end_counts' \
 	'patiently stop_ends_it' \
 	'patiently a_suspended_watch_blames_nobody' \
 	'patiently it_prints_text' \

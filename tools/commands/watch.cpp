@@ -28,6 +28,14 @@ WallTime wall_time(Time time)
     return std::chrono::system_clock::now() - (Clock::now() - time);
 }
 
+/// An outage that begins just before the end takes this long at most to be proven.
+constexpr Span time_to_judge = 2s;
+
+bool has_late_ping(const Watcher& watcher)
+{
+    return watcher.is_searching() && watcher.tally().up == true;
+}
+
 /// Each job takes a descriptor, and a host that is down has several.
 void allow_many_descriptors()
 {
@@ -137,10 +145,12 @@ bool Watch::run()
 
     while (!interrupted() && console::out_error() == 0) {
         const Time next = look();
-        if (next == Time::max() || Clock::now() >= end)
+        const bool in_doubt = duration > 0 && std::ranges::any_of(watchers_, has_late_ping);
+        const Time limit = in_doubt ? end + time_to_judge : end;
+        if (next == Time::max() || Clock::now() >= limit)
             return true;
         const auto pause =
-            std::chrono::ceil<std::chrono::milliseconds>(std::min(next, end) - Clock::now());
+            std::chrono::ceil<std::chrono::milliseconds>(std::min(next, limit) - Clock::now());
         pollfd signal{signals.get(), POLLIN, 0};
         poll(&signal, 1, static_cast<int>(std::max(pause, 0ms).count()));
     }

@@ -75,16 +75,15 @@ Line or_null(const std::optional<Value>& value)
 
 Line line_about(const char* event, const Subject& subject, WallTime time)
 {
-    const Line peer = {{"name", subject.name},
-                       {"address", subject.address.empty() ? Line() : Line(subject.address)},
-                       {"port", subject.port}};
     return {{"schema", 1},
             {"command", "watch"},
             {"event", event},
             {"time",
              fmt::format("{:%FT%T}{}Z", fmt::gmtime(whole_seconds(time)), milliseconds_text(time))},
             {"time_ns", time.time_since_epoch() / 1ns},
-            {"peer", peer},
+            {"peer", subject.name},
+            {"address", subject.address.empty() ? Line() : Line(subject.address)},
+            {"port", subject.port},
             {"cm", subject.cm}};
 }
 
