@@ -105,7 +105,7 @@ void collect_ended_jobs(std::list<AwaitedJob>& jobs, const Options& options, Rep
 
     // The one client of "serve --once" comes to only one of its two listeners, and the other may
     // then be stopped. So the verdicts go first, and the first of them speaks for both.
-    std::ranges::stable_partition(ended, [](const auto& entry) {
+    std::stable_partition(ended.begin(), ended.end(), [](const auto& entry) {
         return exit_status(entry.second) != ExitStatus::interrupted;
     });
     std::set<std::string> served;

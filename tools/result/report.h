@@ -36,7 +36,7 @@ struct Report {
     std::optional<std::vector<Record>> jobs;
     std::vector<Check> checks; ///< Only doctor fills in these three.
     std::vector<Port> ports;
-    std::optional<Record> link; ///< What it measured on the way to HOST.
+    std::optional<Record> link;     ///< What it measured on the way to HOST.
     std::optional<Cases> cases;     ///< Those that conform ran.
     std::optional<Cases> catalogue; ///< Those that conform --list found.
     bool streamed = false;          ///< Each run has already been printed as a document of its own.
