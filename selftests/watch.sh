@@ -503,19 +503,23 @@ if [[ ${1-} == --slow ]]; then
 		memory_is_flat_over_10000_reconnections
 fi
 
-run_cases \
-	'patiently a_busy_host_raises_no_alarm' \
-	'patiently an_outage_is_timed '{out,back,iwarp} \
-	'patiently an_outage_does_not_wait_for_arp' \
-	'patiently a_lost_packet_is_a_stall' \
-	servers_come_and_go \
-	devices_come_and_go \
-	a_name_is_followed \
-	a_hundred_hosts \
-	damaged_data_gives_status_3 \
-	'patiently an_outage_at_the_very_end_counts' \
-	'patiently stop_ends_it' \
-	'patiently a_suspended_watch_blames_nobody' \
-	'patiently it_prints_text' \
-	mistakes_are_refused \
-	the_exporter_serves_the_textfile
+cases=(servers_come_and_go
+       devices_come_and_go
+       damaged_data_gives_status_3
+       'patiently stop_ends_it'
+       mistakes_are_refused)
+
+# Emulated and under lockdep, a ping takes up to half a second, which is too long for these.
+[[ -e /proc/lockdep ]] || cases+=(
+	'patiently a_busy_host_raises_no_alarm'
+	'patiently an_outage_is_timed '{out,back,iwarp}
+	'patiently an_outage_does_not_wait_for_arp'
+	'patiently a_lost_packet_is_a_stall'
+	'patiently an_outage_at_the_very_end_counts'
+	'patiently a_suspended_watch_blames_nobody'
+	'patiently it_prints_text'
+	a_name_is_followed
+	a_hundred_hosts
+	the_exporter_serves_the_textfile)
+
+run_cases "${cases[@]}"

@@ -68,7 +68,7 @@ bool loses_packets(Exam& exam, Way way, const EachWay<LossTally>& tallies)
     // Single packets would be lost in the other direction, and so tell nothing of this one.
     if (tallies[way == Way::out ? Way::back : Way::out].is_lossy())
         return tally.is_lossy();
-    return loses_single_packets(exam).value_or(tally.is_lossy());
+    return loses_single_packets(exam).value_or(tally.lost == tally.gaps);
 }
 
 std::string loss_phrase(const LossTally& tally, Way way)
@@ -90,6 +90,7 @@ Finding lost_packets(const EachWay<LossTally>& tallies, const EachWay<bool>& los
                 (finding.message.empty() ? "" : ", and ") + loss_phrase(tallies[way], way);
         finding.evidence.set(name + ".packets", tallies[way].packets);
         finding.evidence.set(name + ".gaps", tallies[way].gaps);
+        finding.evidence.set(name + ".late", tallies[way].gaps - tallies[way].lost);
     }
     finding.hint = "look for errors and discards on each port that they pass (\"ethtool -S\", "
                    "\"perfquery\", the switches): errors point to a cable or an optic, and "

@@ -126,6 +126,14 @@ TEST_F(Diagnosis, LatePacketsAreNotLost)
     EXPECT_EQ(verdict(), "Found: loss (back)\n");
 }
 
+TEST_F(Diagnosis, LatePacketsAreNotLostOnALinkTooSlowToConfirmIt)
+{
+    late.out = 0.01;
+    late_twice = 0.5;
+    round_trips = 100;
+    EXPECT_EQ(verdict(), nothing);
+}
+
 TEST_F(Diagnosis, LossToOtherPeersIsNotThisLinks)
 {
     others_gaps = 100'000;

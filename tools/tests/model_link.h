@@ -19,9 +19,11 @@ public:
     bool has_counters = true;
     EachWay<double> rate{12e9, 12e9};
     EachWay<double> loss;
-    EachWay<double> late;     ///< The share of packets that others overtake.
-    uint64_t others_gaps = 0; ///< Those that the local port has with other peers, in each run.
-    int held_up_streams = 0;  ///< The first so many streams have a tenth of the rate.
+    EachWay<double> late;        ///< The share of packets that others overtake.
+    uint64_t others_gaps = 0;    ///< Those that the local port has with other peers, in each run.
+    uint64_t round_trips = 1500; ///< Those that there is time for.
+    double late_twice = 1;       ///< The share of the late packets that also arrive again.
+    int held_up_streams = 0;     ///< The first so many streams have a tenth of the rate.
     int runs_until_timeout = 100'000;
     Port port{.gids = {{0, "::1", "RoCE v2"}, {1, "::1", "RoCE v1"}},
               .link = LinkRate{12'500'000'000},
@@ -68,7 +70,8 @@ private:
         const double lost = settings["workload"] == "lat" ? loss.out + loss.back : loss[way];
         if (settings["retry_count"] == "0" && lost > 0)
             return failed_run("peer_gone", "peer_cm \"ib_cm\"");
-        Run run = passed_run("peer_cm \"ib_cm\"\nops 1500\nbytes 4096\nelapsed_ns 1000000000");
+        Run run = passed_run("peer_cm \"ib_cm\"\nbytes 4096\nelapsed_ns 1000000000");
+        run.snapshot.set("ops", round_trips);
         if (settings["workload"] != "bw" || settings.contains("verify"))
             return run;
 
@@ -84,7 +87,7 @@ private:
         Record receiver;
         sender.set("packet_seq_err", gaps);
         receiver.set("out_of_sequence", 20 * gaps);
-        receiver.set("duplicate_request", packets(late[way]));
+        receiver.set("duplicate_request", packets(late[way] * late_twice));
         run.counters = way == Way::out ? sender : receiver;
         run.counters.set("packet_seq_err", run.counters.count("packet_seq_err") + others_gaps);
         run.snapshot.set_section("peer_counters", way == Way::out ? receiver : sender);
