@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What a CI job needs of the tool: --repeat, and kcmping wait.
+# What a CI job needs of the tool: --repeat, a gate on its results, and kcmping wait.
 
-# shellcheck source=selftests/lib/common.sh
-source "${0%/*}/lib/common.sh"
+# shellcheck source=selftests/lib/packets.sh
+source "${0%/*}/lib/packets.sh"
 
 # exits PID STATUS
 exits()
@@ -47,6 +47,22 @@ ctrl_c_ends_the_repeats()
 	kill -INT $!
 	exits $! 130
 	expect summary "$OUT" "*p50 over * repeat*"
+}
+
+# The delay grows with the last argument, so that it stands out on a slow machine too.
+the_gate_judges_real_repeats()
+{
+	local test=(lat "$SERVER" -I "$CLIENT" -c 3 --warmup 0 --json)
+
+	serve rdma_cm
+	kcmping "${test[@]}" >"$TMP/once"
+	kcmping "${test[@]}" --repeat 5 >"$TMP/before"
+	netem delay "$([[ $1 == 0.* ]] && echo 20 || echo 200)ms"
+	kcmping "${test[@]}" --repeat 5 >"$TMP/after"
+	tool 1 report "$TMP"/{before,after} --max-regression 5 --json
+	json '.error.reason == "regression"'
+	tool 0 report "$TMP"/{after,before} --max-regression 5
+	tool 4 report "$TMP"/{once,once} --max-regression 5
 }
 
 bad_repeats_are_refused()
@@ -144,6 +160,7 @@ wait_ends_at_ctrl_c_or_when_the_job_is_removed()
 run_cases repeats_are_interleaved_and_a_once_server_stays_for_all \
 	a_missed_gate_is_repeated_and_a_missing_server_is_not \
 	ctrl_c_ends_the_repeats \
+	'patiently the_gate_judges_real_repeats' \
 	bad_repeats_are_refused \
 	wait_gives_the_verdict_of_jobs_that_have_ended \
 	wait_refuses_what_cannot_end \

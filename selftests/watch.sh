@@ -214,7 +214,10 @@ servers_come_and_go()
 	await seen 2 down no_listener
 	serve_both
 	await is_up 2
-	put rdma_cm run=0 run=1
+	put rdma_cm run=0
+	# A slow stop leaves its listener to the reaper.
+	await has_live 0 leftovers
+	put rdma_cm run=1
 	await seen 1 up peer_gone
 	put ib_cm run=0
 	await seen 2 down peer_gone
