@@ -158,7 +158,10 @@ bad_lists_are_refused()
 	expect error "$ERR" "*this host is in the list twice, as $CLIENT and as $SERVER*"
 }
 
-run_cases hosts_without_servers_take_turns_at_any_pace \
+# Emulated and under lockdep, three hosts in one guest take nearly all of the patience.
+[[ -e /proc/lockdep ]] || slow=(hosts_without_servers_take_turns_at_any_pace)
+
+run_cases "${slow[@]}" \
 	another_client_of_the_destination_marks_an_overlap \
 	'patiently a_late_host_loses_only_the_run_to_it' \
 	'patiently a_host_that_finds_all_others_gone_is_late' \
