@@ -138,6 +138,11 @@ Target parse_target(const Options& options, size_t number)
 
 } // namespace
 
+bool Target::has_name() const
+{
+    return !host.empty() && family_of(host) == AF_UNSPEC;
+}
+
 std::vector<std::string> target_names(const Options& options)
 {
     return options.has("dgid") ? split(options.get("dgid"), ',') : options.operands;

@@ -26,6 +26,8 @@ struct Target {
 
     /// HOST or the GID, as typed.
     std::string name() const { return options.get("dgid", options.get("address")); }
+    /// Whether the host has to be looked up.
+    bool has_name() const;
 };
 
 /// A client's HOSTs, or the values of its --dgid.

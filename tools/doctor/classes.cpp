@@ -134,8 +134,7 @@ void check_classes(Exam& exam)
             silent.push_back(tos);
         tried += count;
     }
-    for (int again = exam.loss.out + exam.loss.back > 0 ? 3 : 1; again > 0 && !silent.empty();
-         --again)
+    for (int again = exam.has_loss() ? 3 : 1; again > 0 && !silent.empty(); --again)
         silent = silent_classes(exam, silent);
     std::ranges::sort(silent);
     exam.facts.set("classes", uint64_t{tried});

@@ -159,8 +159,8 @@ void check_cms(Exam& exam)
         return;
     exam.begin("connect");
     const std::string cm = exam.silent_cm->snapshot.text("cm");
-    const bool has_loss = exam.loss.out + exam.loss.back > 0;
-    if (moved_data(ping_over(exam, cm, 2)) || (has_loss && moved_data(ping_over(exam, cm, 2))))
+    if (moved_data(ping_over(exam, cm, 2)) ||
+        (exam.has_loss() && moved_data(ping_over(exam, cm, 2))))
         exam.warn(fmt::format("a ping over {} got through only after several attempts", cm),
                   "see whether it is steady with \"kcmping connect --cm both\"");
     else if (exam.is_too_lossy(cm))

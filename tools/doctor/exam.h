@@ -78,6 +78,7 @@ public:
     void find(const Finding& finding);
 
     bool has_findings() const { return deciding_failure(report_) != nullptr; }
+    bool has_loss() const { return loss.out + loss.back > 0; }
     bool is_iwarp() const { return contact.path.text("transport") == "iwarp"; }
     /// Whether so many packets are lost that a few silent connections in a row prove nothing.
     bool is_too_lossy(const std::string& over) const;

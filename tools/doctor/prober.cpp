@@ -18,11 +18,6 @@ namespace {
 /// This leaves time to stop the last jobs and to ask over IP, within a minute.
 constexpr double examination_seconds = 50;
 
-bool is_name(const Target& target)
-{
-    return family_of(target.host) == AF_UNSPEC && !target.options.has("dgid");
-}
-
 IpPath ip_path_of(const Run& run)
 {
     IpPath path{run.snapshot.text("local.address"), "", run.snapshot.text("peer.address")};
@@ -79,7 +74,7 @@ void Prober::launch(Flight& flight, const Probe& probe) const
     flight.client.start(probe.cm, settings, more, {});
     const double duration = settings.contains("duration") ? std::stod(settings["duration"]) : 0;
     // Each of a name's addresses may take a timeout.
-    flight.deadline = is_name(target_)
+    flight.deadline = target_.has_name()
                           ? examination_seconds
                           : std::min(seconds() + duration + 2 * probe.timeout, examination_seconds);
 }
@@ -127,7 +122,7 @@ std::vector<Run> Prober::run(const std::vector<Probe>& probes)
         runs.push_back(std::move(flight.result).value_or(Run{}));
     // All later probes keep to the one of a name's addresses that got furthest.
     const Run& first = runs.front();
-    if (is_name(target_) && first.snapshot.has("peer.address"))
+    if (target_.has_name() && first.snapshot.has("peer.address"))
         target_.host = first.snapshot.text("peer.address");
     if (first.path.text("transport") == "iwarp")
         tcp_port_ = first.snapshot.count("peer.port");

@@ -83,7 +83,7 @@ void check_rate(Exam& exam)
                                           format_bit_rate(exam.rate.back));
     if (slow.out || slow.back)
         exam.find(slow_link(exam, slow, port));
-    else if (exam.loss.out > 0 || exam.loss.back > 0)
+    else if (exam.has_loss())
         exam.warn(rates + ", which the loss holds down", "mend the loss, and run doctor again");
     else
         exam.pass(rates);

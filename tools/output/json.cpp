@@ -2,21 +2,13 @@
 #include "output/json.h"
 
 #include "base/text.h"
+#include "output/json_value.h"
 
 #include <cmath>
 #include <fmt/chrono.h>
-#include <nlohmann/json.hpp>
 #include <sys/utsname.h>
 
-using Json = nlohmann::ordered_json;
-
-template <typename Value>
-struct nlohmann::adl_serializer<std::optional<Value>> {
-    static void to_json(Json& json, const std::optional<Value>& value)
-    {
-        json = value ? Json(*value) : Json();
-    }
-};
+using Json = kcmping::OrderedJson;
 
 template <>
 struct nlohmann::adl_serializer<kcmping::Record::Value> {
@@ -28,8 +20,6 @@ struct nlohmann::adl_serializer<kcmping::Record::Value> {
 
 namespace kcmping {
 namespace {
-
-constexpr int schema = 1;
 
 template <typename Keys = std::initializer_list<const char*>>
 Json nulls(const Keys& keys)
@@ -58,11 +48,6 @@ Json filled(Json object, const Record& record)
 Json object_or_null(const Record& record)
 {
     return record.empty() ? Json() : filled(Json::object(), record);
-}
-
-Json text_or_null(const std::string& text)
-{
-    return text.empty() ? Json() : Json(text);
 }
 
 Json rounded(std::optional<double> value)
@@ -166,10 +151,6 @@ Json host_json()
 NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::differs, "differs"},
                                        {Verdict::same, "same"},
                                        {Verdict::cannot_tell, "cannot_tell"}})
-
-NLOHMANN_JSON_SERIALIZE_ENUM(Unit, {{Unit::ns, "ns"},
-                                    {Unit::bytes_per_second, "bytes_per_second"},
-                                    {Unit::per_second, "ops_per_second"}})
 
 void to_json(Json& json, const Bucket& bucket)
 {
@@ -370,7 +351,7 @@ void to_json(Json& json, const Port& port)
 std::string to_json(const Report& report)
 {
     const Failure* failure = deciding_failure(report);
-    Json json = {{"schema", schema},         {"command", text_or_null(report.command)},
+    Json json = {{"schema", json_schema},    {"command", text_or_null(report.command)},
                  {"ok", failure == nullptr}, {"error", error_json(failure)},
                  {"host", host_json()},      {"notes", report.notes},
                  {"runs", report.runs}};
@@ -394,7 +375,7 @@ std::string to_json(const Report& report)
         add_cases(json, *report.cases);
     if (report.catalogue)
         json["cases"] = cases_json(*report.catalogue, nulls({"name", "rule", "source"}));
-    return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+    return json_text(json) + '\n';
 }
 
 } // namespace kcmping

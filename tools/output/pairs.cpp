@@ -13,13 +13,10 @@
 namespace kcmping {
 namespace {
 
-/// A figure is slow if the usual one is so many times better.
-constexpr double slow_link_factor = 1.5;
-
 /// What this host knows of its link with one other, over one CM.
 struct PeerLink {
-    std::vector<Headline> to;
-    std::vector<Headline> from;
+    std::vector<Figure> to;
+    std::vector<Figure> from;
     std::set<std::string> failures; ///< Their reasons.
     bool overlapped = false;
     bool unlocked = false;
@@ -41,7 +38,7 @@ uint64_t largest_completed_size(const std::vector<Run>& runs)
 PeerLinks peer_links(const std::vector<Run>& sent, const std::vector<Run>& received, uint64_t size)
 {
     PeerLinks links;
-    const auto add = [size](std::vector<Headline>& figures, const Run& run) {
+    const auto add = [size](std::vector<Figure>& figures, const Run& run) {
         if (const auto headline = headline_of(run); headline && run.snapshot.count("size") == size)
             figures.push_back(*headline);
     };
@@ -65,11 +62,11 @@ PeerLinks peer_links(const std::vector<Run>& sent, const std::vector<Run>& recei
 }
 
 /// The median of the better direction, so that a host that is slow in only one stands out.
-std::optional<Headline> usual_headline(const PeerLinks& links)
+std::optional<Figure> usual_headline(const PeerLinks& links)
 {
-    std::vector<Headline> medians;
+    std::vector<Figure> medians;
     for (const auto direction : {&PeerLink::to, &PeerLink::from}) {
-        std::vector<Headline> figures;
+        std::vector<Figure> figures;
         for (const auto& [host, by_cm] : links)
             for (const auto& [cm, link] : by_cm)
                 if (const auto figure = median_headline(link.*direction))
@@ -88,11 +85,12 @@ struct LinkFaults {
 };
 
 /// An overlap would explain a low figure, so that is then no fault.
-LinkFaults link_faults(const PeerLink& link, const std::optional<Headline>& usual)
+LinkFaults link_faults(const PeerLink& link, const std::optional<Figure>& usual)
 {
-    const auto is_slow = [&usual](const std::vector<Headline>& figures) {
+    const auto is_slow = [&usual](const std::vector<Figure>& figures) {
         const auto figure = median_headline(figures);
-        return figure && usual && figure->speed() * slow_link_factor <= usual->speed();
+        return figure && usual &&
+               slowdown(figure->unit, figure->value, usual->value) >= slow_factor;
     };
     LinkFaults faults{{}, is_slow(link.to) && !link.overlapped, is_slow(link.from)};
     for (const auto& reason : link.failures)
@@ -113,9 +111,9 @@ std::vector<std::string> peer_row(const std::string& host, const std::string& cm
                                           {link.unlocked, "not locked"}})
         if (applies)
             remarks.emplace_back(remark);
-    const auto cell = [](const std::vector<Headline>& figures) {
+    const auto cell = [](const std::vector<Figure>& figures) {
         const auto figure = median_headline(figures);
-        return figure ? figure->text() : "-";
+        return figure ? format_value(figure->unit, figure->value) : "-";
     };
     return {host, cm, cell(link.to), cell(link.from), join(remarks, ", ")};
 }
@@ -128,7 +126,7 @@ struct PeerTally {
     size_t bad_from = 0;
 
     void add(const std::string& host, const std::map<std::string, PeerLink>& by_cm,
-             const std::optional<Headline>& usual)
+             const std::optional<Figure>& usual)
     {
         bool to = false;
         bool from = false;

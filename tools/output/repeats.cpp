@@ -40,7 +40,7 @@ std::string repeats_summary(const std::vector<Run>& runs)
 {
     std::vector<RepeatedTest> tests;
     std::map<std::vector<std::string>, size_t> index_of;
-    std::optional<Headline> kind;
+    std::optional<Figure> kind;
     uint64_t repeats = 0;
     for (const Run& run : runs) {
         if (exit_status(run) == ExitStatus::interrupted)

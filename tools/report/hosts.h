@@ -6,9 +6,6 @@
 
 namespace kcmping::report {
 
-/// A link or a host is slow if it is this many times slower than the median link.
-constexpr double slow_factor = 1.5;
-
 /// How a host did at one end of its links. Links to itself are left out.
 struct HostRole {
     size_t links = 0;

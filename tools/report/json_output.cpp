@@ -2,21 +2,14 @@
 #include "report/json_output.h"
 
 #include "output/json.h"
+#include "output/json_value.h"
 #include "report/gate_table.h"
 
 #include <cmath>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace kcmping::report {
 namespace {
-
-using Object = nlohmann::ordered_json;
-
-std::string dumped(const Object& json)
-{
-    return json.dump(-1, ' ', true, Object::error_handler_t::replace);
-}
 
 /// The interval of two wild repeats can reach beyond any integer.
 int64_t whole_number(double value)
@@ -24,39 +17,25 @@ int64_t whole_number(double value)
     return std::llround(std::min(value, 0x1p53));
 }
 
-Object text_or_nothing(const std::string& text)
-{
-    return text.empty() ? Object() : Object(text);
-}
-
-const char* unit_name(Unit unit)
-{
-    if (unit == Unit::ns)
-        return "ns";
-    return unit == Unit::bytes_per_second ? "bytes_per_second" : "ops_per_second";
-}
-
-Object figure_json(const std::optional<Figure>& figure)
+OrderedJson figure_json(const std::optional<Figure>& figure)
 {
     if (!figure)
         return {};
-    return {{"name", figure->name},
-            {"unit", unit_name(figure->unit)},
-            {"value", whole_number(figure->value)}};
+    return {{"name", figure->name}, {"unit", figure->unit}, {"value", whole_number(figure->value)}};
 }
 
-Object identity_json(const Measurement& one)
+OrderedJson identity_json(const Measurement& one)
 {
     return {{"test", name_of(one.test)},
             {"workload", one.test.workload},
             {"size", one.test.size},
-            {"cm", text_or_nothing(one.cm)},
+            {"cm", text_or_null(one.cm)},
             {"link", name_of(one.link)},
             {"source", one.link.source.name},
             {"destination", one.link.destination.name}};
 }
 
-Object counts_json(const RunCounts& counts)
+OrderedJson counts_json(const RunCounts& counts)
 {
     return {{"runs", counts.runs},
             {"failed", counts.failed},
@@ -65,16 +44,16 @@ Object counts_json(const RunCounts& counts)
             {"overlapped", counts.overlapped}};
 }
 
-Object result_json(const Measurement& one, const Survey& survey)
+OrderedJson result_json(const Measurement& one, const Survey& survey)
 {
     RunCounts counts;
     counts.add(one.rounds);
     const Run& run = one.whole();
-    Object json = identity_json(one);
+    OrderedJson json = identity_json(one);
     json["file"] = survey.datasets[one.dataset].name;
     json.update(counts_json(counts));
-    json["reason"] = run.failure ? Object(run.failure->reason) : Object();
-    json["figures"] = Object::array();
+    json["reason"] = run.failure ? OrderedJson(run.failure->reason) : OrderedJson();
+    json["figures"] = OrderedJson::array();
     if (completed(run))
         for (const Figure& figure : figures_of(run))
             json["figures"].push_back(figure_json(figure));
@@ -83,9 +62,10 @@ Object result_json(const Measurement& one, const Survey& survey)
 
 /// The words are for a change that is the same, and for one that differs for the better and for
 /// the worse.
-Object changes_json(const std::vector<Change>& changes, const std::array<const char*, 3>& words)
+OrderedJson changes_json(const std::vector<Change>& changes,
+                         const std::array<const char*, 3>& words)
 {
-    Object list = Object::array();
+    OrderedJson list = OrderedJson::array();
     for (const Change& change : changes) {
         const auto& interval = change.ratio.interval;
         const char* verdict = change.verdict == Verdict::same ? words[0]
@@ -93,27 +73,28 @@ Object changes_json(const std::vector<Change>& changes, const std::array<const c
                                                               : words[1];
         list.push_back(
             {{"name", change.figure},
-             {"unit", unit_name(change.unit)},
+             {"unit", change.unit},
              {"before", whole_number(change.before)},
              {"after", whole_number(change.after)},
              {"ratio_ppm", whole_number(change.ratio.value * ppm_in_one)},
              {"ratio_low_ppm",
-              interval ? Object(whole_number(interval->low * ppm_in_one)) : Object()},
+              interval ? OrderedJson(whole_number(interval->low * ppm_in_one)) : OrderedJson()},
              {"ratio_high_ppm",
-              interval ? Object(whole_number(interval->high * ppm_in_one)) : Object()},
+              interval ? OrderedJson(whole_number(interval->high * ppm_in_one)) : OrderedJson()},
              {"verdict", change.verdict == Verdict::cannot_tell ? "cannot_tell" : verdict}});
     }
     return list;
 }
 
-Object gate_json(const Gate& gate)
+OrderedJson gate_json(const Gate& gate)
 {
-    Object tests = Object::array();
+    OrderedJson tests = OrderedJson::array();
     for (const GateTest& test : gate.tests) {
-        Object json{{"name", test.name},
-                    {"verdict", name_of(test.ruling)},
-                    {"message", text_or_nothing(test.message)},
-                    {"figures", changes_json(test.changes, {"passed", "passed", "regressed"})}};
+        OrderedJson json{
+            {"name", test.name},
+            {"verdict", name_of(test.ruling)},
+            {"message", text_or_null(test.message)},
+            {"figures", changes_json(test.changes, {"passed", "passed", "regressed"})}};
         if (test.measurement != nullptr)
             json.update(identity_json(*test.measurement));
         tests.push_back(std::move(json));
@@ -129,18 +110,18 @@ Object gate_json(const Gate& gate)
             {"notes", gate.notes}};
 }
 
-Object differences_json(const Survey& survey)
+OrderedJson differences_json(const Survey& survey)
 {
     const auto identities = [](const Selection& selection) {
-        Object list = Object::array();
+        OrderedJson list = OrderedJson::array();
         for (const Measurement* one : selection)
             list.push_back(identity_json(*one));
         return list;
     };
-    Object list = Object::array();
+    OrderedJson list = OrderedJson::array();
     for (const Pairing& pairing : pairings_of_files(survey)) {
         const size_t rows = count_judged(pairing.pairs);
-        Object tests = Object::array();
+        OrderedJson tests = OrderedJson::array();
         for (const Pair& pair : pairing.pairs) {
             tests.push_back(identity_json(*pair.after));
             tests.back()["figures"] =
@@ -155,7 +136,7 @@ Object differences_json(const Survey& survey)
     return list;
 }
 
-Object role_json(const HostRole& role)
+OrderedJson role_json(const HostRole& role)
 {
     return {{"median", figure_json(role.median)},
             {"links", role.links},
@@ -164,15 +145,15 @@ Object role_json(const HostRole& role)
             {"overlapped", role.overlapped}};
 }
 
-Object matrix_json(const Matrix& matrix)
+OrderedJson matrix_json(const Matrix& matrix)
 {
-    Object hosts = Object::array();
+    OrderedJson hosts = OrderedJson::array();
     for (const auto& [name, host] : matrix.hosts)
         hosts.push_back({{"name", name.name},
                          {"faults", faults_of(host)},
                          {"sending", role_json(host.sending)},
                          {"receiving", role_json(host.receiving)}});
-    Object bad_links = Object::array();
+    OrderedJson bad_links = OrderedJson::array();
     for (const auto& [link, result] : matrix.links) {
         if (result.health < Health::slow || result.of_host)
             continue;
@@ -180,7 +161,7 @@ Object matrix_json(const Matrix& matrix)
         bad_links.push_back(identity_json(*result.measurement));
         bad_links.back()["fault"] = slow ? "slow" : "failed";
         bad_links.back()["slowdown_ppm"] =
-            slow ? Object(whole_number(result.slowdown * ppm_in_one)) : Object();
+            slow ? OrderedJson(whole_number(result.slowdown * ppm_in_one)) : OrderedJson();
     }
     return {{"name", matrix.title},
             {"links", matrix.links.size()},
@@ -195,7 +176,7 @@ std::string list_text(const Items& items, Convert convert)
 {
     std::string text = "[";
     for (const auto& item : items)
-        text += (text.size() > 1 ? "," : "") + dumped(convert(item));
+        text += (text.size() > 1 ? "," : "") + json_text(convert(item));
     return text += ']';
 }
 
@@ -214,18 +195,18 @@ std::string json_of(const std::optional<Failure>& failure, const Survey& survey,
     const auto add = [&text](std::string_view key, const std::string& value) {
         text.append(fmt::format(",\"{}\":", key)).append(value);
     };
-    add("summary", dumped(findings.verdict.text));
-    add("totals", dumped(counts_json(findings.counts)));
-    add("gate", dumped(findings.gate ? gate_json(*findings.gate) : Object()));
-    add("differences", dumped(findings.gate ? Object() : differences_json(survey)));
+    add("summary", json_text(findings.verdict.text));
+    add("totals", json_text(counts_json(findings.counts)));
+    add("gate", json_text(findings.gate ? gate_json(*findings.gate) : OrderedJson()));
+    add("differences", json_text(findings.gate ? OrderedJson() : differences_json(survey)));
     add("bad_hosts", list_text(findings.bad_hosts, [](const BadHost& host) {
-            return Object{
+            return OrderedJson{
                 {"name", host.name.name}, {"faults", host.faults}, {"evidence", host.evidence}};
         }));
     add("failures", list_text(findings.problems, [](const Problem& problem) {
-            return Object{{"name", problem.subject},
-                          {"reason", problem.failure.reason},
-                          {"message", problem.failure.message}};
+            return OrderedJson{{"name", problem.subject},
+                               {"reason", problem.failure.reason},
+                               {"message", problem.failure.message}};
         }));
     add("matrices", list_text(findings.matrices, matrix_json));
     add("results", list_text(survey.measurements,

@@ -5,24 +5,18 @@
 
 namespace kcmping {
 
-std::optional<Headline> headline_of(const Run& run)
+std::optional<Figure> headline_of(const Run& run)
 {
-    Headline headline{"p50", Unit::ns, run.snapshot.real("rtt_ns.p50")};
-    // At a set rate, the latency is what tells one run from another.
-    if (is_io(run.snapshot) && !has_set_rate(run))
-        headline = {"IOPS", Unit::per_second, per_second(run, "ops")};
-    else if (run.snapshot.text("workload") == "bw")
-        headline = {"bandwidth", Unit::bytes_per_second, per_second(run, "bytes")};
-    if (headline.value <= 0 || (run.failure && run.failure->reason != "gate"))
-        return std::nullopt;
-    return headline;
+    return completed(run) ? main_figure(run) : std::nullopt;
 }
 
-std::optional<Headline> median_headline(std::vector<Headline> headlines)
+std::optional<Figure> median_headline(std::vector<Figure> headlines)
 {
     if (headlines.empty())
         return std::nullopt;
-    std::ranges::sort(headlines, {}, &Headline::speed);
+    std::ranges::sort(headlines, [](const Figure& one, const Figure& other) {
+        return slowdown(one.unit, one.value, other.value) > 1;
+    });
     return headlines[headlines.size() / 2];
 }
 

@@ -3,17 +3,15 @@
 
 #include "base/units.h"
 #include "output/json.h"
+#include "output/json_value.h"
 #include "output/layout.h"
 #include "result/run.h"
 
 #include <cmath>
 #include <fmt/chrono.h>
-#include <nlohmann/json.hpp>
 
 namespace kcmping::watch {
 namespace {
-
-using Line = nlohmann::ordered_json;
 
 std::string span_text(Span span)
 {
@@ -67,29 +65,18 @@ std::string percent_text(std::optional<int64_t> ppm)
     return ppm ? fmt::format("{:g}%", static_cast<double>(*ppm) * 100 / ppm_in_one) : "unknown";
 }
 
-template <typename Value>
-Line or_null(const std::optional<Value>& value)
+OrderedJson line_about(const char* event, const Subject& subject, WallTime time)
 {
-    return value ? Line(*value) : Line();
-}
-
-Line line_about(const char* event, const Subject& subject, WallTime time)
-{
-    return {{"schema", 1},
+    return {{"schema", json_schema},
             {"command", "watch"},
             {"event", event},
             {"time",
              fmt::format("{:%FT%T}{}Z", fmt::gmtime(whole_seconds(time)), milliseconds_text(time))},
             {"time_ns", time.time_since_epoch() / 1ns},
             {"peer", subject.name},
-            {"address", subject.address.empty() ? Line() : Line(subject.address)},
+            {"address", text_or_null(subject.address)},
             {"port", subject.port},
             {"cm", subject.cm}};
-}
-
-std::string one_line(const Line& line)
-{
-    return line.dump(-1, ' ', true, Line::error_handler_t::replace) + '\n';
 }
 
 } // namespace
@@ -138,7 +125,7 @@ std::string summary_text(const Outcome& outcome)
 std::string news_json(const Subject& subject, const News& news, WallTime time)
 {
     constexpr std::array events{"up", "down", "stall", "sample"};
-    Line line = line_about(events.at(static_cast<size_t>(news.kind)), subject, time);
+    OrderedJson line = line_about(events.at(static_cast<size_t>(news.kind)), subject, time);
     if (news.outage) {
         line["outage_ns"] = news.outage->estimate().count();
         line["uncertainty_ns"] = news.outage->uncertainty().count();
@@ -153,34 +140,34 @@ std::string news_json(const Subject& subject, const News& news, WallTime time)
         line["stall_ns"] = news.rtt.count();
         line["silence_ns"] = news.silence.count();
     }
-    return one_line(line);
+    return json_text(line) + '\n';
 }
 
 std::string summary_json(const Outcome& outcome, const std::vector<std::string>& notes,
                          WallTime time)
 {
     const Tally& tally = outcome.tally;
-    Line line = line_about("summary", outcome.subject, time);
+    OrderedJson line = line_about("summary", outcome.subject, time);
     line.update({{"ok", !outcome.failure},
                  {"error", nullptr},
                  {"notes", notes},
-                 {"up", or_null(tally.up)},
+                 {"up", tally.up},
                  {"elapsed_ns", tally.watched.count()},
-                 {"availability_ppm", or_null(availability_ppm(tally))},
+                 {"availability_ppm", availability_ppm(tally)},
                  {"outages", tally.outages},
                  {"down_ns", tally.down.count()},
                  {"longest_outage_ns", tally.longest_outage.count()},
                  {"stalls", tally.stalls},
                  {"answered", tally.answered},
                  {"lost", tally.lost},
-                 {"loss_ppm", or_null(loss_ppm(tally))},
+                 {"loss_ppm", loss_ppm(tally)},
                  {"corrupt", tally.corrupt}});
     if (const auto& failure = outcome.failure)
         line["error"] = {{"reason", failure->reason}, {"message", failure->message}};
     const Record rtts = rtt_statistics(tally);
     for (const char* key : time_statistics)
-        line["rtt_ns"][key] = or_null(rtts.number(key));
-    return one_line(line);
+        line["rtt_ns"][key] = rtts.number(key);
+    return json_text(line) + '\n';
 }
 
 } // namespace kcmping::watch

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "watch/lookup.h"
 
-#include "host/address.h"
-
 #include <algorithm>
 #include <thread>
 #include <utility>
 
 namespace kcmping::watch {
 namespace {
-
-bool is_name(const std::string& host)
-{
-    return !host.empty() && family_of(host) == AF_UNSPEC;
-}
 
 bool is_same_route(const Route& one, const Route& other)
 {
@@ -22,7 +15,7 @@ bool is_same_route(const Route& one, const Route& other)
 
 } // namespace
 
-Lookup::Lookup(const Target& target) : target_(target), has_name_(is_name(target.host))
+Lookup::Lookup(const Target& target) : target_(target), has_name_(target.has_name())
 {
     if (target.options.has("dgid"))
         routes_.emplace_back();
